@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+# LLVM's CMake package needs the C language.
+project(pgolens VERSION 0.1.0 DESCRIPTION "Explore and repair LLVM profiles" LANGUAGES C CXX)
+
+option(PGOLENS_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(GNUInstallDirs)
+include(packaging/cmake/Dependencies.cmake)
+include(packaging/cmake/Layers.cmake)
+
+add_subdirectory(core)
+add_subdirectory(views)
+add_subdirectory(app)
+add_subdirectory(packaging)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,133 @@
+#include "app/cli/SharedOptions.h"
+
+#include "core/support/Files.h"
+#include "core/workspace/CodeLoader.h"
+#include "core/workspace/ProjectFile.h"
+
+namespace pgolens {
+namespace {
+
+/// An option that may be repeated, and takes one value each time, so that it never swallows a CODE argument.
+CLI::Option* addRepeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                           const std::string& type, const std::string& help) {
+    return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void declareMatchOptions(CLI::App& command, MatchOptions& options) {
+    const std::string group = "Matching";
+    command
+        .add_option("--cold-lifetime", options.coldLifetime,
+                    "Least mean lifetime of a cold allocation, in seconds")
+        ->type_name("S")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->capture_default_str()
+        ->group(group);
+    command
+        .add_option("--cold-density", options.coldDensity, "Access density below which an allocation is cold")
+        ->type_name("D")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->capture_default_str()
+        ->group(group);
+    command
+        .add_option_function<double>(
+            "--hot-density", [&options](double density) { options.hotDensity = density; },
+            "Access density above which an allocation is hot (by default none is)")
+        ->type_name("D")
+        ->check(CLI::NonNegativeNumber.description(""))
+        ->group(group);
+    command
+        .add_option("--misexpect-tolerance", options.misexpectTolerance,
+                    "Percent by which a branch hint may be off")
+        ->type_name("N")
+        ->check(CLI::Range(0, 100).description(""))
+        ->capture_default_str()
+        ->group(group);
+}
+
+} // namespace
+
+void declareCodeOptions(CLI::App& command, CodeOptions& options) {
+    const std::string group = "Code";
+    command.add_option("-O", options.optLevel, "Optimisation level of bare IR: 0, 1, 2, 3, s or z")
+        ->type_name("LEVEL")
+        ->check(CLI::IsMember({"0", "1", "2", "3", "s", "z"}).description(""))
+        ->capture_default_str()
+        ->group(group);
+    command.add_flag("--as-is", options.asIs, "The IR is already at the profile loader: replay nothing")
+        ->group(group);
+    addRepeatable(command, "--mllvm", options.llvmOptions, "OPT", "An LLVM option of the build")
+        ->group(group);
+    command.add_option("--clang", options.clang, "Run compile commands with this compiler")
+        ->type_name("PATH")
+        ->group(group);
+    addRepeatable(command, "--include", options.include, "GLOB", "Take only units whose path matches")
+        ->group(group);
+    addRepeatable(command, "--exclude", options.exclude, "GLOB", "Leave out units whose path matches")
+        ->group(group);
+    command
+        .add_flag_callback(
+            "--no-cache", [&options] { options.useCache = false; }, "Neither read nor write the cache")
+        ->group("Running");
+}
+
+void declareProfileOptions(CLI::App& command, ProfileOptions& options) {
+    const std::string group = "Profiles";
+    const std::string kinds = "instr, cs-instr, sample, probe, cs or memprof";
+    command
+        .add_option_function<std::string>(
+            "--kind", [&options](const std::string& name) { options.kind = parseKind(name); },
+            "The layer of a mixed file: " + kinds)
+        ->type_name("KIND")
+        ->check(
+            [kinds](const std::string& name) { return parseKind(name) ? "" : name + " is none of " + kinds; })
+        ->group(group);
+    command.add_option("--binary", options.binary, "The profiled program, for MemProf")
+        ->type_name("FILE")
+        ->group(group);
+    command.add_option("--remap", options.remapFile, "A symbol remapping file")
+        ->type_name("FILE")
+        ->group(group);
+}
+
+void MatchingArguments::declare(CLI::App& command) {
+    command.add_option("CODE", inputs.code, "IR files, folders of them, compile_commands.json or snapshots")
+        ->type_name("");
+    addRepeatable(command, "-p,--profile", inputs.profiles, "PROFILE", "A profile of any kind");
+    declareCodeOptions(command, inputs.codeOptions);
+    declareProfileOptions(command, inputs.profileOptions);
+    addRepeatable(command, "--baseline", inputs.baselines, "CODE", "The code that was trained")
+        ->group("Matching");
+    command.add_option("--decisions", decisionsFile, "Apply the triage decisions of a .pgolens file")
+        ->type_name("FILE")
+        ->group("Matching");
+    declareMatchOptions(command, inputs.matchOptions);
+}
+
+Expected<Decisions> MatchingArguments::readDecisions() const {
+    if (decisionsFile.empty())
+        return Decisions();
+    Expected<Project> project = readProject(decisionsFile);
+    if (!project)
+        return project.takeError();
+    return std::move(project->decisions);
+}
+
+Error MatchingArguments::checkOutput(llvm::StringRef output) const {
+    std::vector<std::string> files = inputs.profiles;
+    files.insert(files.end(), {decisionsFile, inputs.profileOptions.binary, inputs.profileOptions.remapFile});
+    for (const std::vector<std::string>* paths : {&inputs.code, &inputs.baselines}) {
+        Expected<CodeList> code = listCode(*paths, inputs.codeOptions);
+        if (!code)
+            return code.takeError();
+        llvm::append_range(files, code->files());
+    }
+    return checkNotAnInput(output, files);
+}
+
+ExitStatus reportFailedUnits(llvm::ArrayRef<FailedUnit> failedUnits) {
+    for (const FailedUnit& unit : failedUnits)
+        printMessage(unit.error);
+    return failedUnits.empty() ? ExitStatus::Done : ExitStatus::BadInput;
+}
+
+} // namespace pgolens

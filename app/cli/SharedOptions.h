@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/cli/Command.h"
+#include "core/workspace/Inputs.h"
+
+namespace pgolens {
+
+/// `-O`, `--as-is`, `--mllvm`, `--clang`, `--include` and `--exclude`, with `--no-cache`.
+void declareCodeOptions(CLI::App& command, CodeOptions& options);
+
+/// `--kind`, `--binary` and `--remap`.
+void declareProfileOptions(CLI::App& command, ProfileOptions& options);
+
+/// The options of a command that matches profiles to code.
+struct MatchingArguments {
+    Inputs inputs;
+    std::string decisionsFile;
+
+    /// CODE, `-p`, and the code, profile and matching options. The caller may tighten "CODE" and "--profile".
+    void declare(CLI::App& command);
+    Expected<Decisions> readDecisions() const;
+    /// Fails if `output` is one of the files that these arguments name.
+    Error checkOutput(llvm::StringRef output) const;
+};
+
+/// Prints each failure. The result is `BadInput` if there is one.
+ExitStatus reportFailedUnits(llvm::ArrayRef<FailedUnit> failedUnits);
+
+} // namespace pgolens

@@ -1,0 +1,64 @@
+#include "app/cli/Command.h"
+#include "core/support/Version.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <csignal>
+#include <map>
+
+namespace {
+
+using namespace pgolens;
+
+/// Keeps one line of progress on a terminal. Logs and pipes get none.
+void showProgress(const Progress& progress) {
+    llvm::errs() << "\r\033[K";
+    if (progress.done < progress.total)
+        llvm::errs() << progress.activity << ": " << progress.done << " of " << progress.total << '\r';
+}
+
+ExitStatus run(Command& command, unsigned parallelism) {
+    Job job(parallelism, llvm::errs().is_displayed() ? showProgress : Job::Listener());
+    Expected<ExitStatus> status = command.run(job);
+    if (status)
+        return *status;
+    printMessage(llvm::toString(status.takeError()));
+    return ExitStatus::BadInput;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    // A file-size limit is then an error of the write, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    CLI::App app(
+        "pgolens shows what a compiler does with a profile, says why part of it is lost, and wins that "
+        "part back.",
+        "pgolens");
+    app.set_version_flag("--version", "pgolens " + version().str());
+    app.require_subcommand(1);
+
+    unsigned parallelism = 0;
+    std::map<std::string, std::unique_ptr<Command>> commands;
+    for (const Commands::entry& entry : Commands::entries()) {
+        CLI::App* subcommand = app.add_subcommand(entry.getName().str(), entry.getDesc().str());
+        const std::unique_ptr<Command>& command = commands[entry.getName().str()] = entry.instantiate();
+        command->declareOptions(*subcommand);
+        subcommand->add_option("-j", parallelism, "Workers to run at once (by default one for each core)")
+            ->type_name("N")
+            ->check(CLI::Range(1, 4096).description(""))
+            ->group("Running");
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput);
+    }
+    try {
+        return static_cast<int>(run(*commands.at(app.get_subcommands().front()->get_name()), parallelism));
+    } catch (const std::bad_alloc&) {
+        printMessage("out of memory");
+        return static_cast<int>(ExitStatus::BadInput);
+    }
+}

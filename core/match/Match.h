@@ -1,0 +1,201 @@
+#pragma once
+
+#include "core/match/State.h"
+#include "core/profile/Profile.h"
+#include "core/profile/Remapping.h"
+#include "core/program/Program.h"
+#include "core/support/Job.h"
+
+#include <optional>
+
+namespace pgolens {
+
+/// An index into `Match::functions`.
+using FunctionId = Id<struct FunctionMatch>;
+/// An index into `Match::allocations`.
+using AllocationId = Id<struct AllocationMatch>;
+
+/// A place in the source. What neither the code nor the profile can supply stays empty or 0.
+struct Position {
+    /// As in `Scope::file`.
+    Name file;
+    std::uint32_t line = 0;
+    /// A probe's id where the profile is probe-based.
+    std::uint32_t lineOffset = 0;
+    std::uint32_t column = 0;
+    std::uint32_t discriminator = 0;
+};
+
+struct Target {
+    /// Empty for a size, and where the value names nothing that is known.
+    Name name;
+    /// A GUID or a size bucket.
+    std::uint64_t value = 0;
+    std::uint64_t count = 0;
+};
+
+enum class SiteRole : std::uint8_t { Call, IndirectCall, MemOp, VTable, Allocation };
+enum class AllocationHint : std::uint8_t { None, NotCold, Cold, Hot, Ambiguous };
+
+/// A site of the code, of the profile, or of both.
+struct SiteMatch {
+    SiteRole role = SiteRole::Call;
+    State state = State::Unprofiled;
+    /// The compiler's default salvage moves it into place (`Matched`).
+    bool salvaged = false;
+    /// `-salvage-stale-profile` or `-memprof-salvage-stale-profile`, which is off, would.
+    bool salvageable = false;
+    /// The profiled binary had the call inlined.
+    bool inlined = false;
+    /// The targets' counts were not measured: MemProf's callee GUIDs count 1 each.
+    bool synthetic = false;
+    AllocationHint hint = AllocationHint::None;
+    /// In `FunctionMatch::code`; none for a site that only the profile has.
+    SiteId site;
+    Position position;
+    /// In words. Interned, since most sites share a few causes.
+    Name cause;
+    /// How often it ran: a block's count, samples, or allocations.
+    std::uint64_t count = 0;
+    /// The weight that flows through it, inlinees included. Sites do not add up to their function.
+    std::uint64_t weight = 0;
+    /// Heaviest first, all of them. A direct call has its callee.
+    std::vector<Target> targets;
+};
+
+/// The samples at one location of a function, over all its instances.
+struct LineMatch {
+    /// Where they land in today's code. `line` is 0 if that is nowhere.
+    Position position;
+    /// The location as the profile has it.
+    SampleLocation recorded;
+    State state = State::Matched;
+    std::uint64_t count = 0;
+};
+
+/// Why a function is not simply matched, for programs. `FunctionMatch::cause` says it in words.
+enum class Mismatch : std::uint8_t {
+    None,
+    NoFunction,
+    NoRecord,
+    Hash,
+    CounterCount,
+    ValueSiteCount,
+    Locations,
+    NoDebugInfo
+};
+
+/// One function of the profile, of the code, or of both. An instrumentation profile has one for each record;
+/// the other kinds have one for each function, which holds the weight of its own body in all its instances.
+struct FunctionMatch {
+    /// The name in the profile (for instrumentation the key), else in the code. Empty if only a GUID is
+    /// known.
+    Name name;
+    Guid guid = 0;
+    /// The definition that it was held against: of several copies, the one that fits best. None for an
+    /// orphan, and for a function that today's code has only inlined.
+    FunctionRef code;
+    /// Where the function starts.
+    Position position;
+    /// The index of its instrumentation record.
+    std::optional<std::size_t> record;
+
+    State state = State::Unprofiled;
+    Mismatch mismatch = Mismatch::None;
+    bool salvaged = false;
+    Name cause;
+    Weights weights;
+
+    std::uint64_t entryCount = 0;
+    /// By `BlockId` and `EdgeId` of `code`, and true counts by select. Empty where they are unknown.
+    std::vector<std::uint64_t> blockCounts;
+    std::vector<std::uint64_t> edgeCounts;
+    std::vector<std::uint64_t> selectCounts;
+    std::vector<SiteMatch> sites;
+    /// Sample kinds only.
+    std::vector<LineMatch> lines;
+};
+
+struct FrameMatch {
+    /// Empty if only the GUID is known.
+    Name name;
+    Guid guid = 0;
+    Position position;
+    bool isInlined = false;
+    State state = State::Unknown;
+};
+
+/// One allocation context, counted once however many records list it.
+struct AllocationMatch {
+    /// LLVM's full context id.
+    std::uint64_t id = 0;
+    /// Leaf first.
+    std::vector<FrameMatch> frames;
+    AllocationInfo info;
+    /// The context's own class under the thresholds in force.
+    AllocationHint hint = AllocationHint::NotCold;
+    State state = State::Unknown;
+    Name cause;
+    /// The index of the first frame that the code lacks.
+    std::optional<std::uint32_t> failingFrame;
+    /// The function that holds its weight, and the index of its allocation among that function's `sites`.
+    FunctionId function;
+    std::optional<std::uint32_t> site;
+};
+
+struct MatchOptions {
+    /// The least mean lifetime of a cold context, in seconds.
+    double coldLifetime = 200;
+    /// The access density below which a context is cold.
+    double coldDensity = 0.05;
+    /// The access density above which a context is hot. Without it none is, as in LLVM.
+    std::optional<double> hotDensity;
+    /// In percent, as for `-fdiagnostics-misexpect-tolerance`.
+    unsigned misexpectTolerance = 0;
+    std::shared_ptr<const Remapping> remapping;
+};
+
+/// One layer of a profile, held against code.
+struct Match {
+    ProfileKind kind = ProfileKind::Instr;
+    std::shared_ptr<const Profile> profile;
+    /// Null for a profile by itself; all its weight is then `Unknown`.
+    std::shared_ptr<const Program> program;
+    MatchOptions options;
+
+    /// The sum over `functions`.
+    Weights weights;
+    /// Shared, so that a re-match copies only what changes. The order is the same on every run.
+    std::vector<std::shared_ptr<const FunctionMatch>> functions;
+    /// MemProf only.
+    std::vector<AllocationMatch> allocations;
+    /// Sample kinds with code: what `opt -persist-profile-staleness` stores, summed over the units.
+    std::vector<std::pair<std::string, std::uint64_t>> llvmStats;
+
+    const FunctionMatch& operator[](FunctionId id) const { return *functions[id.index()]; }
+    const AllocationMatch& operator[](AllocationId id) const { return allocations[id.index()]; }
+};
+
+/// The stage at which a layer is loaded.
+Stage stageFor(const Profile& profile, ProfileKind kind);
+
+/// What the compiler makes of the layer. No weight is `Recovered` or `Suspect` yet; core/recover adds those.
+/// `program` may be null. If `job` is cancelled the result is incomplete.
+Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
+                   std::shared_ptr<const Program> program, const MatchOptions& options, Job& job);
+
+/// Finds a match's functions by the GUID of any of their names: in the profile, as a symbol, or as a key.
+class FunctionIndex {
+public:
+    explicit FunctionIndex(const Match& match);
+    /// The heaviest function of that name; none if there is none.
+    FunctionId find(Guid guid) const;
+
+private:
+    std::unordered_map<Guid, FunctionId> functions_;
+};
+
+/// The name to show: the mangled name, or "GUID 123" where none is known.
+std::string labelOf(Name name, Guid guid);
+
+} // namespace pgolens

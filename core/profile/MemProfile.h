@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/support/Name.h"
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+namespace pgolens {
+
+struct MemFrame {
+    Guid function = 0;
+    std::uint32_t lineOffset = 0;
+    std::uint32_t column = 0;
+    bool isInlined = false;
+    auto operator<=>(const MemFrame&) const = default;
+};
+
+/// Leaf first.
+using MemStack = std::vector<MemFrame>;
+
+/// The fields of a MemProf allocation record, in the order of LLVM's schema. Lifetimes are in milliseconds.
+enum class MemField : std::uint8_t {
+    AllocCount,
+    TotalAccessCount,
+    MinAccessCount,
+    MaxAccessCount,
+    TotalSize,
+    MinSize,
+    MaxSize,
+    AllocTimestamp,
+    DeallocTimestamp,
+    TotalLifetime,
+    MinLifetime,
+    MaxLifetime,
+    AllocCpuId,
+    DeallocCpuId,
+    NumMigratedCpu,
+    NumLifetimeOverlaps,
+    NumSameAllocCpu,
+    NumSameDeallocCpu,
+    DataTypeId,
+    TotalAccessDensity,
+    MinAccessDensity,
+    MaxAccessDensity,
+    TotalLifetimeAccessDensity,
+    MinLifetimeAccessDensity,
+    MaxLifetimeAccessDensity,
+    AccessHistogramSize,
+    AccessHistogram,
+};
+inline constexpr std::size_t memFieldCount = 27;
+
+struct AllocationInfo {
+    std::array<std::uint64_t, memFieldCount> fields = {};
+
+    std::uint64_t operator[](MemField field) const { return fields[static_cast<std::size_t>(field)]; }
+    std::uint64_t& operator[](MemField field) { return fields[static_cast<std::size_t>(field)]; }
+    auto operator<=>(const AllocationInfo&) const = default;
+};
+
+struct Allocation {
+    MemStack stack;
+    AllocationInfo info;
+    bool operator==(const Allocation&) const = default;
+};
+
+struct MemCallSite {
+    MemStack stack;
+    std::vector<Guid> callees;
+    bool operator==(const MemCallSite&) const = default;
+};
+
+/// An allocation is listed under its leaf function, and again under each function that the leaf was inlined
+/// into.
+struct MemRecord {
+    Guid function = 0;
+    std::vector<Allocation> allocations;
+    std::vector<MemCallSite> callSites;
+    bool operator==(const MemRecord&) const = default;
+};
+
+struct MemProfile {
+    /// Sorted by function.
+    std::vector<MemRecord> records;
+    /// A bit for each `MemField` that the file holds.
+    std::uint32_t schema = 0;
+    /// The names that the profile or its binary supplies.
+    std::map<Guid, Name> names;
+};
+
+} // namespace pgolens

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/support/Name.h"
+#include "core/support/Problem.h"
+
+#include <memory>
+#include <string>
+
+namespace pgolens {
+
+/// A symbol remapping file, as for `-fprofile-remapping-file`: which mangled names are the same function.
+class Remapping {
+public:
+    static Expected<std::shared_ptr<const Remapping>> read(const std::string& path);
+    virtual ~Remapping() = default;
+
+    /// Equal for symbols that the file makes equivalent; 0 for one that is not mangled. Thread-safe.
+    virtual std::uint64_t classOf(llvm::StringRef symbol) const = 0;
+};
+
+} // namespace pgolens

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/program/Function.h"
+
+#include <string>
+#include <vector>
+
+namespace pgolens {
+
+/// The points of clang's pipeline at which profiles are loaded. Facts about code hold for one of them.
+enum class Stage : std::uint8_t {
+    /// Instrumentation and MemProf.
+    Instr,
+    Lines,
+    Probes,
+};
+
+/// How to get a unit's IR: from a file, or by running a compile command.
+struct UnitSource {
+    /// The IR file, or the command's source file. Absolute.
+    std::string path;
+    /// The command's working folder.
+    std::string directory;
+    /// The command, without launcher, outputs and profile flags. Empty for an IR file.
+    std::vector<std::string> command;
+    /// As after `-O`: "0" to "3", "s" or "z".
+    std::string optLevel = "2";
+    /// "", "full" or "thin".
+    std::string lto;
+    /// The arguments of `-mllvm`.
+    std::vector<std::string> llvmOptions;
+    /// The IR is already at the loader's point: no replay, and no attributes added.
+    bool asIs = false;
+};
+
+struct ProbeDescriptor {
+    Name function;
+    Guid guid = 0;
+    std::uint64_t checksum = 0;
+};
+
+/// How far along the pipeline the given IR seemed to be before any replay.
+enum class IrState : std::uint8_t { FrontEnd, Optimized, Instrumented, Annotated };
+
+/// The facts of one translation unit at one stage. They depend on no other unit and on no profile.
+struct Unit {
+    /// The module's source file, as it was given to the compiler.
+    Name name;
+    /// What relative file names in debug information are relative to.
+    Name directory;
+    UnitSource source;
+    /// As in `llvm.ident`; empty if unknown.
+    std::string compiler;
+    /// The major version of the clang that made the IR; 0 if unknown.
+    unsigned compilerVersion = 0;
+    IrState givenState = IrState::FrontEnd;
+    /// The options of `source.llvmOptions` and those that clang derives from other flags, as loaders see
+    /// them.
+    std::vector<std::string> loaderOptions;
+
+    /// In module order.
+    std::vector<Function> functions;
+    /// Functions that are declared but not defined, without intrinsics.
+    std::vector<Name> declarations;
+    /// The profile keys of the unit's vtables.
+    std::vector<Name> vtables;
+    std::vector<ProbeDescriptor> probeDescriptors;
+};
+
+} // namespace pgolens

@@ -1,0 +1,77 @@
+#include "core/support/Demangle.h"
+
+#include <llvm/Demangle/Demangle.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace pgolens {
+namespace {
+
+/// LLVM's demangler recurses once for each level of nesting, so longer names are shown as they are.
+constexpr std::size_t longestDemangledName = 8192;
+
+/// The length of the operator's name that `text` starts with, if its angle brackets open no arguments.
+std::size_t angleOperatorLength(llvm::StringRef text) {
+    if (!text.consume_front("operator"))
+        return 0;
+    for (const llvm::StringRef symbol : {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">"})
+        if (text.starts_with(symbol))
+            return llvm::StringRef("operator").size() + symbol.size();
+    return 0;
+}
+
+std::string foldArguments(llvm::StringRef name) {
+    std::string folded;
+    unsigned depth = 0;
+    while (!name.empty()) {
+        const std::size_t operatorLength = angleOperatorLength(name);
+        const llvm::StringRef token = name.take_front(std::max<std::size_t>(operatorLength, 1));
+        name = name.drop_front(token.size());
+        if (token == "<")
+            folded += depth++ == 0 ? "<…>" : "";
+        else if (token == ">" && depth > 0)
+            --depth;
+        else if (depth == 0)
+            folded += token;
+    }
+    return folded;
+}
+
+} // namespace
+
+KeyParts splitKey(llvm::StringRef key) {
+    KeyParts parts;
+    std::size_t separator = key.rfind(';');
+    // Before LLVM 18 the separator was a colon, which Objective-C's method names hold too.
+    if (separator == llvm::StringRef::npos && !key.ends_with("]") && !key.contains("::"))
+        separator = key.rfind(':');
+    if (separator != llvm::StringRef::npos) {
+        parts.file = key.take_front(separator);
+        key = key.drop_front(separator + 1);
+    }
+    parts.symbol = key.take_front(key.find('.', 1));
+    parts.suffix = key.drop_front(parts.symbol.size());
+    return parts;
+}
+
+std::string demangle(llvm::StringRef key) {
+    const KeyParts parts = splitKey(key);
+    if (parts.symbol.size() > longestDemangledName)
+        return (parts.symbol + parts.suffix).str();
+    return llvm::demangle(parts.symbol) + parts.suffix.str();
+}
+
+std::string foldedName(llvm::StringRef key) {
+    const KeyParts parts = splitKey(key);
+    const std::string symbol = parts.symbol.str();
+    llvm::ItaniumPartialDemangler demangler;
+    if (symbol.size() > longestDemangledName || !parts.symbol.starts_with("_Z") ||
+        demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
+        return foldArguments(demangle(key));
+    const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr),
+                                                           std::free);
+    return foldArguments(name.get()) + parts.suffix.str();
+}
+
+} // namespace pgolens

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace pgolens {
+
+/// A function's name in a profile, taken apart: "src/a.c;helper.llvm.12".
+struct KeyParts {
+    /// "src/a.c": the file that makes the name of a local function unique.
+    llvm::StringRef file;
+    /// "helper"
+    llvm::StringRef symbol;
+    /// ".llvm.12": what the compiler appended.
+    llvm::StringRef suffix;
+};
+
+KeyParts splitKey(llvm::StringRef key);
+
+/// The full source-level name of a symbol or a profile key, without the key's file.
+std::string demangle(llvm::StringRef key);
+
+/// The same without return type and parameters, and with template arguments folded: "std::vector<…>::at".
+std::string foldedName(llvm::StringRef key);
+
+} // namespace pgolens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/profile/Profile.h"
+#include "core/support/Job.h"
+#include "core/workspace/Inputs.h"
+
+namespace pgolens {
+
+/// Reads a profile of any kind and format. LLVM's readers run in a worker process.
+Expected<std::shared_ptr<const Profile>> loadProfile(const std::string& path, const ProfileOptions& options,
+                                                     Job& job);
+
+enum class ProfileFormat : std::uint8_t {
+    /// Indexed instrumentation with MemProf version 4, or extended-binary samples.
+    Binary,
+    /// LLVM's text formats; YAML for MemProf.
+    Text,
+};
+
+/// Writes every layer of `profile` to `path`, atomically.
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job);
+
+} // namespace pgolens

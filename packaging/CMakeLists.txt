@@ -1,0 +1,2 @@
+install(TARGETS pgolens)
+install(TARGETS pgolens-worker DESTINATION libexec/pgolens)

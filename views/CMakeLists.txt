@@ -1,0 +1,2 @@
+set(CMAKE_AUTOMOC ON)
+pgolens_layer(views views USES core_workspace Qt6::Widgets Qt6::Svg Qt6::Concurrent PRECOMPILED widgets)
