@@ -4,9 +4,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <fcntl.h>
-#include <unistd.h>
+#include <llvm/Support/Process.h>
 
 namespace pgolens {
 namespace fs = llvm::sys::fs;
@@ -27,6 +25,13 @@ Error writeStream(llvm::raw_fd_ostream& stream, llvm::StringRef path,
     if (written)
         return written;
     return failure ? cannotWrite(path, failure.message()) : Error::success();
+}
+
+Error openAndWrite(llvm::StringRef file, fs::CreationDisposition disposition, llvm::StringRef shownPath,
+                   llvm::function_ref<Error(llvm::raw_ostream&)> write) {
+    std::error_code failure;
+    llvm::raw_fd_ostream stream(file, failure, disposition);
+    return failure ? cannotWrite(shownPath, failure.message()) : writeStream(stream, shownPath, write);
 }
 
 } // namespace
@@ -58,30 +63,17 @@ Error writeFile(llvm::StringRef path, llvm::function_ref<Error(llvm::raw_ostream
     if (fs::is_directory(path))
         return fileProblem(path, "this is a folder, and a file is needed");
     // Renaming over a device or a pipe would replace it rather than write to it.
-    if (fs::is_other(path)) {
-        std::error_code failure;
-        llvm::raw_fd_ostream stream(path, failure);
-        return failure ? cannotWrite(path, failure.message()) : writeStream(stream, path, write);
-    }
-    // LLVM replaces every "%" of the pattern, so the folder, whose name may hold one, is named by its
-    // descriptor.
-    const std::string folderPath = joinPath(llvm::sys::path::parent_path(path), ".");
-    const int folder = ::open(folderPath.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return cannotWrite(path, llvm::errnoAsErrorCode().message());
-    const llvm::scope_exit closeFolder([folder] { ::close(folder); });
-    Expected<fs::TempFile> temporary =
-        fs::TempFile::create("/proc/self/fd/" + llvm::Twine(folder) + "/.pgolens-%%%%%%%%");
-    if (!temporary)
-        return cannotWrite(path, llvm::toString(temporary.takeError()));
-    llvm::raw_fd_ostream stream(temporary->FD, /*shouldClose=*/false);
-    if (Error error = writeStream(stream, path, write)) {
-        llvm::consumeError(temporary->discard());
+    if (fs::exists(path) && !fs::is_regular_file(path))
+        return openAndWrite(path, fs::CD_OpenExisting, path, write);
+
+    // Not LLVM's TempFile, which takes a "%" in the folder's name for a part of its pattern.
+    const std::string temporary = joinPath(llvm::sys::path::parent_path(path),
+                                           ".pgolens-" + llvm::Twine(llvm::sys::Process::GetRandomNumber()));
+    const llvm::scope_exit cleanUp([&temporary] { std::ignore = fs::remove(temporary); });
+    if (Error error = openAndWrite(temporary, fs::CD_CreateNew, path, write))
         return error;
-    }
-    if (Error error = temporary->keep(path))
-        return cannotWrite(path, llvm::toString(std::move(error)));
-    return Error::success();
+    const std::error_code failure = fs::rename(temporary, path);
+    return failure ? cannotWrite(path, failure.message()) : Error::success();
 }
 
 Error writeFile(llvm::StringRef path, llvm::StringRef content) {
