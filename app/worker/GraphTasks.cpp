@@ -1,0 +1,36 @@
+#include "app/worker/Task.h"
+#include "core/graph/diagram/Graphviz.h"
+#include "core/support/Files.h"
+
+namespace pgolens {
+namespace {
+
+std::string textOf(const llvm::json::Object& request, llvm::StringRef field) {
+    return request.getString(field).value_or("").str();
+}
+
+class LayOutTask : public Task {
+    Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
+        Expected<Layout> layout = graphvizLayout(textOf(request, "dot"));
+        if (!layout)
+            return layout.takeError();
+        return *toJSON(*layout).getAsObject();
+    }
+};
+
+class RenderTask : public Task {
+    Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
+        Expected<std::string> picture = graphvizPicture(textOf(request, "dot"), textOf(request, "format"));
+        if (!picture)
+            return picture.takeError();
+        if (Error error = writeFile(textOf(request, "output"), *picture))
+            return error;
+        return llvm::json::Object();
+    }
+};
+
+const Tasks::Add<LayOutTask> layOutRegistration("lay-out", "Places the nodes and edges of a graph");
+const Tasks::Add<RenderTask> renderRegistration("render", "Draws a graph as SVG, PNG or PDF");
+
+} // namespace
+} // namespace pgolens

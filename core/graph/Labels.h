@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/match/Match.h"
+
+#include <string>
+
+namespace pgolens {
+
+/// The folded name of a function, or its GUID.
+std::string shortLabel(Name name, Guid guid);
+/// Its full name, cut where it would fill a screen.
+std::string longLabel(Name name, Guid guid);
+
+/// "std::vector<…>::at" is the scope "std::vector<…>::" and the base "at".
+struct ScopedName {
+    std::string scope;
+    std::string base;
+};
+ScopedName splitScope(llvm::StringRef label);
+
+/// `text` with its middle replaced by an ellipsis if it has more than `width` characters.
+std::string elide(llvm::StringRef text, std::size_t width);
+
+/// "1.23M", or "1.17 MiB" where weight is bytes.
+std::string shortWeight(ProfileKind kind, std::uint64_t weight);
+/// "1,234,567 samples (12.3%)"
+std::string longWeight(const Match& match, std::uint64_t weight);
+
+/// The state that holds most of the weight; `fallback` if there is no weight.
+State heaviestState(const Weights& weights, State fallback);
+
+/// Whether the compiler drops or misplaces weight in this state.
+inline bool isLoss(State state) {
+    return state != State::Matched && llvm::is_contained(weightedStates, state);
+}
+
+} // namespace pgolens

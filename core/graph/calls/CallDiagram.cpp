@@ -1,0 +1,166 @@
+#include "core/graph/calls/CallDiagram.h"
+
+#include "core/graph/Labels.h"
+#include "core/support/Format.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t nameWidth = 28;
+
+std::string stateText(const CallNode& node) {
+    const std::string state = stateName(node.state).str();
+    return node.lost == 0 || node.lost == node.own
+               ? state
+               : state + ", " + formatPercent(shareOf(node.lost, node.own)) + " lost";
+}
+
+std::string meanLifetime(const AllocationFrame& frame) {
+    const double milliseconds = shareOf(frame.totalLifetime, frame.count);
+    return milliseconds >= 1000 ? llvm::formatv("{0:F1} s", milliseconds / 1000).str()
+           : milliseconds >= 1  ? llvm::formatv("{0:F0} ms", milliseconds).str()
+                                : "<1 ms";
+}
+
+std::string coldness(const AllocationFrame& frame) {
+    const std::uint64_t bytes = frame.weights.total();
+    return frame.coldBytes == 0       ? "not cold"
+           : frame.coldBytes == bytes ? "cold"
+                                      : formatPercent(shareOf(frame.coldBytes, bytes)) + " cold";
+}
+
+DiagramNode allocationNode(const Match& match, const CallNode& node) {
+    const AllocationFrame& frame = *node.allocation;
+    const Position& position = frame.position;
+    const std::string place =
+        position.line > 0 ? llvm::formatv("{0}:{1}", llvm::sys::path::filename(position.file.text()), position.line).str()
+                          : llvm::formatv("line +{0}", position.lineOffset).str();
+    DiagramNode drawn;
+    drawn.shape = NodeShape::Cylinder;
+    drawn.heading = elide(shortLabel(node.name, node.guid), nameWidth);
+    drawn.title = formatBytes(node.own) + " · " + coldness(frame);
+    drawn.details = {formatShortCount(frame.count) + " × · lives " + meanLifetime(frame)};
+    if (node.lost > 0)
+        drawn.details.push_back(stateText(node));
+    drawn.tooltip = llvm::formatv("Allocation in {0}, {1}\n{2} in {3}, from {4}\nMean lifetime {5}; {6}",
+                                  longLabel(node.name, node.guid), place, longWeight(match, node.own),
+                                  formatAmount(frame.count, "allocation"),
+                                  formatAmount(frame.contexts.size(), "context"), meanLifetime(frame), coldness(frame));
+    return drawn;
+}
+
+DiagramNode functionNode(const Match& match, const CallNode& node) {
+    const ScopedName name = splitScope(shortLabel(node.name, node.guid));
+    DiagramNode drawn;
+    drawn.heading = elide(name.scope, nameWidth);
+    drawn.title = elide(name.base, nameWidth);
+    drawn.tooltip = longLabel(node.name, node.guid);
+    if (node.inclusive > 0) {
+        const auto percent = [&](std::uint64_t weight) { return formatPercent(shareOf(weight, match.weights.total())); };
+        drawn.details = {node.own == node.inclusive ? percent(node.own) + " own"
+                         : node.own == 0            ? percent(node.inclusive) + " in callees"
+                                                    : percent(node.own) + " own of " + percent(node.inclusive)};
+        drawn.tooltip += "\nOwn: " + longWeight(match, node.own) + "\nWith callees: " +
+                         (match.kind == ProfileKind::MemProf ? "" : "about ") + longWeight(match, node.inclusive);
+    }
+    if (isLoss(node.state) || node.lost > 0)
+        drawn.details.push_back(stateText(node));
+    if (!node.function)
+        drawn.tooltip += "\nIt has no record of its own.";
+    else if (const Name cause = match[node.function].cause; node.state != State::Unknown)
+        drawn.tooltip += "\n" + stateText(node) + (cause.empty() ? "" : ": " + cause.str());
+    return drawn;
+}
+
+DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_t heaviest) {
+    const Match& match = *graph.match;
+    DiagramEdge drawn;
+    drawn.width = 1 + 3 * std::sqrt(shareOf(edge.weight, heaviest));
+    drawn.stroke = edge.isBridge ? Stroke::Dotted : edge.kind == CallKind::Indirect ? Stroke::Dashed : Stroke::Solid;
+    drawn.head = edge.kind == CallKind::Inlined      ? ArrowHead::Diamond
+                 : edge.kind == CallKind::Allocation ? ArrowHead::Dot
+                                                     : ArrowHead::Triangle;
+    drawn.tooltip = shortLabel(graph[edge.from].name, graph[edge.from].guid) + " → " +
+                    (graph[edge.to].allocation ? "allocation" : shortLabel(graph[edge.to].name, graph[edge.to].guid));
+    if (edge.isBridge) {
+        drawn.tooltip += "\nThrough functions that are left out";
+    } else {
+        const char* unit = match.kind == ProfileKind::MemProf ? "allocation" : isSampleKind(match.kind) ? "sample" : "call";
+        drawn.tooltip += "\n" + callKindName(edge.kind).str() + ", " +
+                         (edge.count > 0 ? formatAmount(edge.count, unit) : "count unknown");
+    }
+    if (edge.weight > 0)
+        drawn.tooltip += "\nCarries " + longWeight(match, edge.weight);
+
+    if (match.kind == ProfileKind::MemProf)
+        drawn.label = formatBytes(edge.weight);
+    else if (edge.count > 0)
+        drawn.label = formatShortCount(edge.count);
+    if (isLoss(edge.state)) {
+        drawn.color = stateShade(edge.state);
+        drawn.width += 0.8;
+        drawn.label += (drawn.label.empty() ? "" : " ") + stateName(edge.state).str();
+    }
+    return drawn;
+}
+
+std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
+    const Match& match = *graph.match;
+    const bool isHeap = match.kind == ProfileKind::MemProf;
+    std::uint64_t shownWeight = 0;
+    for (const NodeId id : pruned.nodes)
+        if (!isHeap || graph[id].allocation)
+            shownWeight = llvm::SaturatingAdd(shownWeight, graph[id].own);
+    std::size_t present = 0;
+    for (std::uint32_t index = 0; index < graph.nodes.size(); ++index)
+        present += graph.nodes[index].inclusive > 0 || !graph.shape.entering(index).empty();
+
+    std::string summary = llvm::formatv("{0} of {1}, with {2} of the {3}.", pruned.nodes.size(),
+                                        formatAmount(std::max(present, pruned.nodes.size()), isHeap ? "frame" : "function"),
+                                        formatPercent(shareOf(shownWeight, match.weights.total())), weightUnit(match.kind));
+    if (pruned.hiddenEdges > 0)
+        summary += " " + formatAmount(pruned.hiddenEdges, "light edge") + " left out.";
+    if (!match.program && !isHeap && !isSampleKind(match.kind))
+        summary += " Without code, only indirect calls are known.";
+    return summary;
+}
+
+} // namespace
+
+Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned) {
+    const Match& match = *graph.match;
+    Diagram diagram;
+    diagram.title = "Call graph of the " + describeKind(match.kind).str();
+    if (pruned.focus)
+        diagram.title += ", around " + elide(shortLabel(graph[pruned.focus].name, graph[pruned.focus].guid), 60);
+    diagram.summary = summaryOf(graph, pruned);
+    diagram.key = {"Solid: direct call. Dashed: indirect. Diamond: inlined. Dotted: through functions left out.",
+                   "Colour is the state; a deeper fill is more own weight, a wider edge more weight below it."};
+    if (match.kind == ProfileKind::MemProf)
+        diagram.key.emplace_back("Cylinder: an allocation, with its bytes, count and mean lifetime.");
+
+    std::uint64_t heaviestNode = 0;
+    for (const NodeId id : pruned.nodes)
+        heaviestNode = std::max(heaviestNode, graph[id].own);
+    llvm::DenseMap<std::uint32_t, std::uint32_t> places;
+    for (const NodeId id : pruned.nodes) {
+        const CallNode& node = graph[id];
+        DiagramNode drawn = node.allocation ? allocationNode(match, node) : functionNode(match, node);
+        drawn.border = stateShade(node.state);
+        drawn.borderWidth = id == pruned.focus ? 3 : isLoss(node.state) ? 2 : 1;
+        drawn.fill = wash(drawn.border, 0.8 * std::sqrt(shareOf(node.own, heaviestNode)));
+        places[id.index()] = diagram.nodes.size();
+        diagram.nodes.push_back(std::move(drawn));
+    }
+    for (const ShownEdge& edge : pruned.edges) {
+        DiagramEdge& drawn = diagram.edges.emplace_back(drawEdge(graph, edge, pruned.edges.front().weight));
+        drawn.from = places[edge.from.index()];
+        drawn.to = places[edge.to.index()];
+    }
+    return diagram;
+}
+
+} // namespace pgolens

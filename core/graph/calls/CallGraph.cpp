@@ -1,0 +1,250 @@
+#include "core/graph/calls/CallGraph.h"
+
+#include "core/graph/Labels.h"
+#include "core/support/Format.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+
+namespace pgolens {
+namespace {
+
+void addTo(std::uint64_t& sum, std::uint64_t amount) {
+    sum = llvm::SaturatingAdd(sum, amount);
+}
+
+std::uint64_t partOf(std::uint64_t whole, double share) {
+    return share >= 1 ? whole : static_cast<std::uint64_t>(static_cast<double>(whole) * share);
+}
+
+class Builder {
+public:
+    explicit Builder(std::shared_ptr<const Match> match) : match_(*match), index_(*match) {
+        graph_.match = std::move(match);
+    }
+
+    CallGraph build() {
+        for (const auto& [index, function] : llvm::enumerate(match_.functions))
+            graph_.nodes.push_back({function->name, function->guid, FunctionId(index), function->state,
+                                    function->weights.total(), function->weights.lost()});
+        if (match_.kind == ProfileKind::MemProf) {
+            addAllocationFrames();
+            for (std::size_t index = 0; index < match_.allocations.size(); ++index)
+                addContext(AllocationId(index));
+        } else {
+            for (const auto& [index, function] : llvm::enumerate(match_.functions)) {
+                addCalls(NodeId(index), *function);
+                if (match_.kind == ProfileKind::Instr && function->code)
+                    addInlinedCode(NodeId(index), *function);
+            }
+            shareOutWeight();
+        }
+        for (auto [edge, states] : llvm::zip(graph_.edges, edgeStates_))
+            edge.state = heaviestState(states, edge.state);
+        graph_.shape = shapeBy(&CallEdge::weight);
+        return std::move(graph_);
+    }
+
+private:
+    NodeId nodeOf(Name name, Guid guid) {
+        if (const FunctionId function = index_.find(guid))
+            return NodeId(function.index());
+        const auto [entry, isNew] = others_.try_emplace(guid, graph_.nodes.size());
+        if (isNew)
+            graph_.nodes.push_back({name, guid});
+        return entry->second;
+    }
+
+    /// `importance` decides which state the edge gets when its calls differ.
+    std::uint32_t addCall(const CallEdge& call, std::uint64_t importance) {
+        const auto [entry, isNew] = edgeNumbers_.try_emplace(
+            {call.from.index(), call.to.index(), static_cast<unsigned>(call.kind)}, graph_.edges.size());
+        if (isNew) {
+            graph_.edges.push_back(call);
+            edgeStates_.emplace_back();
+        } else {
+            addTo(graph_.edges[entry->second].count, call.count);
+        }
+        edgeStates_[entry->second].add(call.state, importance);
+        return entry->second;
+    }
+
+    bool hasLostCounts(const FunctionMatch& function) const {
+        return match_.kind == ProfileKind::Instr && function.blockCounts.empty() && function.weights.lost() > 0;
+    }
+
+    void addCalls(NodeId caller, const FunctionMatch& function) {
+        for (const SiteMatch& site : function.sites) {
+            if (site.role != SiteRole::Call && site.role != SiteRole::IndirectCall)
+                continue;
+            const CallKind kind = site.inlined                  ? CallKind::Inlined
+                                  : site.role == SiteRole::Call ? CallKind::Direct
+                                                                : CallKind::Indirect;
+            for (const Target& target : site.targets) {
+                // An inlinee has samples even where its first line has none.
+                const std::uint64_t count = std::max<std::uint64_t>(target.count, site.inlined && site.weight > 0);
+                if (count == 0 && !hasLostCounts(function))
+                    continue;
+                const NodeId callee = nodeOf(target.name, target.value ? target.value : target.name.guid());
+                addCall({caller, callee, kind, count > 0 ? site.state : function.state, count}, count);
+            }
+        }
+    }
+
+    /// Instrumentation counts what the pre-inliner inlined as the caller's own code.
+    void addInlinedCode(NodeId caller, const FunctionMatch& function) {
+        const Function& code = *function.code;
+        struct Inlinee {
+            Name name;
+            std::uint64_t count = 0;
+        };
+        // By the location of the call. Its first block in layout order stands for its entry.
+        llvm::MapVector<const Location*, Inlinee> inlinees;
+        for (const auto& [block, count] : llvm::zip(code.blocks, function.blockCounts))
+            for (const Instruction& instruction : code.instructionsOf(block))
+                if (const auto stack = code.inlineStack(instruction.location); stack.size() > 1)
+                    inlinees.insert({stack.back(), {code[stack[stack.size() - 2]->scope].function, count}});
+        for (const auto& [call, inlinee] : inlinees)
+            if (inlinee.count > 0)
+                addCall({caller, nodeOf(inlinee.name, inlinee.name.guid()), CallKind::Inlined, function.state,
+                         inlinee.count},
+                        inlinee.count);
+    }
+
+    Digraph shapeBy(std::uint64_t CallEdge::* weight) const {
+        std::vector<Arc> arcs;
+        arcs.reserve(graph_.edges.size());
+        for (const CallEdge& edge : graph_.edges)
+            arcs.push_back({edge.from.index(), edge.to.index(), edge.*weight});
+        return {graph_.nodes.size(), std::move(arcs)};
+    }
+
+    /// How often each of a node's `edges` ran. Callers whose counts are lost share the calls that the others do
+    /// not explain.
+    std::vector<double> callsOver(const CallNode& callee, llvm::ArrayRef<std::uint32_t> edges) const {
+        std::uint64_t explained = 0;
+        std::uint64_t uncountedWeight = 0;
+        for (const std::uint32_t number : edges) {
+            const CallEdge& edge = graph_.edges[number];
+            addTo(explained, carriesWeight(edge) ? edge.count : 0);
+            addTo(uncountedWeight, edge.count == 0 ? graph_[edge.from].own : 0);
+        }
+        const std::uint64_t entries = callee.function ? match_[callee.function].entryCount : 0;
+        const double unexplained = entries > explained ? entries - explained : explained == 0;
+        std::vector<double> calls;
+        for (const std::uint32_t number : edges) {
+            const CallEdge& edge = graph_.edges[number];
+            calls.push_back(!carriesWeight(edge) ? 0
+                            : edge.count > 0     ? edge.count
+                                                 : unexplained * shareOf(graph_[edge.from].own, uncountedWeight));
+        }
+        return calls;
+    }
+
+    bool carriesWeight(const CallEdge& edge) const {
+        return edge.kind != CallKind::Inlined || match_.kind != ProfileKind::Instr;
+    }
+
+    /// Callees first, each hands its weight to its callers. An edge that closes a cycle hands nothing on, so no
+    /// weight is counted twice.
+    void shareOutWeight() {
+        const Digraph shape = shapeBy(&CallEdge::count);
+        std::vector<bool> done(graph_.nodes.size());
+        for (const std::uint32_t index : shape.postOrder()) {
+            done[index] = true;
+            CallNode& node = graph_.nodes[index];
+            addTo(node.inclusive, node.own);
+            const llvm::ArrayRef<std::uint32_t> edges = shape.entering(index);
+            const std::vector<double> calls = callsOver(node, edges);
+            double all = 0;
+            double fromOutside = 0;
+            for (const auto& [number, amount] : llvm::zip(edges, calls)) {
+                all += amount;
+                fromOutside += done[shape[number].from] ? 0 : amount;
+            }
+            for (const auto& [number, amount] : llvm::zip(edges, calls)) {
+                if (amount == 0)
+                    continue;
+                CallEdge& edge = graph_.edges[number];
+                const bool closesCycle = done[edge.from.index()];
+                edge.weight = partOf(node.inclusive, amount / (closesCycle ? all : fromOutside));
+                if (!closesCycle)
+                    addTo(graph_.nodes[edge.from.index()].inclusive, edge.weight);
+            }
+        }
+    }
+
+    void addAllocationFrames() {
+        std::map<std::tuple<Guid, std::uint32_t, std::uint32_t>, AllocationFrame> frames;
+        for (const auto& [index, context] : llvm::enumerate(match_.allocations)) {
+            if (context.frames.empty())
+                continue;
+            const FrameMatch& leaf = context.frames.front();
+            AllocationFrame& frame = frames[{leaf.guid, leaf.position.lineOffset, leaf.position.column}];
+            const std::uint64_t bytes = context.info[MemField::TotalSize];
+            if (frame.position.line == 0)
+                frame.position = leaf.position;
+            frame.contexts.emplace_back(index);
+            frame.weights.add(context.state, bytes);
+            addTo(frame.count, context.info[MemField::AllocCount]);
+            addTo(frame.totalLifetime, context.info[MemField::TotalLifetime]);
+            addTo(frame.coldBytes, context.hint == AllocationHint::Cold ? bytes : 0);
+        }
+        graph_.contexts.resize(match_.allocations.size());
+        for (auto& [key, frame] : frames) {
+            std::ranges::stable_sort(frame.contexts, std::greater(),
+                                     [&](AllocationId id) { return match_[id].info[MemField::TotalSize]; });
+            for (const AllocationId context : frame.contexts)
+                graph_.contexts[context.index()] = {NodeId(graph_.nodes.size())};
+            const AllocationMatch& heaviest = match_[frame.contexts.front()];
+            graph_.nodes.push_back({heaviest.frames.front().name, heaviest.frames.front().guid, heaviest.function,
+                                    heaviestState(frame.weights, heaviest.state), frame.weights.total(),
+                                    frame.weights.lost(), 0, std::make_shared<AllocationFrame>(std::move(frame))});
+        }
+    }
+
+    /// A recursive context counts once for each node and edge on it.
+    void addContext(AllocationId id) {
+        const AllocationMatch& context = match_[id];
+        const std::uint64_t bytes = context.info[MemField::TotalSize];
+        std::vector<NodeId>& path = graph_.contexts[id.index()];
+        llvm::SmallDenseSet<std::pair<std::uint32_t, std::uint32_t>, 32> seenEdges;
+        for (const auto& [index, frame] : llvm::enumerate(context.frames)) {
+            const NodeId callee = path.back();
+            path.push_back(nodeOf(frame.name, frame.guid));
+            if (!seenEdges.insert({path.back().index(), callee.index()}).second)
+                continue;
+            const CallKind kind = index == 0                            ? CallKind::Allocation
+                                  : context.frames[index - 1].isInlined ? CallKind::Inlined
+                                                                        : CallKind::Direct;
+            const CallEdge call = {path.back(), callee, kind, frame.state, context.info[MemField::AllocCount]};
+            addTo(graph_.edges[addCall(call, bytes)].weight, bytes);
+        }
+        llvm::SmallDenseSet<std::uint32_t, 32> seenNodes;
+        for (const NodeId node : path)
+            if (seenNodes.insert(node.index()).second)
+                addTo(graph_.nodes[node.index()].inclusive, bytes);
+    }
+
+    const Match& match_;
+    FunctionIndex index_;
+    CallGraph graph_;
+    std::unordered_map<Guid, NodeId> others_;
+    llvm::DenseMap<std::tuple<std::uint32_t, std::uint32_t, unsigned>, std::uint32_t> edgeNumbers_;
+    std::vector<Weights> edgeStates_;
+};
+
+} // namespace
+
+llvm::StringRef callKindName(CallKind kind) {
+    constexpr std::array<llvm::StringRef, 4> names = {"direct", "indirect", "inlined", "allocation"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+CallGraph buildCallGraph(std::shared_ptr<const Match> match) {
+    return Builder(std::move(match)).build();
+}
+
+} // namespace pgolens

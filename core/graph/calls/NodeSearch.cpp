@@ -1,0 +1,81 @@
+#include "core/graph/calls/NodeSearch.h"
+
+#include "core/graph/Labels.h"
+#include "core/support/Demangle.h"
+#include "core/support/Format.h"
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t longestList = 8;
+
+/// How well a name fits, best first.
+enum class Fit : std::uint8_t { Key, Symbol, FullName, Qualified, Unqualified, Similar, None };
+
+std::string withoutFolds(std::string label) {
+    constexpr llvm::StringRef fold = "<…>";
+    for (std::size_t place = 0; (place = label.find(fold, place)) != std::string::npos;)
+        label.erase(place, fold.size());
+    return label;
+}
+
+Fit fitOf(const CallNode& node, llvm::StringRef name, llvm::StringRef plainName) {
+    const std::string key = labelOf(node.name, node.guid);
+    if (key == name || std::to_string(node.guid) == name)
+        return Fit::Key;
+    if (splitKey(key).symbol == name)
+        return Fit::Symbol;
+    if (name.contains('(') && demangle(key) == name)
+        return Fit::FullName;
+    const std::string label = withoutFolds(foldedName(key));
+    const llvm::StringRef text = label;
+    if (text == plainName)
+        return Fit::Qualified;
+    if (text.ends_with(("::" + plainName).str()))
+        return Fit::Unqualified;
+    const std::string base = splitScope(label).base;
+    const bool isMisspelt = plainName.size() > 3 && plainName.edit_distance(base, true, 2) <= 2;
+    return isMisspelt || text.contains_insensitive(plainName) ? Fit::Similar : Fit::None;
+}
+
+std::string listOf(const CallGraph& graph, llvm::ArrayRef<NodeId> nodes) {
+    std::string list;
+    for (const NodeId id : nodes.take_front(longestList)) {
+        const CallNode& node = graph[id];
+        const std::string key = printable(labelOf(node.name, node.guid));
+        const std::string label = elide(longLabel(node.name, node.guid), 100);
+        list += "\n  " + key + (label == key ? "" : "  " + label);
+    }
+    if (nodes.size() > longestList)
+        list += "\n  and " + formatCount(nodes.size() - longestList) + " more";
+    return list;
+}
+
+} // namespace
+
+Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
+    const std::string plainName = withoutFolds(foldedName(name));
+    Fit best = Fit::Similar;
+    std::vector<NodeId> found;
+    for (const auto& [index, node] : llvm::enumerate(graph.nodes)) {
+        const Fit fit = node.allocation ? Fit::None : fitOf(node, name, plainName);
+        if (fit < best)
+            found.clear();
+        if (fit <= best) {
+            best = fit;
+            found.emplace_back(index);
+        }
+    }
+    std::ranges::stable_sort(found, std::greater(), [&](NodeId id) { return graph[id].inclusive; });
+    const std::string quoted = "'" + printable(name) + "'";
+    if (best == Fit::Similar)
+        return problem("no function is called " + quoted +
+                       (found.empty() ? "" : "; these are similar:" + listOf(graph, found)));
+    // One key can have a record for each hash; no name would tell those apart.
+    if (found.size() > 1 && best != Fit::Key)
+        return problem(quoted + " fits " + formatAmount(found.size(), "function") +
+                       "; give one of these names:" + listOf(graph, found));
+    return found.front();
+}
+
+} // namespace pgolens
