@@ -2,8 +2,9 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-#include <numeric>
 #include <queue>
+
+#include <numeric>
 
 namespace pgolens {
 namespace {
@@ -14,7 +15,8 @@ constexpr std::size_t longestSearch = 5000;
 } // namespace
 
 Digraph::Digraph(std::size_t nodeCount, std::vector<Arc> arcs)
-    : nodeCount_(nodeCount), arcs_(std::move(arcs)), leaving_(groupBy(&Arc::from)), entering_(groupBy(&Arc::to)) {}
+    : nodeCount_(nodeCount), arcs_(std::move(arcs)), leaving_(groupBy(&Arc::from)),
+      entering_(groupBy(&Arc::to)) {}
 
 Digraph::Adjacency Digraph::groupBy(std::uint32_t Arc::* end) const {
     Adjacency adjacency{std::vector<std::uint32_t>(nodeCount_ + 1), std::vector<std::uint32_t>(arcs_.size())};
@@ -22,8 +24,9 @@ Digraph::Adjacency Digraph::groupBy(std::uint32_t Arc::* end) const {
         ++adjacency.starts[arc.*end + 1];
     std::partial_sum(adjacency.starts.begin(), adjacency.starts.end(), adjacency.starts.begin());
     std::iota(adjacency.arcs.begin(), adjacency.arcs.end(), 0);
-    std::ranges::stable_sort(adjacency.arcs, [&](std::uint32_t left, std::uint32_t right) {
-        return std::tie(arcs_[left].*end, arcs_[right].weight) < std::tie(arcs_[right].*end, arcs_[left].weight);
+    std::ranges::sort(adjacency.arcs, [&](std::uint32_t left, std::uint32_t right) {
+        return std::tie(arcs_[left].*end, arcs_[right].weight, left) <
+               std::tie(arcs_[right].*end, arcs_[left].weight, right);
     });
     return adjacency;
 }

@@ -72,7 +72,8 @@ private:
     }
 
     bool hasLostCounts(const FunctionMatch& function) const {
-        return match_.kind == ProfileKind::Instr && function.blockCounts.empty() && function.weights.lost() > 0;
+        return match_.kind == ProfileKind::Instr && function.blockCounts.empty() &&
+               function.weights.lost() > 0;
     }
 
     void addCalls(NodeId caller, const FunctionMatch& function) {
@@ -84,7 +85,8 @@ private:
                                                                 : CallKind::Indirect;
             for (const Target& target : site.targets) {
                 // An inlinee has samples even where its first line has none.
-                const std::uint64_t count = std::max<std::uint64_t>(target.count, site.inlined && site.weight > 0);
+                const std::uint64_t count =
+                    std::max<std::uint64_t>(target.count, site.inlined && site.weight > 0);
                 if (count == 0 && !hasLostCounts(function))
                     continue;
                 const NodeId callee = nodeOf(target.name, target.value ? target.value : target.name.guid());
@@ -121,8 +123,8 @@ private:
         return {graph_.nodes.size(), std::move(arcs)};
     }
 
-    /// How often each of a node's `edges` ran. Callers whose counts are lost share the calls that the others do
-    /// not explain.
+    /// How often each of a node's `edges` ran. Callers whose counts are lost share the calls that the others
+    /// do not explain.
     std::vector<double> callsOver(const CallNode& callee, llvm::ArrayRef<std::uint32_t> edges) const {
         std::uint64_t explained = 0;
         std::uint64_t uncountedWeight = 0;
@@ -137,8 +139,8 @@ private:
         for (const std::uint32_t number : edges) {
             const CallEdge& edge = graph_.edges[number];
             calls.push_back(!carriesWeight(edge) ? 0
-                            : edge.count > 0     ? edge.count
-                                                 : unexplained * shareOf(graph_[edge.from].own, uncountedWeight));
+                            : edge.count > 0 ? edge.count
+                                             : unexplained * shareOf(graph_[edge.from].own, uncountedWeight));
         }
         return calls;
     }
@@ -147,8 +149,8 @@ private:
         return edge.kind != CallKind::Inlined || match_.kind != ProfileKind::Instr;
     }
 
-    /// Callees first, each hands its weight to its callers. An edge that closes a cycle hands nothing on, so no
-    /// weight is counted twice.
+    /// Callees first, each hands its weight to its callers. An edge that closes a cycle hands nothing on, so
+    /// no weight is counted twice.
     void shareOutWeight() {
         const Digraph shape = shapeBy(&CallEdge::count);
         std::vector<bool> done(graph_.nodes.size());
@@ -194,14 +196,16 @@ private:
         }
         graph_.contexts.resize(match_.allocations.size());
         for (auto& [key, frame] : frames) {
-            std::ranges::stable_sort(frame.contexts, std::greater(),
-                                     [&](AllocationId id) { return match_[id].info[MemField::TotalSize]; });
+            std::ranges::sort(frame.contexts, std::greater(), [&](AllocationId id) {
+                return std::pair(match_[id].info[MemField::TotalSize], id);
+            });
             for (const AllocationId context : frame.contexts)
                 graph_.contexts[context.index()] = {NodeId(graph_.nodes.size())};
             const AllocationMatch& heaviest = match_[frame.contexts.front()];
-            graph_.nodes.push_back({heaviest.frames.front().name, heaviest.frames.front().guid, heaviest.function,
-                                    heaviestState(frame.weights, heaviest.state), frame.weights.total(),
-                                    frame.weights.lost(), 0, std::make_shared<AllocationFrame>(std::move(frame))});
+            graph_.nodes.push_back({heaviest.frames.front().name, heaviest.frames.front().guid,
+                                    heaviest.function, heaviestState(frame.weights, heaviest.state),
+                                    frame.weights.total(), frame.weights.lost(), 0,
+                                    std::make_shared<AllocationFrame>(std::move(frame))});
         }
     }
 
@@ -219,7 +223,8 @@ private:
             const CallKind kind = index == 0                            ? CallKind::Allocation
                                   : context.frames[index - 1].isInlined ? CallKind::Inlined
                                                                         : CallKind::Direct;
-            const CallEdge call = {path.back(), callee, kind, frame.state, context.info[MemField::AllocCount]};
+            const CallEdge call = {path.back(), callee, kind, frame.state,
+                                   context.info[MemField::AllocCount]};
             addTo(graph_.edges[addCall(call, bytes)].weight, bytes);
         }
         llvm::SmallDenseSet<std::uint32_t, 32> seenNodes;

@@ -66,7 +66,7 @@ Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
             found.emplace_back(index);
         }
     }
-    std::ranges::stable_sort(found, std::greater(), [&](NodeId id) { return graph[id].inclusive; });
+    std::ranges::sort(found, std::greater(), [&](NodeId id) { return std::pair(graph[id].inclusive, id); });
     const std::string quoted = "'" + printable(name) + "'";
     if (best == Fit::Similar)
         return problem("no function is called " + quoted +

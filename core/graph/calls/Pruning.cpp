@@ -15,6 +15,10 @@ constexpr double leastNodeShare = 0.0005;
 constexpr std::uint64_t edgeShareDivisor = 100;
 constexpr std::size_t edgesPerNode = 2;
 
+auto rankOf(const CallEdge& edge) {
+    return std::tuple(edge.weight, edge.count, edge.from, edge.to, edge.kind);
+}
+
 /// A node tells much where weight stays, forks, joins or is lost, and little where it only passes through.
 double interestOf(const CallGraph& graph, std::uint32_t index) {
     const CallNode& node = graph.nodes[index];
@@ -25,8 +29,8 @@ double interestOf(const CallGraph& graph, std::uint32_t index) {
     // In a heap profile the allocation frame stands for its function's own weight.
     const bool holdsWeight = node.allocation || graph.match->kind != ProfileKind::MemProf;
     const double own = holdsWeight ? static_cast<double>(node.own) + static_cast<double>(node.lost) : 0;
-    return own + besideHeaviest(graph.shape.leaving(index)) + besideHeaviest(graph.shape.entering(index)) / 2 +
-           static_cast<double>(node.inclusive) / 16;
+    return own + besideHeaviest(graph.shape.leaving(index)) +
+           besideHeaviest(graph.shape.entering(index)) / 2 + static_cast<double>(node.inclusive) / 16;
 }
 
 NodeSet mostTelling(const CallGraph& graph, std::size_t limit) {
@@ -72,8 +76,9 @@ NodeSet aroundFocus(const CallGraph& graph, const PruningOptions& options) {
              step.towardsCallers ? graph.shape.entering(step.node) : graph.shape.leaving(step.node)) {
             const CallEdge& edge = graph.edges[number];
             // Nearer nodes go first among those of like weight.
-            frontier.push({std::min(step.weight / 4, edge.weight), std::min(step.count, edge.count), step.depthLeft - 1,
-                           step.towardsCallers, (step.towardsCallers ? edge.from : edge.to).index()});
+            frontier.push({std::min(step.weight / 4, edge.weight), std::min(step.count, edge.count),
+                           step.depthLeft - 1, step.towardsCallers,
+                           (step.towardsCallers ? edge.from : edge.to).index()});
         }
     }
     return nodes;
@@ -90,9 +95,9 @@ std::vector<ShownEdge> edgesAmong(const CallGraph& graph, const NodeSet& nodes, 
     }
     if (withBridges)
         for (const Arc& arc : graph.shape.bridges(nodes.getArrayRef(), lightest / edgeShareDivisor))
-            edges.push_back({{NodeId(arc.from), NodeId(arc.to), CallKind::Direct, State::Unknown, 0, arc.weight}, true});
-    std::ranges::stable_sort(edges, std::greater(),
-                             [](const ShownEdge& edge) { return std::pair(edge.weight, edge.count); });
+            edges.push_back(
+                {{NodeId(arc.from), NodeId(arc.to), CallKind::Direct, State::Unknown, 0, arc.weight}, true});
+    std::ranges::sort(edges, std::greater(), [](const ShownEdge& edge) { return rankOf(edge); });
     return edges;
 }
 
@@ -151,14 +156,14 @@ std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeI
     for (const auto numbers : {graph.shape.entering(node.index()), graph.shape.leaving(node.index())})
         for (const std::uint32_t number : numbers)
             edges.push_back(&graph.edges[number]);
-    std::ranges::stable_sort(edges, std::greater(),
-                             [](const CallEdge* edge) { return std::pair(edge->weight, edge->count); });
+    std::ranges::sort(edges, std::greater(), [](const CallEdge* edge) { return rankOf(*edge); });
     llvm::DenseSet<std::uint32_t> seen;
     for (const NodeId id : shown)
         seen.insert(id.index());
     std::vector<NodeId> neighbors;
     for (const CallEdge* edge : edges)
-        if (const NodeId other = edge->from == node ? edge->to : edge->from; seen.insert(other.index()).second)
+        if (const NodeId other = edge->from == node ? edge->to : edge->from;
+            seen.insert(other.index()).second)
             neighbors.push_back(other);
     return neighbors;
 }
