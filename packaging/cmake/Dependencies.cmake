@@ -17,6 +17,8 @@ add_compile_definitions(QT_NO_KEYWORDS)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # Lets ccache reuse precompiled headers.
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp" -fno-semantic-interposition)
+  # libstdc++ 12's stable_sort uses a function that it marks as deprecated, and clang blames the caller.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(PGOLENS_WERROR)
   add_compile_options(-Werror)
