@@ -1,0 +1,1 @@
+pgolens_layer(widget_test_support tests/widgets USES app_gui test_support PRECOMPILED widget_tests)

@@ -1,0 +1,146 @@
+#include "views/shell/Theme.h"
+
+#include <QApplication>
+#include <QFontDatabase>
+#include <QPalette>
+#include <QStyleFactory>
+#include <QToolTip>
+
+namespace pgolens {
+namespace {
+
+const Theme light = {.isDark = false,
+                     .window = QColor(0xf3f5f8),
+                     .surface = QColor(0xffffff),
+                     .border = QColor(0xd8dde5),
+                     .text = QColor(0x1c2330),
+                     .mutedText = QColor(0x5b6575),
+                     .accent = QColor(0x0a66c2),
+                     .selection = QColor(0xd9e9fb)};
+const Theme dark = {.isDark = true,
+                    .window = QColor(0x22262e),
+                    .surface = QColor(0x181b21),
+                    .border = QColor(0x39404c),
+                    .text = QColor(0xe4e8ef),
+                    .mutedText = QColor(0x9ca6b6),
+                    .accent = QColor(0x62aef7),
+                    .selection = QColor(0x24405f)};
+const Theme* current = &light;
+
+QPalette paletteOf(const Theme& colors) {
+    QPalette palette(colors.isDark ? colors.border : colors.surface, colors.window);
+    for (const QPalette::ColorRole role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
+                                           QPalette::ToolTipText, QPalette::HighlightedText}) {
+        palette.setColor(role, colors.text);
+        palette.setColor(QPalette::Disabled, role, blend(colors.mutedText, colors.window, 0.35));
+    }
+    palette.setColor(QPalette::Base, colors.surface);
+    palette.setColor(QPalette::AlternateBase, colors.window);
+    palette.setColor(QPalette::ToolTipBase, colors.surface);
+    palette.setColor(QPalette::PlaceholderText, colors.mutedText);
+    palette.setColor(QPalette::Highlight, colors.selection);
+    palette.setColor(QPalette::Link, colors.accent);
+    palette.setColor(QPalette::LinkVisited, colors.accent);
+    palette.setColor(QPalette::Mid, colors.border);
+    return palette;
+}
+
+QString styleSheetOf(const Theme& colors) {
+    QFile file(":/pgolens/style.qss");
+    file.open(QIODevice::ReadOnly);
+    QString sheet = QString::fromUtf8(file.readAll());
+    const std::pair<const char*, QColor> variables[] = {
+        {"@window", colors.window},       {"@surface", colors.surface},
+        {"@border", colors.border},       {"@text", colors.text},
+        {"@muted", colors.mutedText},     {"@accent", colors.accent},
+        {"@onAccent", textOn(colors.accent)},
+        {"@selection", colors.selection}, {"@hover", blend(colors.window, colors.text, 0.07)},
+        {"@handle", blend(colors.border, colors.text, 0.15)},
+        {"@warning", colors.tint(colors.state(State::Stale))}};
+    for (const auto& [name, color] : variables)
+        sheet.replace(name, color.name());
+    return sheet;
+}
+
+/// The colour at `share` of the way through evenly spaced stops.
+QColor ramp(std::initializer_list<QRgb> stops, double share) {
+    const double place = (std::isnan(share) ? 0 : std::clamp(share, 0.0, 1.0)) * double(stops.size() - 1);
+    const std::size_t index = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+    return blend(QColor(stops.begin()[index]), QColor(stops.begin()[index + 1]), place - double(index));
+}
+
+} // namespace
+
+QColor Theme::state(State state) const {
+    // After Okabe and Ito's palette, in the order of `State`.
+    constexpr std::array<QRgb, 7> onLight = {0x2b7bba, 0x0f9d76, 0xc99700, 0xd5560b,
+                                             0xa8559b, 0x8a94a3, 0x6f7f96};
+    constexpr std::array<QRgb, 7> onDark = {0x56a8e8, 0x35c49b, 0xecd04a, 0xf2793a,
+                                            0xd48ac6, 0x7d8796, 0x93a3ba};
+    return QColor((isDark ? onDark : onLight)[static_cast<std::size_t>(state)]);
+}
+
+QColor Theme::heat(double level) const {
+    return isDark ? ramp({0x23262c, 0x4d4020, 0x7d4a1a, 0xa63a22}, level)
+                  : ramp({0xfffcf0, 0xfee9a8, 0xfdbb6f, 0xf58156}, level);
+}
+
+QColor Theme::loss(double share) const {
+    return isDark ? ramp({0x2c4a66, 0x7a6a45, 0xc06a2c, 0xf2793a}, share)
+                  : ramp({0xc5dcf0, 0xf6d9a4, 0xee9a55, 0xcf4f0a}, share);
+}
+
+QColor Theme::difference(double change) const {
+    const double share = (change + 1) / 2;
+    return isDark ? ramp({0x56a8e8, 0x363c47, 0xf2793a}, share) : ramp({0x2b7bba, 0xeceff3, 0xd5560b}, share);
+}
+
+QColor Theme::tint(const QColor& color) const {
+    return blend(surface, color, isDark ? 0.28 : 0.18);
+}
+
+const Theme& theme() {
+    return *current;
+}
+
+const Theme& lightTheme() {
+    return light;
+}
+
+void applyTheme(bool isDark) {
+    current = isDark ? &dark : &light;
+    const QString sheet = styleSheetOf(theme());
+    if (qApp->styleSheet() == sheet)
+        return;
+    if (qApp->styleSheet().isEmpty())
+        QApplication::setStyle(QStyleFactory::create("Fusion"));
+    QApplication::setPalette(paletteOf(theme()));
+    QToolTip::setPalette(paletteOf(theme()));
+    qApp->setStyleSheet(sheet);
+}
+
+QString stateGlyph(State state) {
+    constexpr std::array<char16_t, 7> glyphs = {u'✓', u'↻', u'⚠', u'✕', u'∅', u'○', u'•'};
+    return QChar(glyphs[static_cast<std::size_t>(state)]);
+}
+
+QColor textOn(const QColor& fill) {
+    const auto linear = [](double channel) { return std::pow(channel, 2.2); };
+    const double luminance =
+        0.2126 * linear(fill.redF()) + 0.7152 * linear(fill.greenF()) + 0.0722 * linear(fill.blueF());
+    return luminance > 0.2 ? QColor(0x10141b) : QColor(Qt::white);
+}
+
+QColor blend(const QColor& from, const QColor& to, double share) {
+    const auto mix = [share](int start, int end) { return qRound(start + (end - start) * share); };
+    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
+}
+
+QFont codeFont() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setStyleHint(QFont::Monospace);
+    font.setPointSizeF(QApplication::font().pointSizeF());
+    return font;
+}
+
+} // namespace pgolens
