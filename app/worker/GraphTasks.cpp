@@ -1,5 +1,6 @@
 #include "app/worker/Task.h"
 #include "core/graph/diagram/Graphviz.h"
+#include "core/graph/heat/IrListing.h"
 #include "core/support/Files.h"
 
 namespace pgolens {
@@ -29,6 +30,18 @@ class RenderTask : public Task {
     }
 };
 
+class ListIrTask : public Task {
+    Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
+        const auto write = [&](llvm::raw_ostream& out) {
+            return writeUnitListing(textOf(request, "input"), out);
+        };
+        if (Error error = writeFile(textOf(request, "output"), write))
+            return error;
+        return llvm::json::Object();
+    }
+};
+
+const Tasks::Add<ListIrTask> listIrRegistration("list-ir", "Lists a module's functions line by line");
 const Tasks::Add<LayOutTask> layOutRegistration("lay-out", "Places the nodes and edges of a graph");
 const Tasks::Add<RenderTask> renderRegistration("render", "Draws a graph as SVG, PNG or PDF");
 

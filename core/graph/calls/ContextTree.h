@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/match/Match.h"
+
+namespace pgolens {
+
+/// An index into `ContextTree::nodes`.
+using ContextId = Id<struct ContextNode>;
+
+/// One function at the end of one path from the root.
+struct ContextNode {
+    Name name;
+    Guid guid = 0;
+    /// None for the root, and for a frame without a record.
+    FunctionId function;
+    ContextId parent;
+    std::uint32_t depth = 0;
+    /// Heaviest first.
+    std::vector<ContextId> children;
+    /// The weight of all stacks that pass through it, and the part of that which is lost.
+    std::uint64_t total = 0;
+    std::uint64_t lost = 0;
+    /// Of this frame itself.
+    State state = State::Unknown;
+    bool isInlined = false;
+};
+
+enum class TreeDirection : std::uint8_t {
+    /// The root's children are the outermost callers.
+    TopDown,
+    /// They are the functions that hold the weight, and their children are their callers.
+    BottomUp,
+};
+
+/// A profile's stacks, merged: inline trees and calling contexts of samples, or allocation contexts.
+struct ContextTree {
+    /// The root is the first, and stands for the whole profile. Parents come before their children.
+    std::vector<ContextNode> nodes;
+
+    const ContextNode& operator[](ContextId id) const { return nodes[id.index()]; }
+};
+
+/// Whether the kind of profile has stacks at all.
+bool hasContexts(ProfileKind kind);
+
+ContextTree buildContextTree(const Match& match, TreeDirection direction);
+
+} // namespace pgolens
