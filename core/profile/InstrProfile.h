@@ -2,6 +2,7 @@
 
 #include "core/support/Name.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
@@ -36,6 +37,14 @@ struct InstrRecord {
     bool operator==(const InstrRecord&) const = default;
 };
 
+/// Whether a first counter only marks its function as hot or warm.
+inline bool isHotnessMark(std::uint64_t firstCounter) {
+    return firstCounter >= ~std::uint64_t(1);
+}
+
+/// The saturating sum of a record's counters; 0 if they are only a mark.
+std::uint64_t weightOfCounters(llvm::ArrayRef<std::uint64_t> counters);
+
 /// What can be told of a record without decoding it.
 struct InstrHeadline {
     /// Valid while the table lives.
@@ -60,6 +69,16 @@ public:
 /// A table held in memory, in the order given.
 std::shared_ptr<const InstrRecords> makeInstrRecords(std::vector<InstrRecord> records);
 
+struct HeaviestRecords {
+    /// Heaviest first; equal weights by key, then by hash.
+    std::vector<std::size_t> indices;
+    /// The saturating sum over all records.
+    std::uint64_t totalWeight = 0;
+};
+
+/// The `count` heaviest records, found in one pass that decodes none.
+HeaviestRecords heaviestRecords(const InstrRecords& records, std::size_t count);
+
 struct TemporalTrace {
     std::uint64_t weight = 1;
     std::vector<Guid> functions;
@@ -82,6 +101,8 @@ struct InstrProfile {
     std::shared_ptr<const InstrRecords> csRecords = makeInstrRecords({});
 
     std::vector<Name> vtableNames;
+    /// Keys of value targets that have no record. The text format names each target, and loses one it cannot.
+    std::vector<Name> knownNames;
     std::vector<std::vector<std::uint8_t>> binaryIds;
     std::vector<TemporalTrace> temporalTraces;
     std::uint64_t temporalStreamSize = 0;

@@ -81,6 +81,17 @@ struct MemRecord {
     bool operator==(const MemRecord&) const = default;
 };
 
+/// Sampled accesses to one piece of static data. pgolens only carries these along.
+struct DataAccess {
+    /// Empty for a string literal, which is known by `literalHash`.
+    Name symbol;
+    std::uint64_t literalHash = 0;
+    std::uint64_t count = 0;
+    /// Files and lines.
+    std::vector<std::pair<Name, std::uint32_t>> locations;
+    bool operator==(const DataAccess&) const = default;
+};
+
 struct MemProfile {
     /// Sorted by function.
     std::vector<MemRecord> records;
@@ -88,6 +99,17 @@ struct MemProfile {
     std::uint32_t schema = 0;
     /// The names that the profile or its binary supplies.
     std::map<Guid, Name> names;
+
+    std::vector<DataAccess> dataAccesses;
+    /// Static data that the profiled program had, and never touched.
+    std::vector<Name> coldSymbols;
+    std::vector<std::uint64_t> coldLiteralHashes;
+
+    bool operator==(const MemProfile&) const = default;
 };
+
+inline std::uint32_t schemaBit(MemField field) {
+    return 1U << static_cast<unsigned>(field);
+}
 
 } // namespace pgolens

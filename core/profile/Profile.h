@@ -19,7 +19,7 @@ enum class ProfileKind : std::uint8_t {
     Sample,
     /// Probe-based samples without contexts.
     Probe,
-    /// Context-sensitive samples, by probes or by lines.
+    /// Context-sensitive samples, by probes or by lines: flat with `callers`, or nested by the pre-inliner.
     Cs,
     MemProf,
 };
@@ -56,5 +56,10 @@ std::string digestOf(const Profile& profile, ProfileKind kind);
 
 /// The least count that LLVM's profile summary takes for hot.
 std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind);
+/// The same at another cut-off: the least count among those that make up `cutoff` millionths of the total.
+std::uint64_t countAtCutoff(const Profile& profile, ProfileKind kind, std::uint32_t cutoff);
+
+/// "an instrumentation profile and a MemProf profile"
+std::string describeContent(const Profile& profile);
 
 } // namespace pgolens

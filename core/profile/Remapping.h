@@ -14,7 +14,8 @@ public:
     static Expected<std::shared_ptr<const Remapping>> read(const std::string& path);
     virtual ~Remapping() = default;
 
-    /// Equal for symbols that the file makes equivalent; 0 for one that is not mangled. Thread-safe.
+    /// Equal for symbols that the file makes equivalent; 0 for one whose mangling is broken. Thread-safe.
+    /// Classes differ from run to run, so nothing may be ordered by them.
     virtual std::uint64_t classOf(llvm::StringRef symbol) const = 0;
 };
 

@@ -86,9 +86,12 @@ struct SampleProfile {
     /// Binary formats have a table of all names, which the loader consults.
     bool hasNameTable = false;
 
+    /// As read, sorted by function and then by context. Flow-sensitive discriminators keep all their bits.
     std::vector<SampleRecord> records;
     /// The functions of the profiled binary, if the profile lists them.
     std::vector<Name> symbolList;
+
+    bool operator==(const SampleProfile&) const = default;
 };
 
 } // namespace pgolens

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/profile/Profile.h"
+#include "core/support/Files.h"
 #include "core/support/Job.h"
 #include "core/workspace/Inputs.h"
 
 namespace pgolens {
 
 /// Reads a profile of any kind and format. LLVM's readers run in a worker process.
+/// A file that lacks `options.kind` is refused.
 Expected<std::shared_ptr<const Profile>> loadProfile(const std::string& path, const ProfileOptions& options,
                                                      Job& job);
 
@@ -19,5 +21,9 @@ enum class ProfileFormat : std::uint8_t {
 
 /// Writes every layer of `profile` to `path`, atomically.
 Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job);
+
+/// The path of a file from which LLVM's loader passes take `profile`: its own file where they can read that,
+/// else a new one in `folder`. A sample profile keeps its format, which LLVM's figures depend on.
+Expected<std::string> fileForLoader(const Profile& profile, const TemporaryFolder& folder, Job& job);
 
 } // namespace pgolens

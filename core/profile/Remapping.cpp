@@ -1,0 +1,44 @@
+#include "core/profile/Remapping.h"
+
+#include "core/support/Files.h"
+
+#include <llvm/ProfileData/SymbolRemappingReader.h>
+
+#include <mutex>
+
+namespace pgolens {
+namespace {
+
+class ItaniumRemapping final : public Remapping {
+public:
+    Error parse(llvm::StringRef text, const std::string& path) {
+        text_ = llvm::MemoryBuffer::getMemBufferCopy(normalizeText(text), path);
+        Error error = reader_.read(*text_);
+        return error ? problem(llvm::toString(std::move(error))) : Error::success();
+    }
+
+    std::uint64_t classOf(llvm::StringRef symbol) const override {
+        const std::scoped_lock lock(mutex_);
+        // The reader keeps pointers into all text that it is given.
+        return reader_.insert(Name(symbol).text());
+    }
+
+private:
+    std::unique_ptr<llvm::MemoryBuffer> text_;
+    mutable std::mutex mutex_;
+    mutable llvm::SymbolRemappingReader reader_;
+};
+
+} // namespace
+
+Expected<std::shared_ptr<const Remapping>> Remapping::read(const std::string& path) {
+    Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
+    if (!file)
+        return file.takeError();
+    auto remapping = std::make_shared<ItaniumRemapping>();
+    if (Error error = remapping->parse((*file)->getBuffer(), path))
+        return error;
+    return remapping;
+}
+
+} // namespace pgolens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/profile/SampleProfile.h"
+
+namespace pgolens {
+
+/// LLVM's order of functions: by name, or by GUID where names are not known.
+bool symbolBefore(const Symbol& left, const Symbol& right);
+/// The order of top-level records: by function, then by context.
+bool contextBefore(const SampleRecord& left, const SampleRecord& right);
+/// Heaviest first; equal counts in the order of their symbols.
+void sortByCount(std::vector<SymbolCount>& counts);
+
+/// Adds `weight` times the samples of `addend` to `sum`, with saturation. Attributes are united.
+/// An instance whose checksum differs from its partner's is left out, as LLVM does; the result is their
+/// number.
+std::size_t addSamples(SampleRecord& sum, const SampleRecord& addend, std::uint64_t weight = 1);
+
+/// A record of the same function, context and call site, without samples.
+SampleRecord withoutSamples(const SampleRecord& record);
+
+} // namespace pgolens

@@ -1,0 +1,31 @@
+#include "core/profile/convert/Conversions.h"
+#include "core/support/Files.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+namespace pgolens {
+
+Error forEachFunctionName(llvm::StringRef binary, llvm::function_ref<void(llvm::StringRef)> visit) {
+    Expected<FileContent> file = readFile(binary);
+    if (!file)
+        return file.takeError();
+    auto object = llvm::object::ObjectFile::createObjectFile(**file);
+    if (!object)
+        return fileProblem(binary, "this is not a program: " + llvm::toString(object.takeError()));
+
+    for (const llvm::object::SymbolRef& symbol : (*object)->symbols())
+        if (const std::optional<llvm::StringRef> name = llvm::expectedToOptional(symbol.getName()))
+            visit(*name);
+    // A function that was inlined everywhere has no symbol.
+    const std::unique_ptr<llvm::DWARFContext> debugInfo = llvm::DWARFContext::create(**object);
+    for (const std::unique_ptr<llvm::DWARFUnit>& unit : debugInfo->compile_units())
+        for (const llvm::DWARFDebugInfoEntry& entry : unit->dies())
+            if (entry.getTag() == llvm::dwarf::DW_TAG_subprogram)
+                if (const char* name =
+                        llvm::DWARFDie(unit.get(), &entry).getName(llvm::DINameKind::LinkageName))
+                    visit(name);
+    return Error::success();
+}
+
+} // namespace pgolens
