@@ -17,9 +17,15 @@ MainWindow::MainWindow() {
         tabs->addTab(view, entry.info.title);
         for (const auto& [place, action] : view->menuActions())
             menu->addAction(action);
+        connect(&explorer_, &Explorer::viewRequested, view,
+                [tabs, view, info = entry.info](const QString& name) {
+                    const bool isPane = llvm::is_contained(info.panes, name.toStdString());
+                    if (isPane || name == info.name)
+                        tabs->setCurrentWidget(view);
+                    if (isPane)
+                        view->showPane(name);
+                });
     }
-    connect(&explorer_, &Explorer::viewRequested, tabs,
-            [tabs](const QString& name) { tabs->setCurrentWidget(tabs->findChild<View*>(name)); });
     setCentralWidget(tabs);
     resize(1366, 768);
 }

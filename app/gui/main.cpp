@@ -12,8 +12,10 @@ using namespace pgolens;
 
 int main(int argc, char** argv) {
     std::vector<std::string> viewNames;
-    for (const RegisteredView& view : registeredViews())
+    for (const RegisteredView& view : registeredViews()) {
         viewNames.emplace_back(view.info.name);
+        llvm::append_range(viewNames, view.info.panes);
+    }
     const std::variant<Arguments, int> parsed = parseArguments(argc, argv, viewNames);
     if (const int* status = std::get_if<int>(&parsed))
         return *status;
@@ -30,7 +32,8 @@ int main(int argc, char** argv) {
         window.resize(arguments.width, arguments.height);
     if (!arguments.view.empty())
         explorer.showView(toQt(arguments.view));
-    QObject::connect(&explorer, &Explorer::failed, [](const QString& error) { qWarning("%s", qPrintable(error)); });
+    QObject::connect(&explorer, &Explorer::failed,
+                     [](const QString& error) { qWarning("%s", qPrintable(error)); });
     QObject::connect(&explorer, &Explorer::loaded, [&] {
         if (!arguments.select.empty())
             for (const FunctionId id : findFunctions(*explorer.match(), toQt(arguments.select), 1, Job()))

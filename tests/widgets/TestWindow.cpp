@@ -83,10 +83,12 @@ Explorer& TestWindow::explorer() const {
 }
 
 View* TestWindow::showView(const QString& name) const {
-    View* view = find<View>(name);
     explorer().showView(name);
     waitUntilIdle();
-    return view;
+    for (const RegisteredView& view : registeredViews())
+        if (name == view.info.name || llvm::is_contained(view.info.panes, name.toStdString()))
+            return find<View>(view.info.name);
+    qFatal("there is no view called %s", qPrintable(name));
 }
 
 void TestWindow::showProfile(ProfileKind kind) const {
@@ -158,15 +160,16 @@ QString visibleText(const QWidget* widget) {
 
 void whenDialogOpens(std::function<void(QDialog&)> answer) {
     auto* poll = new QTimer(qApp);
-    QObject::connect(poll, &QTimer::timeout, poll,
-                     [poll, answer = std::move(answer), before = QPointer(QApplication::activeModalWidget())] {
-                         auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
-                         if (dialog == nullptr || dialog == before)
-                             return;
-                         poll->stop();
-                         answer(*dialog);
-                         poll->deleteLater();
-                     });
+    QObject::connect(
+        poll, &QTimer::timeout, poll,
+        [poll, answer = std::move(answer), before = QPointer(QApplication::activeModalWidget())] {
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            if (dialog == nullptr || dialog == before)
+                return;
+            poll->stop();
+            answer(*dialog);
+            poll->deleteLater();
+        });
     poll->start(10);
 }
 

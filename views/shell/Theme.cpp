@@ -1,6 +1,7 @@
 #include "views/shell/Theme.h"
 
 #include <QApplication>
+#include <QFile>
 #include <QFontDatabase>
 #include <QPalette>
 #include <QStyleFactory>
@@ -11,17 +12,17 @@ namespace {
 
 const Theme light = {.isDark = false,
                      .window = QColor(0xf3f5f8),
-                     .surface = QColor(0xffffff),
+                     .surface = QColor(paperShade.light),
                      .border = QColor(0xd8dde5),
-                     .text = QColor(0x1c2330),
+                     .text = QColor(inkShade.light),
                      .mutedText = QColor(0x5b6575),
                      .accent = QColor(0x0a66c2),
                      .selection = QColor(0xd9e9fb)};
 const Theme dark = {.isDark = true,
-                    .window = QColor(0x22262e),
-                    .surface = QColor(0x181b21),
+                    .window = QColor(0x252930),
+                    .surface = QColor(paperShade.dark),
                     .border = QColor(0x39404c),
-                    .text = QColor(0xe4e8ef),
+                    .text = QColor(inkShade.dark),
                     .mutedText = QColor(0x9ca6b6),
                     .accent = QColor(0x62aef7),
                     .selection = QColor(0x24405f)};
@@ -50,11 +51,15 @@ QString styleSheetOf(const Theme& colors) {
     file.open(QIODevice::ReadOnly);
     QString sheet = QString::fromUtf8(file.readAll());
     const std::pair<const char*, QColor> variables[] = {
-        {"@window", colors.window},       {"@surface", colors.surface},
-        {"@border", colors.border},       {"@text", colors.text},
-        {"@muted", colors.mutedText},     {"@accent", colors.accent},
+        {"@window", colors.window},
+        {"@surface", colors.surface},
+        {"@border", colors.border},
+        {"@text", colors.text},
+        {"@muted", colors.mutedText},
+        {"@accent", colors.accent},
         {"@onAccent", textOn(colors.accent)},
-        {"@selection", colors.selection}, {"@hover", blend(colors.window, colors.text, 0.07)},
+        {"@selection", colors.selection},
+        {"@hover", blend(colors.window, colors.text, 0.07)},
         {"@handle", blend(colors.border, colors.text, 0.15)},
         {"@warning", colors.tint(colors.state(State::Stale))}};
     for (const auto& [name, color] : variables)
@@ -62,41 +67,30 @@ QString styleSheetOf(const Theme& colors) {
     return sheet;
 }
 
-/// The colour at `share` of the way through evenly spaced stops.
-QColor ramp(std::initializer_list<QRgb> stops, double share) {
-    const double place = (std::isnan(share) ? 0 : std::clamp(share, 0.0, 1.0)) * double(stops.size() - 1);
-    const std::size_t index = std::min(static_cast<std::size_t>(place), stops.size() - 2);
-    return blend(QColor(stops.begin()[index]), QColor(stops.begin()[index + 1]), place - double(index));
-}
-
 } // namespace
 
+QColor Theme::color(Shade shade) const {
+    return {isDark ? shade.dark : shade.light};
+}
+
 QColor Theme::state(State state) const {
-    // After Okabe and Ito's palette, in the order of `State`.
-    constexpr std::array<QRgb, 7> onLight = {0x2b7bba, 0x0f9d76, 0xc99700, 0xd5560b,
-                                             0xa8559b, 0x8a94a3, 0x6f7f96};
-    constexpr std::array<QRgb, 7> onDark = {0x56a8e8, 0x35c49b, 0xecd04a, 0xf2793a,
-                                            0xd48ac6, 0x7d8796, 0x93a3ba};
-    return QColor((isDark ? onDark : onLight)[static_cast<std::size_t>(state)]);
+    return color(stateShade(state));
 }
 
 QColor Theme::heat(double level) const {
-    return isDark ? ramp({0x23262c, 0x4d4020, 0x7d4a1a, 0xa63a22}, level)
-                  : ramp({0xfffcf0, 0xfee9a8, 0xfdbb6f, 0xf58156}, level);
+    return color(wash(heatShade(level), level));
 }
 
 QColor Theme::loss(double share) const {
-    return isDark ? ramp({0x2c4a66, 0x7a6a45, 0xc06a2c, 0xf2793a}, share)
-                  : ramp({0xc5dcf0, 0xf6d9a4, 0xee9a55, 0xcf4f0a}, share);
+    return color(lossShade(share));
 }
 
 QColor Theme::difference(double change) const {
-    const double share = (change + 1) / 2;
-    return isDark ? ramp({0x56a8e8, 0x363c47, 0xf2793a}, share) : ramp({0x2b7bba, 0xeceff3, 0xd5560b}, share);
+    return color(changeShade(change));
 }
 
-QColor Theme::tint(const QColor& color) const {
-    return blend(surface, color, isDark ? 0.28 : 0.18);
+QColor Theme::tint(const QColor& base) const {
+    return blend(surface, base, isDark ? 0.28 : 0.18);
 }
 
 const Theme& theme() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/match/State.h"
+#include "core/graph/Palette.h"
 
 #include <QColor>
 #include <QFont>
@@ -23,6 +23,7 @@ struct Theme {
     /// Behind selected `text`.
     QColor selection;
 
+    QColor color(Shade shade) const;
     /// For fills, lines and glyphs. Show `stateGlyph` or the state's name with it.
     QColor state(State state) const;
     /// A fill from cold (0) to hot (1). `text` is readable on all of it.
@@ -31,8 +32,8 @@ struct Theme {
     QColor loss(double share) const;
     /// A fill from much colder (-1) over unchanged (0) to much hotter (1). Use `textOn`.
     QColor difference(double change) const;
-    /// `color` faded into the surface, so that `text` is readable on it.
-    QColor tint(const QColor& color) const;
+    /// `base` faded into the surface, so that `text` is readable on it.
+    QColor tint(const QColor& base) const;
 };
 
 /// The theme in force. Only for the UI thread; a copy may go anywhere.

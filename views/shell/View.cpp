@@ -31,6 +31,8 @@ QString View::notice() const {
     return notice_->text();
 }
 
+void View::showPane(const QString& /*name*/) {}
+
 QString View::whyUnavailable(const Analysis& /*analysis*/) const {
     return {};
 }

@@ -21,6 +21,8 @@ public:
     const std::vector<std::pair<Menu, QAction*>>& menuActions() const { return menuActions_; }
     /// What is shown in place of the body; empty if the body is shown.
     QString notice() const;
+    /// Shows one of the panes that its `ViewInfo` names.
+    virtual void showPane(const QString& name);
 
 protected:
     /// `changes` holds all that changed since the last call, and everything on the first.
@@ -60,6 +62,8 @@ struct ViewInfo {
     const char* summary = "";
     /// Whether the table of the selected function's sites is below it, until the user says otherwise.
     bool showsSites = false;
+    /// Further names for `--view` and `Explorer::showView`, which show the view and call `showPane`.
+    std::vector<std::string> panes;
 };
 
 struct RegisteredView {
