@@ -1,22 +1,40 @@
 #include "views/shell/Sources.h"
 
-#include "core/workspace/SourceFiles.h"
 #include "views/shell/Text.h"
 
 #include <QDesktopServices>
+#include <QDir>
 #include <QProcess>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QUrl>
 
 namespace pgolens {
 
-std::vector<std::string> searchFolders(const QStringList& sourceRoots, const Program* program) {
-    std::vector<std::string> folders;
-    for (const QString& root : sourceRoots)
-        folders.push_back(root.toStdString());
-    if (program != nullptr)
-        llvm::append_range(folders, sourceFolders(*program));
-    return folders;
+QString findSource(const QString& file, const QString& directory, const QStringList& roots) {
+    if (file.isEmpty())
+        return {};
+    const QString recorded = QDir::cleanPath(QDir(directory).filePath(file));
+    // A relative path, as -ffile-prefix-map leaves it, says nothing about our own working folder.
+    if (QDir::isAbsolutePath(recorded) && QFileInfo(recorded).isFile())
+        return recorded;
+    for (QStringList parts = recorded.split('/', Qt::SkipEmptyParts); !parts.isEmpty(); parts.removeFirst())
+        for (const QString& root : roots)
+            if (const QFileInfo candidate(QDir(root).filePath(parts.join('/'))); candidate.isFile())
+                return QDir::cleanPath(candidate.absoluteFilePath());
+    return {};
+}
+
+QStringList searchRoots(const Explorer& explorer) {
+    constexpr std::size_t mostInputs = 16;
+    QStringList roots = explorer.sourceRoots();
+    for (const std::string& input : llvm::ArrayRef(explorer.inputs().code).take_front(mostInputs)) {
+        const QFileInfo info(toQt(input));
+        const QString folder = info.isDir() ? info.absoluteFilePath() : info.absolutePath();
+        roots << QDir::cleanPath(folder) << QDir::cleanPath(folder + "/..");
+    }
+    roots.removeDuplicates();
+    return roots;
 }
 
 QStringList editorArguments(const QString& command, const QString& path, const Position& position) {
@@ -36,11 +54,8 @@ void openInEditor(Explorer& explorer, const Selection& selection) {
         return explorer.notify(QObject::tr("The selection has no known place in the source."));
     const FunctionRef code = selection.function ? (*match)[selection.function].code : FunctionRef();
     const QString file = toQt(position.file);
-    std::vector<std::string> folders = searchFolders(explorer.sourceRoots(), match->program.get());
-    // Units in different folders may each have a file of this name.
-    if (code && code.unit->directory.text().starts_with("/"))
-        folders.insert(folders.begin(), code.unit->directory.str());
-    const QString path = toQt(findSource(position.file.text(), folders));
+    const QString path =
+        findSource(file, code ? toQt(code.unit->directory) : QString(), searchRoots(explorer));
     if (path.isEmpty())
         return explorer.reportError(
             QObject::tr("%1: not found. Add its folder under Edit > Preferences.").arg(file));
