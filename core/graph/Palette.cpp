@@ -2,6 +2,8 @@
 
 #include "core/support/Format.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -15,8 +17,11 @@ std::uint32_t mixChannels(std::uint32_t from, std::uint32_t to, double share) {
     return result;
 }
 
-Shade ramp(Shade low, Shade middle, Shade high, double share) {
-    return share < 0.5 ? mix(low, middle, share * 2) : mix(middle, high, share * 2 - 1);
+/// The colour at `share` of the way through evenly spaced stops.
+Shade ramp(llvm::ArrayRef<Shade> stops, double share) {
+    const double place = (share > 0 ? std::min(share, 1.0) : 0) * static_cast<double>(stops.size() - 1);
+    const std::size_t index = std::min(static_cast<std::size_t>(place), stops.size() - 2);
+    return mix(stops[index], stops[index + 1], place - static_cast<double>(index));
 }
 
 } // namespace
@@ -32,26 +37,23 @@ Shade wash(Shade color, double strength) {
 }
 
 Shade stateShade(State state) {
-    constexpr std::array<Shade, 7> shades = {{{0x0072b2, 0x56b4e9},
-                                              {0x009e73, 0x2fc79b},
-                                              {0xcc79a7, 0xe09ac1},
-                                              {0xe69f00, 0xf0b232},
-                                              {0xd55e00, 0xf2793a},
-                                              {0x9aa3ae, 0x6f7884},
-                                              {0x7d8794, 0x8b95a3}}};
+    constexpr std::array<Shade, 7> shades = {{{0x2b7bba, 0x56a8e8},
+                                              {0x0f9d76, 0x35c49b},
+                                              {0xc99700, 0xecd04a},
+                                              {0xd5560b, 0xf2793a},
+                                              {0xa8559b, 0xd48ac6},
+                                              {0x8a94a3, 0x7d8796},
+                                              {0x6f7f96, 0x93a3ba}}};
     return shades[static_cast<std::size_t>(state)];
 }
 
-Shade lossShade(double share) {
-    return ramp(stateShade(State::Matched), {0xe0c341, 0xd9c35a}, {0xd55e00, 0xf2793a}, share);
-}
-
 Shade heatShade(double heat) {
-    return ramp({0xf7dc6f, 0x8a7a35}, {0xf39c12, 0xe08e1b}, {0xd7301f, 0xff5a45}, heat);
+    return ramp({{0xfffcf0, 0x23262c}, {0xfee9a8, 0x4d4020}, {0xfdbb6f, 0x7d4a1a}, {0xf58156, 0xa63a22}},
+                heat);
 }
 
 Shade changeShade(double change) {
-    return ramp({0x2166ac, 0x4f9fe8}, {0xc4c9d0, 0x5d6570}, {0xd7301f, 0xff5a45}, (change + 1) / 2);
+    return ramp({{0x2b7bba, 0x56a8e8}, {0xeceff3, 0x363c47}, {0xd5560b, 0xf2793a}}, (change + 1) / 2);
 }
 
 double heatOf(std::uint64_t count, std::uint64_t highest) {

@@ -13,9 +13,9 @@ struct Shade {
     bool operator==(const Shade&) const = default;
 };
 
-inline constexpr Shade paperShade = {0xffffff, 0x1b1e23};
-inline constexpr Shade inkShade = {0x1c2128, 0xe8ebef};
-inline constexpr Shade mutedShade = {0x4f5864, 0xb4bcc7};
+inline constexpr Shade paperShade = {0xffffff, 0x181b21};
+inline constexpr Shade inkShade = {0x1c2330, 0xe4e8ef};
+inline constexpr Shade mutedShade = {0x424b59, 0xc3cad5};
 inline constexpr Shade lineShade = {0x7d8794, 0x8b95a3};
 
 /// `from`, moved towards `to` by a share from 0 to 1.
@@ -23,10 +23,9 @@ Shade mix(Shade from, Shade to, double share);
 /// A fill in the colour's hue on which `inkShade` is legible, for a strength from 0 to 1.
 Shade wash(Shade color, double strength);
 
+/// After Okabe and Ito's palette, which stays apart under every common colour blindness.
 Shade stateShade(State state);
-/// From the colour of matched weight to that of stale weight, for a share from 0 to 1.
-Shade lossShade(double share);
-/// From barely warm to hot, for a heat from 0 to 1.
+/// A fill from cold (0) to hot (1), on which `inkShade` is legible.
 Shade heatShade(double heat);
 /// From -1 (all of its weight is gone) over grey to 1 (all of it is new).
 Shade changeShade(double change);

@@ -93,7 +93,7 @@ private:
             node.title = shortWeight(match_.kind, count);
             node.tooltip += "\n" + formatCount(count) + " " + weightUnit(match_.kind).str();
             if (count > 0)
-                node.fill = wash(heatShade(heatOf(count, highest_)), heatOf(count, highest_));
+                node.fill = heatShade(heatOf(count, highest_));
         }
         if (isLoss(state))
             node.title += " · " + stateName(state).str();
