@@ -191,11 +191,14 @@ Expected<FileFormat> detectText(StringRef content, StringRef path) {
             "LLVM_PROFILE_FILE",
             "empty-profile");
     const StringRef second = takeLine(text);
-    const StringRef yamlKey = first == "---" ? second : first;
+    StringRef yamlKey = first == "---" ? second : first;
+    // llvm-profdata prints the summary as a document of its own, which holds only comments.
+    while (yamlKey == "---")
+        yamlKey = takeLine(text);
     if (yamlKey.starts_with("Contexts:") || yamlKey.starts_with("FlatProfiles:"))
         return refuseContextual(content, path);
     if (yamlKey.starts_with("HeapProfileRecords:") || yamlKey.starts_with("DataAccessProfiles:") ||
-        (first == "---" && (second == "..." || second == "{}")))
+        (first == "---" && (yamlKey == "..." || yamlKey == "{}")))
         return FileFormat::YamlMemProf;
     const auto [nameAndTotal, head] = first.rsplit(':');
     if (isNumber(head) && isNumber(nameAndTotal.rsplit(':').second))
