@@ -85,6 +85,16 @@ enum class Mismatch : std::uint8_t {
     NoDebugInfo
 };
 
+/// What the code still shows of a function that it does not define.
+enum class Absence : std::uint8_t {
+    /// Nothing, or the function is defined.
+    None,
+    /// Every use is inlined before the profile is loaded.
+    OnlyInlined,
+    /// It is declared, or it is local to a file that is none of the units: its definition was not given.
+    NotGiven,
+};
+
 /// One function of the profile, of the code, or of both. An instrumentation profile has one for each record;
 /// the other kinds have one for each function, which holds the weight of its own body in all its instances.
 struct FunctionMatch {
@@ -102,6 +112,7 @@ struct FunctionMatch {
 
     State state = State::Unprofiled;
     Mismatch mismatch = Mismatch::None;
+    Absence absence = Absence::None;
     bool salvaged = false;
     Name cause;
     Weights weights;
@@ -138,6 +149,8 @@ struct AllocationMatch {
     Name cause;
     /// The index of the first frame that the code lacks.
     std::optional<std::uint32_t> failingFrame;
+    /// It is `Stale` only because its allocator, such as `malloc`, takes no hints. Nothing has drifted.
+    bool takesNoHint = false;
     /// The function that holds its weight, and the index of its allocation among that function's `sites`.
     FunctionId function;
     std::optional<std::uint32_t> site;
@@ -153,6 +166,23 @@ struct MatchOptions {
     /// In percent, as for `-fdiagnostics-misexpect-tolerance`.
     unsigned misexpectTolerance = 0;
     std::shared_ptr<const Remapping> remapping;
+    /// An instrumentation profile by itself then lists only this many records, the heaviest.
+    /// `Match::weights` still covers them all.
+    std::optional<std::size_t> heaviest;
+};
+
+/// What LLVM's own salvage of stale sample and MemProf profiles does to the weight.
+struct SalvageEffect {
+    /// Matched only because salvage is on.
+    std::uint64_t saved = 0;
+    /// Lost, but matched if salvage were turned on.
+    std::uint64_t wouldSave = 0;
+    /// Matched, but lost if salvage were turned on.
+    std::uint64_t wouldLose = 0;
+
+    /// Counts weight by whether the compiler uses it under the given options, with salvage off, and with it
+    /// on.
+    void add(std::uint64_t weight, bool asGiven, bool withoutSalvage, bool withSalvage);
 };
 
 /// One layer of a profile, held against code.
@@ -171,6 +201,7 @@ struct Match {
     std::vector<AllocationMatch> allocations;
     /// Sample kinds with code: what `opt -persist-profile-staleness` stores, summed over the units.
     std::vector<std::pair<std::string, std::uint64_t>> llvmStats;
+    SalvageEffect salvage;
 
     const FunctionMatch& operator[](FunctionId id) const { return *functions[id.index()]; }
     const AllocationMatch& operator[](AllocationId id) const { return allocations[id.index()]; }
@@ -178,6 +209,9 @@ struct Match {
 
 /// The stage at which a layer is loaded.
 Stage stageFor(const Profile& profile, ProfileKind kind);
+
+/// Why the layer can only be browsed, in words; empty if it can be held against code.
+llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind);
 
 /// What the compiler makes of the layer. No weight is `Recovered` or `Suspect` yet; core/recover adds those.
 /// `program` may be null. If `job` is cancelled the result is incomplete.

@@ -1,0 +1,110 @@
+#include "app/cli/SharedOptions.h"
+#include "core/report/Report.h"
+#include "core/support/Files.h"
+#include "core/workspace/Analysis.h"
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t rowsForPeople = 10;
+/// Enough records of a huge profile for its diagnoses, and few enough to cost nothing.
+constexpr std::size_t leastBrowsedRecords = 1000;
+
+class ReportCommand : public Command {
+public:
+    void declareOptions(CLI::App& command) override {
+        arguments_.declare(command);
+        command.get_option("--profile")->required();
+        static const std::map<std::string, ReportFormat> formats = {{"text", ReportFormat::Text},
+                                                                    {"json", ReportFormat::Json},
+                                                                    {"csv", ReportFormat::Csv},
+                                                                    {"markdown", ReportFormat::Markdown}};
+        command
+            .add_option_function<std::string>(
+                "--format", [this](const std::string& name) { options_.format = formats.at(name); },
+                "text (the default), json, csv or markdown")
+            ->type_name("FORMAT")
+            ->check(CLI::IsMember(formats).description(""));
+        command
+            .add_option("--top", options_.top, "Rows of each list (by default 10, and all in JSON and CSV)")
+            ->type_name("N")
+            ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+        command
+            .add_option("--fail-under", options_.failUnder,
+                        "Exit with 1 if the compiler takes less than this share of the weight")
+            ->type_name("PERCENT")
+            ->check(CLI::Range(0.0, 100.0).description(""));
+    }
+
+    Expected<ExitStatus> run(Job& job) override {
+        Inputs& inputs = arguments_.inputs;
+        if (options_.failUnder && inputs.code.empty())
+            return problem(
+                "--fail-under needs CODE: without it, nothing is known of what the compiler takes");
+        if (!options_.top &&
+            (options_.format == ReportFormat::Text || options_.format == ReportFormat::Markdown))
+            options_.top = rowsForPeople;
+        if (options_.top)
+            inputs.matchOptions.heaviest = std::max(*options_.top, leastBrowsedRecords);
+
+        Expected<std::vector<Report>> reports = makeReports(job);
+        if (!reports)
+            return reports.takeError();
+        if (Error error = writeFile("-", [&](llvm::raw_ostream& out) {
+                writeReports(*reports, options_, out);
+                return Error::success();
+            }))
+            return error;
+        ExitStatus status = ExitStatus::Done;
+        for (const Report& report : *reports)
+            status = std::max(status, judge(report));
+        return status;
+    }
+
+private:
+    /// One for each profile: its main layer, or the chosen one.
+    Expected<std::vector<Report>> makeReports(Job& job) const {
+        Expected<Decisions> decisions = arguments_.readDecisions();
+        if (!decisions)
+            return decisions.takeError();
+        Expected<std::vector<Analysis>> analyses = analyze(arguments_.inputs, *decisions, job);
+        if (!analyses)
+            return analyses.takeError();
+        std::vector<Report> reports;
+        for (const Analysis& analysis : *analyses)
+            if (reports.empty() || reports.back().match().profile != analysis.match().profile)
+                reports.push_back({analysis.recovery, analysis.diagnoses,
+                                   healthSentence(*analysis.recovery, analysis.baseline.get())});
+        return reports;
+    }
+
+    ExitStatus judge(const Report& report) const {
+        const Match& match = report.match();
+        const auto refuse = [&](const llvm::Twine& cause, llvm::StringRef diagnosis) {
+            printMessage(llvm::toString(fileProblem(match.profile->path, cause, diagnosis)));
+            return ExitStatus::BadInput;
+        };
+        if (match.program && reportFailedUnits(match.program->failedUnits()) != ExitStatus::Done)
+            return ExitStatus::BadInput;
+        if (const llvm::StringRef reason = whyNotMatchable(*match.profile, match.kind);
+            !reason.empty() && !arguments_.inputs.code.empty())
+            return refuse(reason, "wrong-kind");
+        if (!options_.failUnder)
+            return ExitStatus::Done;
+        if (match.weights.total() == 0)
+            return refuse("it holds no weight, so --fail-under has nothing to compare", "empty-profile");
+        if (passesGate(match, *options_.failUnder))
+            return ExitStatus::Done;
+        printMessage(match.profile->path + ": " + describeGate(match, *options_.failUnder));
+        return ExitStatus::ThresholdFailed;
+    }
+
+    MatchingArguments arguments_;
+    ReportOptions options_;
+};
+
+const Commands::Add<ReportCommand> registration("report",
+                                                "Show what the compiler takes of a profile, and why");
+
+} // namespace
+} // namespace pgolens

@@ -1,0 +1,83 @@
+#include "core/match/Match.h"
+
+#include "core/match/Matchers.h"
+
+namespace pgolens {
+
+void SalvageEffect::add(std::uint64_t weight, bool asGiven, bool withoutSalvage, bool withSalvage) {
+    if (asGiven && !withoutSalvage)
+        saved = llvm::SaturatingAdd(saved, weight);
+    if (asGiven != withSalvage) {
+        std::uint64_t& change = asGiven ? wouldLose : wouldSave;
+        change = llvm::SaturatingAdd(change, weight);
+    }
+}
+
+Stage stageFor(const Profile& profile, ProfileKind kind) {
+    if (!isSampleKind(kind))
+        return Stage::Instr;
+    return profile.sample && profile.sample->isProbeBased ? Stage::Probes : Stage::Lines;
+}
+
+llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
+    if (kind == ProfileKind::CsInstr)
+        return "the layer of -fcs-profile-generate describes code after inlining, which depends on the other "
+               "layer, so it cannot be matched to this IR";
+    if (kind != ProfileKind::Instr || !profile.instr)
+        return {};
+    if (profile.instr->isFrontEnd)
+        return "a front-end profile (-fprofile-instr-generate) counts regions of the syntax tree, so it "
+               "cannot "
+               "be matched to IR";
+    if (profile.instr->entryOnly)
+        return "a function-entry coverage profile says only which functions ran, and the compiler does not "
+               "optimise with it";
+    return {};
+}
+
+Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
+                   std::shared_ptr<const Program> program, const MatchOptions& options, Job& job) {
+    Match match = {kind, std::move(profile), std::move(program), options};
+    if (kind == ProfileKind::MemProf) {
+        if (match.profile->memory)
+            matchMemory(match, job);
+    } else if (isSampleKind(kind)) {
+        if (match.profile->sample)
+            matchSamples(match, job);
+    } else if (match.profile->instr) {
+        matchInstr(match, job);
+    }
+    if (job.isCancelled()) {
+        match.functions.clear();
+        match.allocations.clear();
+    }
+    for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
+        match.weights += function->weights;
+    return match;
+}
+
+FunctionIndex::FunctionIndex(const Match& match) {
+    functions_.reserve(match.functions.size());
+    for (const auto [index, function] : llvm::enumerate(match.functions)) {
+        const Guid symbol = function->code ? function->code->name.guid() : 0;
+        const Guid key = function->code ? function->code->key.guid() : 0;
+        for (const Guid guid : {function->guid, symbol, key}) {
+            if (guid == 0)
+                continue;
+            FunctionId& known = functions_[guid];
+            if (!known || match[known].weights.total() < function->weights.total())
+                known = FunctionId(index);
+        }
+    }
+}
+
+FunctionId FunctionIndex::find(Guid guid) const {
+    const auto found = functions_.find(guid);
+    return found == functions_.end() ? FunctionId() : found->second;
+}
+
+std::string labelOf(Name name, Guid guid) {
+    return name.empty() ? "GUID " + std::to_string(guid) : name.str();
+}
+
+} // namespace pgolens

@@ -1,0 +1,39 @@
+#include "core/report/Report.h"
+
+#include "core/report/Writers.h"
+#include "core/support/Format.h"
+
+#include <llvm/Support/Format.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace pgolens {
+
+void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out) {
+    switch (options.format) {
+    case ReportFormat::Text:
+        return writeText(compose(reports, options), out);
+    case ReportFormat::Markdown:
+        return writeMarkdown(compose(reports, options), out);
+    case ReportFormat::Json:
+        return writeJson(reports, options, out);
+    case ReportFormat::Csv:
+        return writeCsv(reports, options, out);
+    }
+}
+
+bool passesGate(const Match& match, double percent) {
+    const std::uint64_t used = match.weights.used();
+    const std::uint64_t total = match.weights.total();
+    // Rounding must not hide a small loss from a gate of 100.
+    if (percent >= 100)
+        return used == total;
+    return static_cast<double>(used) * 100 / static_cast<double>(total) >= percent;
+}
+
+std::string describeGate(const Match& match, double percent) {
+    return llvm::formatv("the compiler takes {0} of the weight, and the gate asks for {1}%",
+                         formatPercent(shareOf(match.weights.used(), match.weights.total())),
+                         llvm::format("%g", percent));
+}
+
+} // namespace pgolens

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/diagnose/Diagnosis.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace pgolens {
+
+/// What there is to say about one layer of one profile.
+struct Report {
+    std::shared_ptr<const Recovery> recovery;
+    std::vector<Diagnosis> diagnoses;
+    /// As from `healthSentence`.
+    std::string health;
+
+    const Match& match() const { return *recovery->match; }
+};
+
+enum class ReportFormat : std::uint8_t { Text, Json, Csv, Markdown };
+
+struct ReportOptions {
+    ReportFormat format = ReportFormat::Text;
+    /// The most rows of each list; none for all.
+    std::optional<std::size_t> top;
+    /// The percentage of the weight that the compiler has to take.
+    std::optional<double> failUnder;
+};
+
+void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);
+
+/// Whether the compiler takes at least `percent` of the weight without repair.
+bool passesGate(const Match& match, double percent);
+/// "the compiler takes 76.8% of the weight, and the gate asks for 90%"
+std::string describeGate(const Match& match, double percent);
+
+} // namespace pgolens
