@@ -84,13 +84,10 @@ struct RecoveryOptions {
     double minConfidence = 0.3;
 };
 
-/// Finds where lost weight belongs. Making one does the costly work; decisions then apply quickly.
+/// Finds where lost weight belongs. It keeps the costly results, so further decisions apply quickly.
 /// Safe to use from several threads.
 class Recoverer {
 public:
-    /// `baseline` may be null. One that does not fit the profile is refused.
-    static Expected<std::shared_ptr<const Recoverer>>
-    create(std::shared_ptr<const Match> match, std::shared_ptr<const Program> baseline, Job& job);
     virtual ~Recoverer() = default;
 
     virtual Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const = 0;

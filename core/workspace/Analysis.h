@@ -30,4 +30,9 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
 /// The same inputs under other decisions.
 Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, const RecoveryOptions& options);
 
+/// One profile file with each analysed layer repaired. All `analyses` must be of that file.
+/// It is an error if none of them can be repaired.
+Expected<Profile> repairLayers(llvm::ArrayRef<Analysis> analyses, const Decisions& decisions,
+                               const RecoveryOptions& options);
+
 } // namespace pgolens

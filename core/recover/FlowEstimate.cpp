@@ -1,0 +1,190 @@
+#include "core/recover/FlowEstimate.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace pgolens {
+namespace {
+
+/// The compiler guesses 32 turns for a loop. A guess in a profile also moves the program's hot threshold.
+constexpr double mostTurnsOfNewLoop = 8;
+
+/// Minimum-cost flow sends nothing through code without evidence. This goes over its result from the entry
+/// on, and gives such code its expected share.
+class Spreader {
+public:
+    Spreader(const Function& function, const FlowEvidence& evidence, const Flow& measured)
+        : function_(function), evidence_(evidence), measured_(measured), order_(forwardOrder(function)),
+          rank_(function.blocks.size()), incoming_(function.blocks.size()), edges_(function.edges.size()) {
+        for (const auto [rank, block] : llvm::enumerate(order_))
+            rank_[block.index()] = rank;
+        for (const BlockId block : order_)
+            for (std::uint32_t index = function[block].edges.begin; index < function[block].edges.end;
+                 ++index)
+                if (const BlockId to = function.edges[index].to)
+                    incoming_[to.index()].emplace_back(index);
+        findRoom();
+    }
+
+    Flow spread() {
+        Flow flow = {std::vector<std::uint64_t>(function_.blocks.size()), {}};
+        edges_.front() = static_cast<double>(measured_.edges.front());
+        for (const BlockId block : order_) {
+            const double count = countOf(block);
+            flow.blocks[block.index()] = toCount(count);
+            for (const auto [slot, share] : llvm::enumerate(sharesOf(block, count)))
+                edges_[function_[block].edges.begin + slot] = count * share;
+        }
+        for (const double count : edges_)
+            flow.edges.push_back(toCount(count));
+        return flow;
+    }
+
+private:
+    bool isKnown(BlockId block) const { return evidence_.known.blocks[block.index()].has_value(); }
+
+    /// The most that can flow into a block: the count of the busiest known block, or of the exit, that it
+    /// leads to through new code alone.
+    void findRoom() {
+        std::vector<std::pair<std::uint64_t, BlockId>> ends;
+        for (const BlockId block : order_) {
+            if (isKnown(block))
+                ends.emplace_back(*evidence_.known.blocks[block.index()], block);
+            else if (!function_.edgesOf(function_[block]).front().to)
+                ends.emplace_back(measured_.edges.front(), block);
+        }
+        llvm::sort(ends, std::greater());
+        room_.assign(function_.blocks.size(), std::nullopt);
+        for (const auto& [count, end] : ends) {
+            room_[end.index()] = static_cast<double>(count);
+            for (std::vector<BlockId> pending = {end}; !pending.empty();) {
+                const BlockId block = pending.back();
+                pending.pop_back();
+                for (const EdgeId edge : incoming_[block.index()])
+                    if (const BlockId from = function_[edge].from; !isKnown(from) && !room_[from.index()]) {
+                        room_[from.index()] = static_cast<double>(count);
+                        pending.push_back(from);
+                    }
+            }
+        }
+    }
+
+    double countOf(BlockId block) const {
+        double entering = block.index() == 0 ? edges_.front() : 0;
+        double measuredEntering = 0;
+        double measuredReturning = 0;
+        double staticEntering = 0;
+        bool isLoopHead = false;
+        for (const EdgeId id : incoming_[block.index()]) {
+            const Edge& edge = function_[id];
+            const bool isBackEdge = rank_[edge.from.index()] >= rank_[block.index()];
+            isLoopHead |= isBackEdge;
+            (isBackEdge ? measuredReturning : measuredEntering) +=
+                static_cast<double>(measured_.edges[id.index()]);
+            entering += isBackEdge ? 0 : edges_[id.index()];
+            staticEntering += isBackEdge ? 0 : function_[edge.from].frequency * edge.probability;
+        }
+        if (!isLoopHead)
+            return entering;
+        if (measuredReturning > 0)
+            return measuredEntering > 0 ? entering * (1 + measuredReturning / measuredEntering)
+                                        : entering + measuredReturning;
+        if (isKnown(block) || staticEntering <= 0)
+            return entering;
+        return entering * std::clamp(function_[block].frequency / staticEntering, 1.0, mostTurnsOfNewLoop);
+    }
+
+    llvm::SmallVector<double, 4> sharesOf(BlockId block, double count) const {
+        const Span span = function_[block].edges;
+        if (span.size() == 1)
+            return {1};
+        const llvm::ArrayRef<double> expected =
+            llvm::ArrayRef(evidence_.shares).slice(span.begin, span.size());
+        if (evidence_.followsShares[block.index()] || count <= 0)
+            return normalized(llvm::to_vector<4>(expected));
+        llvm::SmallVector<double, 4> shares(llvm::ArrayRef(measured_.edges).slice(span.begin, span.size()));
+
+        // Where nothing was measured, the expected shares hold, as far as there is room behind them.
+        const bool wasReached = llvm::any_of(shares, [](double share) { return share > 0; });
+        shares = normalized(shares);
+        llvm::SmallVector<double, 4> raised(span.size());
+        for (std::uint32_t slot = 0; slot < span.size(); ++slot) {
+            const BlockId to = function_.edges[span.begin + slot].to;
+            const double allowed = std::min(expected[slot], room_[to.index()].value_or(count) / count);
+            const bool isOpen =
+                !evidence_.known.edges[span.begin + slot] && (!isKnown(to) || !isKnown(block));
+            if (!wasReached)
+                raised[slot] = allowed + 1e-6 * expected[slot];
+            else if (isOpen && allowed > shares[slot])
+                raised[slot] = allowed;
+        }
+        if (!wasReached)
+            return normalized(raised);
+        double taken = 0;
+        double others = 0;
+        for (const auto [share, raise] : llvm::zip_equal(shares, raised)) {
+            taken += raise;
+            others += raise > 0 ? 0 : share;
+        }
+        for (auto [share, raise] : llvm::zip_equal(shares, raised))
+            share = raise > 0 || others <= 0 ? raise : share / others * std::max(0.0, 1 - taken);
+        return normalized(shares);
+    }
+
+    static llvm::SmallVector<double, 4> normalized(llvm::SmallVector<double, 4> shares) {
+        const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+        for (double& share : shares)
+            share = total > 0 ? share / total : 0;
+        return shares;
+    }
+
+    const Function& function_;
+    const FlowEvidence& evidence_;
+    const Flow& measured_;
+    std::vector<BlockId> order_;
+    std::vector<std::size_t> rank_;
+    std::vector<std::vector<EdgeId>> incoming_;
+    std::vector<std::optional<double>> room_;
+    std::vector<double> edges_;
+};
+
+/// What is known, with 0 for the rest: the cheap stand-in for `conserveFlow`.
+Flow takeAsItIs(const PartialFlow& known) {
+    Flow flow;
+    for (const std::optional<std::uint64_t>& count : known.blocks)
+        flow.blocks.push_back(count.value_or(0));
+    for (const std::optional<std::uint64_t>& count : known.edges)
+        flow.edges.push_back(count.value_or(0));
+    return flow;
+}
+
+bool isConserved(const Function& function, const Flow& flow) {
+    std::vector<std::uint64_t> entering(function.blocks.size());
+    std::vector<std::uint64_t> leaving(function.blocks.size());
+    for (const auto [edge, count] : llvm::zip_equal(function.edges, flow.edges)) {
+        if (edge.to)
+            entering[edge.to.index()] += count;
+        if (edge.from)
+            leaving[edge.from.index()] += count;
+    }
+    return entering == flow.blocks && leaving == flow.blocks;
+}
+
+} // namespace
+
+std::uint64_t toCount(double value) {
+    return static_cast<std::uint64_t>(std::round(std::clamp(value, 0.0, 0x1p62)));
+}
+
+Flow estimateFlow(const Function& function, const FlowEvidence& evidence) {
+    const bool isBalanced = function.blocks.size() <= mostBalancedBlocks;
+    const Flow measured = isBalanced ? conserveFlow(function, evidence.known) : takeAsItIs(evidence.known);
+    Flow spread = Spreader(function, evidence, measured).spread();
+    if (!isBalanced || isConserved(function, spread))
+        return spread;
+    PartialFlow wanted(function);
+    wanted.edges.assign(spread.edges.begin(), spread.edges.end());
+    return conserveFlow(function, wanted);
+}
+
+} // namespace pgolens

@@ -1,0 +1,136 @@
+#include "core/repair/Comparisons.h"
+
+#include "core/match/CodeFacts.h"
+#include "core/recover/BlockPrints.h"
+#include "core/recover/FlowEstimate.h"
+#include "core/support/Demangle.h"
+#include "core/support/Format.h"
+
+namespace pgolens {
+namespace {
+
+std::string blockLabel(const Block& block, std::size_t index) {
+    constexpr std::array<llvm::StringRef, 8> endings = {
+        "", ", branches", ", switches", "", ", jumps indirectly", ", returns", ", never returns", ""};
+    return (block.isLandingPad ? "landing pad " : "block ") + std::to_string(index) + ": " +
+           formatAmount(block.instructions.size(), "instruction") +
+           endings[static_cast<std::size_t>(block.terminator)].str();
+}
+
+std::string callLabel(Name callee, Guid guid) {
+    return guid == 0 ? "indirect call" : "calls " + foldedName(labelOf(callee, guid));
+}
+
+std::string siteLabel(const Site& site) {
+    if (site.kind == SiteKind::MemOp)
+        return "size of " + site.callee.str();
+    return site.kind == SiteKind::VTable ? "vtable" : callLabel(site.callee, site.callee.guid());
+}
+
+/// Where the block's last instruction is in the function's own source.
+Position positionIn(const Function& function, const Block& block) {
+    for (const Instruction& instruction : llvm::reverse(function.instructionsOf(block))) {
+        LocationId location = instruction.location;
+        while (location && function[location].inlinedAt)
+            location = function[location].inlinedAt;
+        if (location && function[location].line != 0)
+            return positionOf(function, location);
+    }
+    return {};
+}
+
+/// One side's parts, and where each block and site is among them.
+struct Parts {
+    explicit Parts(const CountedCode& side) {
+        if (!side.code)
+            return;
+        const Function& function = *side.code;
+        const Anchors anchors(function);
+        sites.resize(function.sites.size());
+        for (const auto [index, block] : llvm::enumerate(function.blocks)) {
+            const std::uint64_t count = side.blockCounts.empty() ? 0 : side.blockCounts[index];
+            blocks.push_back(static_cast<std::uint32_t>(parts.size()));
+            parts.push_back(
+                {anchors.blocks[index], blockLabel(block, index), false, positionIn(function, block), count});
+            for (std::uint32_t site = block.sites.begin; site < block.sites.end; ++site) {
+                sites[site] = static_cast<std::uint32_t>(parts.size());
+                parts.push_back({anchors.sites[site], siteLabel(function.sites[site]), true,
+                                 positionOf(function, function.sites[site].location), count});
+            }
+        }
+    }
+
+    std::vector<Part> parts;
+    std::vector<std::uint32_t> blocks;
+    std::vector<std::uint32_t> sites;
+};
+
+template <typename IdType>
+PartPair partPair(std::size_t before, std::size_t after, const Origin<IdType>& origin) {
+    return {static_cast<std::uint32_t>(before), static_cast<std::uint32_t>(after), origin.confidence,
+            describe(origin.reason).str(), origin.reason == Reason::Pinned};
+}
+
+std::vector<Part> callParts(const Outline* outline, const Outlines& outlines) {
+    std::vector<Part> parts;
+    if (!outline)
+        return parts;
+    const Scope* scope = scopeOf(*outline);
+    const std::vector<std::string> anchors = callAnchors(*outline);
+    for (const auto [call, anchor] : llvm::zip_equal(outline->calls, anchors)) {
+        const Outline* callee = outlines.find(call.callee);
+        const Position position = {scope ? scope->file : Name(), scope ? scope->line + call.lineOffset : 0,
+                                   call.lineOffset, call.column};
+        parts.push_back({anchor, callLabel(callee ? callee->name : Name(), call.callee), true, position});
+    }
+    return parts;
+}
+
+} // namespace
+
+Comparison compareCode(const CountedCode& before, const CountedCode& after, const CodePairing* pairing) {
+    Parts old(before);
+    Parts today(after);
+    Comparison comparison = {std::move(old.parts), std::move(today.parts), {}};
+    if (!pairing)
+        return comparison;
+    for (const auto [index, origin] : llvm::enumerate(pairing->blocks))
+        if (origin.id)
+            comparison.pairs.push_back(partPair(old.blocks[origin.id.index()], today.blocks[index], origin));
+    for (const auto [index, origin] : llvm::enumerate(pairing->sites))
+        if (origin.id)
+            comparison.pairs.push_back(partPair(old.sites[origin.id.index()], today.sites[index], origin));
+    std::ranges::sort(comparison.pairs, {}, &PartPair::after);
+    return comparison;
+}
+
+Comparison compareCalls(const Outline* before, const Outline* after, const Revisions& revisions,
+                        const Pins& pins) {
+    Comparison comparison = {callParts(before, revisions.before()), callParts(after, revisions.after()), {}};
+    if (!before || !after)
+        return comparison;
+    std::vector<std::string> unusedPins;
+    const std::vector<Origin<SiteId>> origins =
+        pairCalls(*before, *after, revisions.renames(), pins, unusedPins);
+    for (const auto [index, origin] : llvm::enumerate(origins))
+        if (origin.id)
+            comparison.pairs.push_back(partPair(origin.id.index(), index, origin));
+    return comparison;
+}
+
+std::string describePairing(const CodePairing& pairing) {
+    const auto paired =
+        llvm::count_if(pairing.blocks, [](const Origin<BlockId>& origin) { return bool(origin.id); });
+    std::string text =
+        formatCount(paired) + " of " + formatAmount(pairing.blocks.size(), "block") + " paired";
+    if (pairing.blocks.size() > mostBalancedBlocks)
+        text += "; above " + formatCount(mostBalancedBlocks) +
+                " blocks, counts follow branch shares and are not balanced";
+    return text;
+}
+
+std::string joinEvidence(const std::string& first, const std::string& second) {
+    return first.empty() || second.empty() ? first + second : first + "; " + second;
+}
+
+} // namespace pgolens

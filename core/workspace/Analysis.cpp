@@ -1,0 +1,145 @@
+#include "core/workspace/Analysis.h"
+
+#include "core/repair/Repair.h"
+#include "core/workspace/CodeLoader.h"
+#include "core/workspace/ProfileFiles.h"
+
+#include <map>
+
+namespace pgolens {
+namespace {
+
+/// Code that is loaded once for each stage at which it is needed.
+class StagedCode {
+public:
+    StagedCode(llvm::ArrayRef<std::string> paths, const CodeOptions& options)
+        : paths_(paths), options_(options) {}
+
+    /// Null without paths.
+    Expected<std::shared_ptr<const Program>> at(Stage stage, Job& job) {
+        if (paths_.empty() || programs_.contains(stage))
+            return programs_[stage];
+        Expected<CodeList> code = listCode(paths_, options_);
+        if (!code)
+            return code.takeError();
+        Expected<std::shared_ptr<const Program>> program = loadProgram(*code, stage, options_, job);
+        if (program)
+            programs_[stage] = *program;
+        return program;
+    }
+
+private:
+    llvm::ArrayRef<std::string> paths_;
+    const CodeOptions& options_;
+    std::map<Stage, std::shared_ptr<const Program>> programs_;
+};
+
+struct Layer {
+    std::shared_ptr<const Profile> profile;
+    ProfileKind kind = ProfileKind::Instr;
+};
+
+Expected<std::vector<Layer>> loadLayers(const Inputs& inputs, Job& job) {
+    // Among several files, `--kind` chooses in those that have that layer and others too.
+    const std::optional<ProfileKind> chosen = inputs.profileOptions.kind;
+    ProfileOptions options = inputs.profileOptions;
+    if (inputs.profiles.size() > 1)
+        options.kind.reset();
+    std::vector<Layer> layers;
+    for (const std::string& path : inputs.profiles) {
+        Expected<std::shared_ptr<const Profile>> profile = loadProfile(path, options, job);
+        if (!profile)
+            return profile.takeError();
+        std::vector<ProfileKind> kinds = (*profile)->kinds();
+        if (options.kind || (chosen && llvm::is_contained(kinds, *chosen)))
+            kinds = {*chosen};
+        for (const ProfileKind kind : kinds)
+            layers.push_back({*profile, kind});
+    }
+    return layers;
+}
+
+} // namespace
+
+Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
+    MatchOptions matchOptions = inputs.matchOptions;
+    if (!inputs.profileOptions.remapFile.empty())
+        if (Error error = Remapping::read(inputs.profileOptions.remapFile).moveInto(matchOptions.remapping))
+            return error;
+    Expected<std::vector<Layer>> layers = loadLayers(inputs, job);
+    if (!layers)
+        return layers.takeError();
+
+    StagedCode code(inputs.code, inputs.codeOptions);
+    StagedCode trained(inputs.baselines, inputs.codeOptions);
+    std::vector<Analysis> analyses;
+    for (const auto& [profile, kind] : *layers) {
+        const Stage stage = stageFor(*profile, kind);
+        std::shared_ptr<const Program> program;
+        std::shared_ptr<const Program> baseline;
+        if (Error error = code.at(stage, job).moveInto(program))
+            return error;
+        if (Error error = trained.at(stage, job).moveInto(baseline))
+            return error;
+        if (baseline && !baseline->failedUnits().empty())
+            return problem("a unit of the baseline failed: " + baseline->failedUnits().front().error);
+        Expected<Analysis> analysis =
+            analyze(profile, kind, program, baseline, matchOptions, decisions, inputs.recoveryOptions, job);
+        if (!analysis)
+            return analysis.takeError();
+        analyses.push_back(std::move(*analysis));
+    }
+    return analyses;
+}
+
+Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind kind,
+                           std::shared_ptr<const Program> program, std::shared_ptr<const Program> baseline,
+                           const MatchOptions& matchOptions, const Decisions& decisions,
+                           const RecoveryOptions& recoveryOptions, Job& job) {
+    job.report({"Matching the profile"});
+    const auto match = std::make_shared<const Match>(
+        matchProfile(std::move(profile), kind, std::move(program), matchOptions, job));
+    if (Error error = job.checkCancelled())
+        return error;
+    job.report({"Looking for what was lost"});
+    Analysis analysis = {std::move(baseline), nullptr, std::make_shared<const Recovery>(Recovery{match})};
+    if (Error error = makeRecoverer(match, analysis.baseline, job).moveInto(analysis.recoverer))
+        return error;
+    if (Error error = job.checkCancelled())
+        return error;
+    return withDecisions(analysis, decisions, recoveryOptions);
+}
+
+Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, const RecoveryOptions& options) {
+    Analysis result = {analysis.baseline, analysis.recoverer, analysis.recovery};
+    if (analysis.recoverer)
+        result.recovery = std::make_shared<const Recovery>(analysis.recoverer->recover(decisions, options));
+    result.diagnoses = diagnose(*result.recovery, analysis.baseline.get());
+    return result;
+}
+
+Expected<Profile> repairLayers(llvm::ArrayRef<Analysis> analyses, const Decisions& decisions,
+                               const RecoveryOptions& options) {
+    const Match& first = analyses.front().match();
+    if (llvm::none_of(analyses, [](const Analysis& analysis) { return bool(analysis.recoverer); }))
+        return first.program
+                   ? fileProblem(first.profile->path,
+                                 "it cannot be repaired: " + whyNotMatchable(*first.profile, first.kind),
+                                 "wrong-kind")
+                   : fileProblem(first.profile->path, "it cannot be repaired without code");
+    std::optional<Profile> whole;
+    for (const Analysis& analysis : analyses) {
+        if (!analysis.recoverer)
+            continue;
+        Profile repaired = analysis.recoverer->repair(decisions, options);
+        if (!whole)
+            whole = std::move(repaired);
+        else if (analysis.match().kind == ProfileKind::MemProf)
+            whole->memory = repaired.memory;
+        else
+            whole->instr = repaired.instr;
+    }
+    return std::move(*whole);
+}
+
+} // namespace pgolens
