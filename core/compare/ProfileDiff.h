@@ -1,21 +1,11 @@
 #pragma once
 
+#include "core/compare/Overlap.h"
 #include "core/match/Match.h"
 
 #include <unordered_map>
 
 namespace pgolens {
-
-/// How much two profiles share, from 0 to 1. The figures are those of `llvm-profdata overlap`.
-struct Overlap {
-    /// "Edge profile overlap", or "Whole program sample overlap". For MemProf, the same over contexts' bytes.
-    double overlap = 0;
-    /// The same after both profiles are scaled to one total. It differs only for samples, where it is
-    /// "Whole program profile similarity".
-    double similarity = 0;
-    /// Instrumentation, by `ValueKind`; none where a profile has no such values.
-    std::array<std::optional<double>, valueKindCount> values;
-};
 
 /// One function, over all its records.
 struct FunctionChange {
@@ -38,6 +28,7 @@ struct FunctionChange {
 
     /// From -1 to 1.
     double change() const { return after.share - before.share; }
+    bool hasChanged() const { return after.share != before.share; }
     bool becameHot() const { return !before.isHot && after.isHot; }
     bool wentCold() const { return before.isHot && !after.isHot; }
 };

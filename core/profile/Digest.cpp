@@ -82,10 +82,8 @@ std::string digestOf(const Profile& profile, ProfileKind kind) {
         digest = digestOf(profile.sample->records);
     else if (kind == ProfileKind::MemProf && profile.memory)
         digest = digestOf(*profile.memory);
-    else if (kind == ProfileKind::Instr && profile.instr)
-        digest = digestOf(*profile.instr->records);
-    else if (kind == ProfileKind::CsInstr && profile.instr)
-        digest = digestOf(*profile.instr->csRecords);
+    else
+        digest = digestOf(recordsOf(profile, kind));
     return kindName(kind).str() + ':' + llvm::utohexstr(digest, /*LowerCase=*/true, /*Width=*/16);
 }
 

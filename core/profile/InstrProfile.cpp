@@ -64,6 +64,20 @@ std::shared_ptr<const InstrRecords> makeInstrRecords(std::vector<InstrRecord> re
     return std::make_shared<RecordsInMemory>(std::move(records));
 }
 
+std::optional<std::size_t> findRecord(const InstrRecords& records, llvm::StringRef key, std::uint64_t hash) {
+    for (const std::size_t index : records.find(key))
+        if (records.headline(index).hash == hash)
+            return index;
+    return std::nullopt;
+}
+
+bool haveSameShape(const InstrRecord& one, const InstrRecord& other) {
+    return one.counters.size() == other.counters.size() &&
+           std::ranges::equal(one.valueSites, other.valueSites, [](const auto& left, const auto& right) {
+               return left.size() == right.size();
+           });
+}
+
 HeaviestRecords heaviestRecords(const InstrRecords& records, std::size_t count) {
     using Ranked = std::pair<InstrHeadline, std::size_t>;
     const auto isBefore = [](const Ranked& left, const Ranked& right) {

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace pgolens {
@@ -68,6 +69,11 @@ public:
 
 /// A table held in memory, in the order given.
 std::shared_ptr<const InstrRecords> makeInstrRecords(std::vector<InstrRecord> records);
+
+std::optional<std::size_t> findRecord(const InstrRecords& records, llvm::StringRef key, std::uint64_t hash);
+
+/// Whether two records have as many counters, and as many value sites of each kind.
+bool haveSameShape(const InstrRecord& one, const InstrRecord& other);
 
 struct HeaviestRecords {
     /// Heaviest first; equal weights by key, then by hash.

@@ -81,6 +81,9 @@ struct MemRecord {
     bool operator==(const MemRecord&) const = default;
 };
 
+/// A record's allocations, without the repeats that a function has for each time it was inlined into itself.
+std::vector<const Allocation*> distinctAllocations(const MemRecord& record);
+
 /// Sampled accesses to one piece of static data. pgolens only carries these along.
 struct DataAccess {
     /// Empty for a string literal, which is known by `literalHash`.

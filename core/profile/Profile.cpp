@@ -67,6 +67,12 @@ std::vector<ProfileKind> Profile::kinds() const {
     return result;
 }
 
+const InstrRecords& recordsOf(const Profile& profile, ProfileKind kind) {
+    static const InstrProfile none;
+    const InstrProfile& instr = profile.instr ? *profile.instr : none;
+    return kind == ProfileKind::CsInstr ? *instr.csRecords : *instr.records;
+}
+
 std::string describeContent(const Profile& profile) {
     std::vector<std::string> layers;
     for (const ProfileKind kind : profile.kinds()) {

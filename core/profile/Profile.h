@@ -51,6 +51,9 @@ struct Profile {
     std::vector<ProfileKind> kinds() const;
 };
 
+/// The records of `Instr` or `CsInstr`; none if the profile has no instrumentation.
+const InstrRecords& recordsOf(const Profile& profile, ProfileKind kind);
+
 /// Identifies a layer's records, whatever format they were stored in.
 std::string digestOf(const Profile& profile, ProfileKind kind);
 

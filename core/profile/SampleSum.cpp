@@ -62,6 +62,18 @@ bool contextBefore(const SampleRecord& left, const SampleRecord& right) {
         });
 }
 
+bool callSiteBefore(const SampleRecord& left, const SampleRecord& right) {
+    return left.callSite == right.callSite ? symbolBefore(left.function, right.function)
+                                           : left.callSite < right.callSite;
+}
+
+ContextKey contextKeyOf(const SampleRecord& record) {
+    ContextKey key = {{record.function.guid, {}}};
+    for (const ContextFrame& caller : record.callers)
+        key.emplace_back(caller.function.guid, caller.callSite);
+    return key;
+}
+
 void sortByCount(std::vector<SymbolCount>& counts) {
     std::ranges::sort(counts, [](const SymbolCount& left, const SymbolCount& right) {
         return left.count == right.count ? symbolBefore(left.symbol, right.symbol) : left.count > right.count;
@@ -72,7 +84,6 @@ std::size_t addSamples(SampleRecord& sum, const SampleRecord& addend, std::uint6
     if (sum.checksum != 0 && sum.checksum != addend.checksum)
         return 1;
     sum.checksum = addend.checksum;
-    sum.attributes |= addend.attributes;
     sum.total = llvm::SaturatingMultiplyAdd(addend.total, weight, sum.total);
     sum.head = llvm::SaturatingMultiplyAdd(addend.head, weight, sum.head);
     addByLocation(sum.body, addend.body, [weight](BodySample& line, const BodySample& other) {
@@ -83,21 +94,18 @@ std::size_t addSamples(SampleRecord& sum, const SampleRecord& addend, std::uint6
         addCounts(site.vtables, other.vtables, weight);
     });
     std::size_t leftOut = 0;
-    addSorted(
-        sum.inlinees, addend.inlinees,
-        [](const SampleRecord& left, const SampleRecord& right) {
-            return left.callSite == right.callSite ? symbolBefore(left.function, right.function)
-                                                   : left.callSite < right.callSite;
-        },
-        withoutSamples,
-        [&](SampleRecord& inlinee, const SampleRecord& other) {
-            leftOut += addSamples(inlinee, other, weight);
-        });
+    addSorted(sum.inlinees, addend.inlinees, callSiteBefore, withoutSamples,
+              [&](SampleRecord& inlinee, const SampleRecord& other) {
+                  leftOut += addSamples(inlinee, other, weight);
+              });
     return leftOut;
 }
 
 SampleRecord withoutSamples(const SampleRecord& record) {
-    return {.function = record.function, .callers = record.callers, .callSite = record.callSite};
+    return {.function = record.function,
+            .callers = record.callers,
+            .callSite = record.callSite,
+            .attributes = record.attributes};
 }
 
 } // namespace pgolens

@@ -57,10 +57,8 @@ std::uint64_t countAtCutoff(const Profile& profile, ProfileKind kind, std::uint3
         addCounts(counts, *profile.sample);
     else if (kind == ProfileKind::MemProf && profile.memory)
         addCounts(counts, *profile.memory);
-    else if (kind == ProfileKind::Instr && profile.instr)
-        addCounts(counts, *profile.instr->records);
-    else if (kind == ProfileKind::CsInstr && profile.instr)
-        addCounts(counts, *profile.instr->csRecords);
+    else
+        addCounts(counts, recordsOf(profile, kind));
     return counts.getSummary()->getDetailedSummary().front().MinCount;
 }
 

@@ -34,15 +34,24 @@ Error openAndWrite(llvm::StringRef file, fs::CreationDisposition disposition, ll
     return failure ? cannotWrite(shownPath, failure.message()) : writeStream(stream, shownPath, write);
 }
 
-} // namespace
-
-Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine& path) {
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readBytes(const llvm::Twine& path, bool asCopy) {
     if (fs::is_directory(path))
         return fileProblem(path, "this is a folder, and a file is needed");
-    auto buffer = llvm::MemoryBuffer::getFile(path);
+    auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/true,
+                                              /*IsVolatile=*/asCopy);
     if (!buffer)
         return fileProblem(path, "cannot read it: " + buffer.getError().message());
     return std::move(*buffer);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine& path) {
+    return readBytes(path, /*asCopy=*/false);
+}
+
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFileCopy(const llvm::Twine& path) {
+    return readBytes(path, /*asCopy=*/true);
 }
 
 std::string normalizeText(llvm::StringRef text) {

@@ -16,6 +16,9 @@ namespace pgolens {
 /// The bytes of a file, mapped where that pays, with a terminating zero.
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine& path);
 
+/// The same, never mapped: for bytes that are still used while another program may shorten the file.
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFileCopy(const llvm::Twine& path);
+
 /// `text` without a UTF-8 byte-order mark, with Unix line ends, and with a final newline.
 std::string normalizeText(llvm::StringRef text);
 

@@ -18,7 +18,8 @@ struct OpenFile {
 
 Expected<OpenFile> openFile(const std::string& path) {
     OpenFile file{path};
-    if (Error error = readFile(path).moveInto(file.content))
+    // Records stay in this content, and llvm-profdata rewrites its output in place.
+    if (Error error = readFileCopy(path).moveInto(file.content))
         return error;
     if (Error error = detectFormat(file.content->getBuffer(), path).moveInto(file.format))
         return error;

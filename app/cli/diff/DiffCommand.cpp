@@ -1,0 +1,81 @@
+#include "app/cli/FormatOptions.h"
+#include "app/cli/SharedOptions.h"
+#include "app/cli/diff/DiffReport.h"
+#include "core/workspace/CodeLoader.h"
+#include "core/workspace/ProfileFiles.h"
+
+namespace pgolens {
+namespace {
+
+class DiffCommand : public Command {
+public:
+    void declareOptions(CLI::App& command) override {
+        command.add_option("BEFORE", paths_[0], "A profile")->type_name("")->required();
+        command.add_option("AFTER", paths_[1], "A profile of the same kind")->type_name("")->required();
+        declareFormatOptions(command, options_);
+        command.add_option("--code", inputs_.code, "The code of both, for source lines and exact branches")
+            ->type_name("CODE")
+            ->allow_extra_args(false)
+            ->group("Code");
+        declareCodeOptions(command, inputs_.codeOptions);
+        declareProfileOptions(command, inputs_.profileOptions);
+    }
+
+    Expected<ExitStatus> run(Job& job) override {
+        for (const auto [path, profile] : llvm::zip(paths_, profiles_))
+            if (Error error = loadProfile(path, inputs_.profileOptions, job).moveInto(profile))
+                return error;
+        if (const std::string& remapFile = inputs_.profileOptions.remapFile; !remapFile.empty())
+            if (Error error = Remapping::read(remapFile).moveInto(inputs_.matchOptions.remapping))
+                return error;
+        const std::array<ProfileKind, 2> kinds = chooseLayers();
+        Expected<std::shared_ptr<const Program>> program = loadCode(kinds[1], job);
+        if (!program)
+            return program.takeError();
+        const auto match = [&](std::size_t side) {
+            return std::make_shared<Match>(
+                matchProfile(profiles_[side], kinds[side], *program, inputs_.matchOptions, job));
+        };
+        Expected<ProfileDiff> diff = compareProfiles(match(0), match(1));
+        if (!diff)
+            return diff.takeError();
+        if (Error error = writeFile("-", [&](llvm::raw_ostream& out) {
+                writeDiff(*diff, options_.format, rowLimit(options_).value_or(SIZE_MAX), out);
+                return Error::success();
+            }))
+            return error;
+        return *program ? reportFailedUnits((*program)->failedUnits()) : ExitStatus::Done;
+    }
+
+private:
+    /// The chosen layer, else the first that both have, else the main one of each.
+    std::array<ProfileKind, 2> chooseLayers() const {
+        const std::vector<ProfileKind> before = profiles_[0]->kinds();
+        const std::vector<ProfileKind> after = profiles_[1]->kinds();
+        if (const std::optional<ProfileKind> kind = inputs_.profileOptions.kind)
+            return {*kind, *kind};
+        const auto common = std::ranges::find_first_of(before, after);
+        return common != before.end() ? std::array{*common, *common}
+                                      : std::array{before.front(), after.front()};
+    }
+
+    /// Null without code.
+    Expected<std::shared_ptr<const Program>> loadCode(ProfileKind kind, Job& job) const {
+        if (inputs_.code.empty())
+            return nullptr;
+        Expected<CodeList> code = listCode(inputs_.code, inputs_.codeOptions);
+        if (!code)
+            return code.takeError();
+        return loadProgram(*code, stageFor(*profiles_[1], kind), inputs_.codeOptions, job);
+    }
+
+    std::array<std::string, 2> paths_;
+    std::array<std::shared_ptr<const Profile>, 2> profiles_;
+    Inputs inputs_;
+    ReportOptions options_;
+};
+
+const Commands::Add<DiffCommand> registration("diff", "Show how two profiles differ");
+
+} // namespace
+} // namespace pgolens

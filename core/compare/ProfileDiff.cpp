@@ -1,0 +1,87 @@
+#include "core/compare/ProfileDiff.h"
+
+#include "core/compare/Changes.h"
+#include "core/profile/Compatibility.h"
+#include "core/support/Format.h"
+
+#include <cmath>
+
+namespace pgolens {
+namespace {
+
+Error checkComparable(const Match& before, const Match& after) {
+    const Profile earlier = onlyLayer(*before.profile, before.kind);
+    const Profile later = onlyLayer(*after.profile, after.kind);
+    if (Error error = checkCompatible(earlier, later, "compared"))
+        return error;
+    if (before.kind != after.kind && !isSampleKind(before.kind))
+        return problem(earlier.path + " is " + describeContent(earlier) + " and " + later.path + " is " +
+                       describeContent(later) + "; they cannot be compared");
+    return Error::success();
+}
+
+void addFunctions(ProfileDiff& diff, const Match& match, FunctionChange::Side FunctionChange::* which) {
+    for (const auto [index, function] : llvm::enumerate(match.functions)) {
+        const std::uint64_t weight = function->weights.total();
+        if (weight == 0 && !diff.byGuid.contains(function->guid))
+            continue;
+        const auto [entry, isNew] = diff.byGuid.try_emplace(function->guid, diff.functions.size());
+        FunctionChange& change = isNew ? diff.functions.emplace_back() : diff.functions[entry->second];
+        change.guid = function->guid;
+        if (change.name.empty())
+            change.name = function->name;
+        if (change.position.file.empty())
+            change.position = function->position;
+        FunctionChange::Side& side = change.*which;
+        if (!side.id || weight > match[side.id].weights.total())
+            side.id = FunctionId(index);
+        side.weight = llvm::SaturatingAdd(side.weight, weight);
+        side.share = shareOf(side.weight, match.weights.total());
+    }
+}
+
+void listFunctions(ProfileDiff& diff) {
+    addFunctions(diff, *diff.before, &FunctionChange::before);
+    addFunctions(diff, *diff.after, &FunctionChange::after);
+    // A function that gained its first weight was passed over on the first side.
+    for (const auto [index, function] : llvm::enumerate(diff.before->functions))
+        if (const auto found = diff.byGuid.find(function->guid); found != diff.byGuid.end())
+            if (FunctionId& id = diff.functions[found->second].before.id; !id)
+                id = FunctionId(index);
+    std::ranges::sort(diff.functions, [](const FunctionChange& left, const FunctionChange& right) {
+        return std::tuple(std::abs(right.change()), right.after.weight, left.name, left.guid) <
+               std::tuple(std::abs(left.change()), left.after.weight, right.name, right.guid);
+    });
+    for (const auto [index, function] : llvm::enumerate(diff.functions))
+        diff.byGuid[function.guid] = index;
+}
+
+template <typename Change>
+void rank(std::vector<Change>& changes) {
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const Change& change) { return change.place.importance; });
+}
+
+} // namespace
+
+Expected<ProfileDiff> compareProfiles(std::shared_ptr<const Match> before,
+                                      std::shared_ptr<const Match> after) {
+    if (Error error = checkComparable(*before, *after))
+        return error;
+    const ProfileKind kind = after->kind;
+    ProfileDiff diff{std::move(before), std::move(after)};
+    diff.overlap = overlapOf(*diff.before->profile, *diff.after->profile, kind);
+    listFunctions(diff);
+    if (isSampleKind(kind))
+        addSampleChanges(diff);
+    else if (kind == ProfileKind::MemProf)
+        addAllocationChanges(diff);
+    else
+        addInstrChanges(diff);
+    rank(diff.flippedBranches);
+    rank(diff.changedTargets);
+    rank(diff.changedHints);
+    return diff;
+}
+
+} // namespace pgolens

@@ -1,0 +1,224 @@
+#include "core/workspace/MergeJob.h"
+
+#include "core/merge/ProfileMerger.h"
+#include "core/profile/Compatibility.h"
+#include "core/support/Format.h"
+#include "core/workspace/Analysis.h"
+#include "core/workspace/CodeLoader.h"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace pgolens {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// Moves profiles onto today's code, which is loaded once for each stage.
+class Repairer {
+public:
+    Repairer(const MergeRequest& request, MergeOutcome& outcome, Job& job)
+        : request_(request), outcome_(outcome), job_(job) {}
+
+    Error repair(Profile& profile, const std::vector<std::string>& baselines) {
+        if (!request_.profileOptions.remapFile.empty() && !matchOptions_.remapping)
+            if (Error error =
+                    Remapping::read(request_.profileOptions.remapFile).moveInto(matchOptions_.remapping))
+                return error;
+        const auto original = std::make_shared<const Profile>(profile);
+        std::vector<Analysis> analyses;
+        for (const ProfileKind kind : profile.kinds())
+            if (Error error = analyzeLayer(original, kind, baselines).moveInto(analyses.emplace_back()))
+                return error;
+        if (Error error = repairLayers(analyses, {}, request_.recoveryOptions).moveInto(profile))
+            return error;
+        // Messages about the merge still name the file.
+        profile.path = original->path;
+        for (const Analysis& analysis : analyses)
+            if (analysis.recoverer)
+                outcome_.notes.push_back(describeRepair(analysis));
+        return Error::success();
+    }
+
+private:
+    struct LoadedCode {
+        std::vector<std::string> paths;
+        std::shared_ptr<const Program> program;
+    };
+
+    Error load(LoadedCode& code, const std::vector<std::string>& paths, Stage stage) {
+        if (code.paths == paths)
+            return Error::success();
+        code = {paths};
+        if (paths.empty())
+            return Error::success();
+        Expected<CodeList> list = listCode(paths, request_.codeOptions);
+        if (!list)
+            return list.takeError();
+        if (Error error = loadProgram(*list, stage, request_.codeOptions, job_).moveInto(code.program))
+            return error;
+        llvm::append_range(outcome_.failedUnits, code.program->failedUnits());
+        return Error::success();
+    }
+
+    Expected<Analysis> analyzeLayer(const std::shared_ptr<const Profile>& profile, ProfileKind kind,
+                                    const std::vector<std::string>& baselines) {
+        const Stage stage = stageFor(*profile, kind);
+        if (Error error = load(today_[stage], request_.code, stage))
+            return error;
+        if (Error error = load(lastBaseline_[stage], baselines, stage))
+            return error;
+        return analyze(profile, kind, today_[stage].program, lastBaseline_[stage].program, matchOptions_, {},
+                       request_.recoveryOptions, job_);
+    }
+
+    static std::string describeRepair(const Analysis& analysis) {
+        const Match& match = analysis.match();
+        const Weights& weights = match.weights;
+        const auto percent = [&](std::uint64_t part) {
+            return formatPercent(shareOf(part, weights.total()));
+        };
+        return match.profile->path + ": " + percent(weights[State::Matched]) + " of its " +
+               weightUnit(match.kind).str() + " fit today's code, and repair moved " +
+               percent(llvm::SaturatingAdd(weights[State::Recovered], weights[State::Suspect])) +
+               (!analysis.baseline && weights.lost() != 0 ? " (it has no baseline)" : "");
+    }
+
+    const MergeRequest& request_;
+    MergeOutcome& outcome_;
+    Job& job_;
+    MatchOptions matchOptions_;
+    std::map<Stage, LoadedCode> today_;
+    /// The files of a folder share their baseline, and come one after another.
+    std::map<Stage, LoadedCode> lastBaseline_;
+};
+
+/// One input for each file.
+Expected<std::vector<MergeInput>> listInputs(const MergeRequest& request) {
+    std::vector<MergeInput> files;
+    for (const MergeInput& input : request.inputs) {
+        if (input.weight == 0)
+            return fileProblem(input.path, "its weight must be at least 1");
+        if (!input.baselines.empty() && request.code.empty())
+            return fileProblem(input.path, "it has a baseline, so today's code is needed too (--code)");
+        Expected<std::vector<std::string>> paths = listProfiles(input.path);
+        if (!paths)
+            return paths.takeError();
+        for (std::string& path : *paths)
+            files.push_back({std::move(path), input.weight, input.baselines});
+    }
+    if (files.empty())
+        return problem("there are no profiles to merge");
+    // Of two records that cannot be added the first stays, which should be the one of today's code.
+    std::ranges::stable_partition(files, [](const MergeInput& input) { return input.baselines.empty(); });
+    return files;
+}
+
+Error checkOutput(const MergeRequest& request, llvm::ArrayRef<MergeInput> profiles) {
+    std::vector<std::string> files = {request.profileOptions.binary, request.profileOptions.remapFile};
+    std::set<std::vector<std::string>> codePaths = {request.code};
+    for (const MergeInput& profile : profiles) {
+        files.push_back(profile.path);
+        codePaths.insert(profile.baselines);
+    }
+    codePaths.erase(std::vector<std::string>());
+    for (const std::vector<std::string>& paths : codePaths) {
+        Expected<CodeList> code = listCode(paths, request.codeOptions);
+        if (!code)
+            return code.takeError();
+        llvm::append_range(files, code->files());
+    }
+    return checkNotAnInput(request.output, files);
+}
+
+struct ReadResult {
+    std::shared_ptr<const Profile> profile;
+    std::string error;
+};
+
+std::vector<ReadResult> readTogether(llvm::ArrayRef<MergeInput> inputs, const ProfileOptions& options,
+                                     Job& job) {
+    std::vector<ReadResult> results(inputs.size());
+    job.forEach(inputs.size(), [&](std::size_t index) {
+        if (Error error = loadProfile(inputs[index].path, options, job).moveInto(results[index].profile))
+            results[index].error = llvm::toString(std::move(error));
+    });
+    return results;
+}
+
+Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, ProfileMerger& merger,
+                MergeOutcome& outcome, Job& job) {
+    Repairer repairer(request, outcome, job);
+    const std::optional<ProfileKind> kind = request.profileOptions.kind;
+    // Only as many profiles are open as there are workers to read them.
+    for (std::size_t done = 0; done < inputs.size(); done += job.parallelism()) {
+        const llvm::ArrayRef<MergeInput> batch = inputs.drop_front(done).take_front(job.parallelism());
+        std::vector<ReadResult> results = readTogether(batch, request.profileOptions, job);
+        job.report({"Merging profiles", done, inputs.size()});
+        for (const auto [input, result] : llvm::zip(batch, results)) {
+            if (Error error = job.checkCancelled())
+                return error;
+            if (!result.profile && !request.skipBad)
+                return problem(result.error);
+            if (!result.profile) {
+                outcome.skipped.push_back(result.error);
+                continue;
+            }
+            Profile profile = kind ? onlyLayer(*result.profile, *kind) : *result.profile;
+            result.profile.reset();
+            if (!request.code.empty())
+                if (Error error = repairer.repair(profile, input.baselines))
+                    return error;
+            if (Error error = merger.add(profile, input.weight))
+                return error;
+            outcome.merged.push_back(input.path);
+        }
+    }
+    job.report({"Merging profiles", inputs.size(), inputs.size()});
+    return Error::success();
+}
+
+} // namespace
+
+Expected<std::vector<std::string>> listProfiles(const std::string& path) {
+    if (!fs::is_directory(path))
+        return std::vector{path};
+    std::vector<std::string> files;
+    std::error_code failure;
+    // Links to folders are not followed, since they can form a loop.
+    for (fs::recursive_directory_iterator entry(path, failure, /*follow_symlinks=*/false), end;
+         entry != end && !failure; entry.increment(failure))
+        if (fs::is_regular_file(entry->path()))
+            files.push_back(entry->path());
+    if (failure)
+        return fileProblem(path, "cannot list it: " + failure.message());
+    if (files.empty())
+        return fileProblem(path, "this folder holds no files");
+    std::ranges::sort(files);
+    return files;
+}
+
+Expected<MergeOutcome> mergeProfileFiles(const MergeRequest& request, Job& job) {
+    Expected<std::vector<MergeInput>> inputs = listInputs(request);
+    if (!inputs)
+        return inputs.takeError();
+    if (Error error = checkOutput(request, *inputs))
+        return error;
+
+    MergeOutcome outcome;
+    ProfileMerger merger;
+    if (Error error = addInputs(request, *inputs, merger, outcome, job))
+        return error;
+    if (outcome.merged.empty())
+        return problem("none of the profiles can be read; the first is " + outcome.skipped.front());
+    llvm::append_range(outcome.notes, merger.notes());
+    const Profile sum = merger.finish();
+    if (Error error = saveProfile(sum, request.output, request.format, job))
+        return error;
+    outcome.summary =
+        "merged " + formatAmount(outcome.merged.size(), "file") + " into " + request.output +
+        ", which holds " + describeContent(sum) +
+        (outcome.skipped.empty() ? "" : "; left out " + formatAmount(outcome.skipped.size(), "file"));
+    return outcome;
+}
+
+} // namespace pgolens
