@@ -47,6 +47,11 @@ Shade stateShade(State state) {
     return shades[static_cast<std::size_t>(state)];
 }
 
+Shade lossShade(double share) {
+    return ramp({{0xc5dcf0, 0x2c4a66}, {0xf6d9a4, 0x7a6a45}, {0xee9a55, 0xc06a2c}, {0xcf4f0a, 0xf2793a}},
+                share);
+}
+
 Shade heatShade(double heat) {
     return ramp({{0xfffcf0, 0x23262c}, {0xfee9a8, 0x4d4020}, {0xfdbb6f, 0x7d4a1a}, {0xf58156, 0xa63a22}},
                 heat);

@@ -25,6 +25,8 @@ Shade wash(Shade color, double strength);
 
 /// After Okabe and Ito's palette, which stays apart under every common colour blindness.
 Shade stateShade(State state);
+/// A fill for the share of weight that is lost, from 0 to 1.
+Shade lossShade(double share);
 /// A fill from cold (0) to hot (1), on which `inkShade` is legible.
 Shade heatShade(double heat);
 /// From -1 (all of its weight is gone) over grey to 1 (all of it is new).
