@@ -1,12 +1,14 @@
+#include "app/cli/FormatOptions.h"
 #include "app/cli/SharedOptions.h"
 #include "core/report/Report.h"
 #include "core/support/Files.h"
 #include "core/workspace/Analysis.h"
 
+#include <cmath>
+
 namespace pgolens {
 namespace {
 
-constexpr std::size_t rowsForPeople = 10;
 /// Enough records of a huge profile for its diagnoses, and few enough to cost nothing.
 constexpr std::size_t leastBrowsedRecords = 1000;
 
@@ -15,20 +17,7 @@ public:
     void declareOptions(CLI::App& command) override {
         arguments_.declare(command);
         command.get_option("--profile")->required();
-        static const std::map<std::string, ReportFormat> formats = {{"text", ReportFormat::Text},
-                                                                    {"json", ReportFormat::Json},
-                                                                    {"csv", ReportFormat::Csv},
-                                                                    {"markdown", ReportFormat::Markdown}};
-        command
-            .add_option_function<std::string>(
-                "--format", [this](const std::string& name) { options_.format = formats.at(name); },
-                "text (the default), json, csv or markdown")
-            ->type_name("FORMAT")
-            ->check(CLI::IsMember(formats).description(""));
-        command
-            .add_option("--top", options_.top, "Rows of each list (by default 10, and all in JSON and CSV)")
-            ->type_name("N")
-            ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+        declareFormatOptions(command, options_);
         command
             .add_option("--fail-under", options_.failUnder,
                         "Exit with 1 if the compiler takes less than this share of the weight")
@@ -41,9 +30,9 @@ public:
         if (options_.failUnder && inputs.code.empty())
             return problem(
                 "--fail-under needs CODE: without it, nothing is known of what the compiler takes");
-        if (!options_.top &&
-            (options_.format == ReportFormat::Text || options_.format == ReportFormat::Markdown))
-            options_.top = rowsForPeople;
+        if (options_.failUnder && std::isnan(*options_.failUnder))
+            return problem("--fail-under needs a number from 0 to 100");
+        options_.top = rowLimit(options_);
         if (options_.top)
             inputs.matchOptions.heaviest = std::max(*options_.top, leastBrowsedRecords);
 

@@ -39,9 +39,10 @@ std::optional<bool> loaderFlag(const Unit& unit, llvm::StringRef name) {
     return *value != "0" && !value->equals_insensitive("false");
 }
 
-unsigned loaderNumber(const Unit& unit, llvm::StringRef name, unsigned fallback) {
-    unsigned number = 0;
-    return loaderOption(unit, name).value_or("").getAsInteger(0, number) ? fallback : number;
+double loaderNumber(const Unit& unit, llvm::StringRef name, double fallback) {
+    const std::optional<llvm::StringRef> value = loaderOption(unit, name);
+    double number = 0;
+    return !value || value->getAsDouble(number) ? fallback : number;
 }
 
 std::vector<SiteMatch> unprofiledSites(FunctionRef code, ProfileKind kind, Name cause) {

@@ -21,7 +21,7 @@ inline bool isCall(const Site& site) {
 /// The value that a unit's `-mllvm` options give to one of LLVM's options: empty for a bare flag.
 std::optional<llvm::StringRef> loaderOption(const Unit& unit, llvm::StringRef name);
 std::optional<bool> loaderFlag(const Unit& unit, llvm::StringRef name);
-unsigned loaderNumber(const Unit& unit, llvm::StringRef name, unsigned fallback);
+double loaderNumber(const Unit& unit, llvm::StringRef name, double fallback);
 
 /// The code's sites that a profile of this kind can describe, in their order, all `Unprofiled`.
 std::vector<SiteMatch> unprofiledSites(FunctionRef code, ProfileKind kind, Name cause);

@@ -18,6 +18,7 @@ struct WrongHint {
 };
 
 /// The hints for which clang's `-Wmisexpect` warns, most wrong executions first. `tolerance` is in percent.
+/// For samples it infers the flow of each function that has hints, which can take a while.
 std::vector<WrongHint> findWrongHints(const Match& match, unsigned tolerance);
 
 } // namespace pgolens

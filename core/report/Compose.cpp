@@ -163,8 +163,8 @@ private:
             table.rows.push_back({{formatCount(match_[id].weights.total()), share(match_[id].weights.total()),
                                    describe(match_[id])}});
         // The match of a large profile by itself holds only the heaviest records.
-        if (match_.kind == ProfileKind::Instr && match_.profile->instr)
-            available = match_.profile->instr->records->size();
+        if (match_.kind == ProfileKind::Instr || match_.kind == ProfileKind::CsInstr)
+            available = recordsOf(*match_.profile, match_.kind).size();
         addTable("Heaviest functions", available, std::move(table));
     }
 

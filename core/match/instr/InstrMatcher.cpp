@@ -49,7 +49,7 @@ private:
 
 void browse(Match& match, Job& job) {
     const InstrProfile& profile = *match.profile->instr;
-    const InstrRecords& records = match.kind == ProfileKind::CsInstr ? *profile.csRecords : *profile.records;
+    const InstrRecords& records = recordsOf(*match.profile, match.kind);
     std::vector<std::size_t> indices;
     if (match.options.heaviest) {
         HeaviestRecords heaviest = heaviestRecords(records, *match.options.heaviest);

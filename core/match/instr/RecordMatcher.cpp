@@ -44,6 +44,9 @@ Name whyStale(const InstrRecord& record, const Function& function, const InstrPr
         return Name(llvm::formatv("the hash fits, but the record has {0} and the code has {1}",
                                   formatAmount(record.counters.size(), "counter"), counters)
                         .str());
+    if (profile.isCoverage && function.coverageHash == 0)
+        return Name(
+            "the profile is of block coverage, whose hash is known only with --mllvm -pgo-block-coverage");
     std::string cause = "its control flow changed: the hash differs";
     if (!profile.isCoverage && counters != record.counters.size())
         cause +=

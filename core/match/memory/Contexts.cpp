@@ -66,15 +66,9 @@ std::vector<AllocationMatch> contextsOf(const MemProfile& profile, const MatchOp
         for (const MemRecord& record : profile.records) {
             std::map<std::uint64_t, llvm::SmallVector<const Allocation*, 1>> entriesById;
             std::vector<std::uint64_t> ids;
-            for (const Allocation& allocation : record.allocations) {
-                if ((allocation.stack.front().function == record.function) != atLeaf)
-                    continue;
-                ids.push_back(contextIdOf(allocation.stack));
-                auto& entries = entriesById[ids.back()];
-                // A function that was inlined into itself lists the same entry again.
-                if (llvm::none_of(entries, [&](const Allocation* entry) { return *entry == allocation; }))
-                    entries.push_back(&allocation);
-            }
+            for (const Allocation* allocation : distinctAllocations(record))
+                if ((allocation->stack.front().function == record.function) == atLeaf)
+                    entriesById[ids.emplace_back(contextIdOf(allocation->stack))].push_back(allocation);
             for (const std::uint64_t id : ids)
                 if (seen.insert(id).second)
                     contexts.push_back(contextOf(id, entriesById[id], options));

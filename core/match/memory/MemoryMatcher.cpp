@@ -44,6 +44,20 @@ bool hasLinkageName(const Function& function) {
            function.name.text().starts_with(function.scopes.front().function.text());
 }
 
+/// The build's own thresholds hold where the user has left the defaults.
+void adoptThresholds(MatchOptions& options, const Unit& unit) {
+    const MatchOptions defaults;
+    if (options.coldLifetime == defaults.coldLifetime)
+        options.coldLifetime =
+            loaderNumber(unit, "memprof-ave-lifetime-cold-threshold", defaults.coldLifetime);
+    if (options.coldDensity == defaults.coldDensity)
+        options.coldDensity =
+            loaderNumber(unit, "memprof-lifetime-access-density-cold-threshold", defaults.coldDensity);
+    if (!options.hotDensity && loaderFlag(unit, "memprof-use-hot-hints").value_or(false))
+        options.hotDensity =
+            loaderNumber(unit, "memprof-min-ave-lifetime-access-density-hot-threshold", 1000);
+}
+
 class MemoryMatcher {
 public:
     explicit MemoryMatcher(Match& match)
@@ -327,6 +341,8 @@ private:
 } // namespace
 
 void matchMemory(Match& match, Job& job) {
+    if (match.program && !match.program->units().empty())
+        adoptThresholds(match.options, *match.program->units().front());
     MemoryMatcher(match).run(job);
 }
 

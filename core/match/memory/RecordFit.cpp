@@ -91,7 +91,7 @@ private:
             bytes += infoOf(index)[MemField::TotalSize];
             coldBytes += hint == AllocationHint::Cold ? infoOf(index)[MemField::TotalSize] : 0;
         }
-        const unsigned dominant = loaderNumber(unit, "memprof-matching-cold-threshold", 100);
+        const double dominant = loaderNumber(unit, "memprof-matching-cold-threshold", 100);
         if (dominant < 100 && coldBytes < bytes && coldBytes * 100 >= bytes * dominant)
             fit.hint = AllocationHint::Cold;
         else if (classes.size() == 1)

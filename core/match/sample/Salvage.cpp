@@ -284,10 +284,10 @@ private:
     const Unit& unit_;
     const SampleIndex& index_;
     const SampleProfile& profile_;
-    const unsigned mostCalls_ = loaderNumber(unit_, "salvage-stale-profile-max-callsites", ~0U);
-    const unsigned leastRenamedSize_ = loaderNumber(unit_, "min-func-count-for-cg-matching", 5);
-    const unsigned leastRenamedCalls_ = loaderNumber(unit_, "min-call-count-for-cg-matching", 3);
-    const unsigned leastSimilarity_ = loaderNumber(unit_, "func-profile-similarity-threshold", 80);
+    const double mostCalls_ = loaderNumber(unit_, "salvage-stale-profile-max-callsites", mostAlignedCalls);
+    const double leastRenamedSize_ = loaderNumber(unit_, "min-func-count-for-cg-matching", 5);
+    const double leastRenamedCalls_ = loaderNumber(unit_, "min-call-count-for-cg-matching", 3);
+    const double leastSimilarity_ = loaderNumber(unit_, "func-profile-similarity-threshold", 80);
 
     std::optional<FlatProfile> ownFlat_;
     llvm::DenseSet<Name> symbols_;
