@@ -1,52 +1,48 @@
-#include "app/gui/Arguments.h"
-#include "app/gui/Example.h"
-#include "app/gui/MainWindow.h"
-#include "views/shell/FindFunctions.h"
+#include "app/gui/Launch.h"
+#include "core/support/Version.h"
 #include "views/shell/Text.h"
 #include "views/shell/View.h"
 
 #include <QApplication>
-#include <QTimer>
 
-using namespace pgolens;
+#include <csignal>
+
+namespace {
+
+std::vector<std::string> viewNames() {
+    std::vector<std::string> names;
+    for (const pgolens::RegisteredView& view : pgolens::registeredViews()) {
+        names.emplace_back(view.info.name);
+        llvm::append_range(names, view.info.panes);
+    }
+    return names;
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
-    std::vector<std::string> viewNames;
-    for (const RegisteredView& view : registeredViews()) {
-        viewNames.emplace_back(view.info.name);
-        llvm::append_range(viewNames, view.info.panes);
-    }
-    const std::variant<Arguments, int> parsed = parseArguments(argc, argv, viewNames);
+    using namespace pgolens;
+    // A file-size limit is then an error of the write, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    const std::variant<Arguments, int> parsed = parseArguments(argc, argv, viewNames());
     if (const int* status = std::get_if<int>(&parsed))
         return *status;
     const auto& arguments = std::get<Arguments>(parsed);
-    if (!arguments.screenshot.empty())
+    if (!arguments.screenshot.empty()) {
+        // A screenshot needs no display, and no window manager has a say in its size.
         qputenv("QT_QPA_PLATFORM", "offscreen");
+    } else if (llvm::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                            qEnvironmentVariableIsEmpty)) {
+        llvm::errs() << "pgolens-gui: there is no display; use --screenshot, or the pgolens command\n";
+        return 2;
+    }
 
     int qtArgumentCount = 1;
     const QApplication application(qtArgumentCount, argv);
-    MainWindow window;
-    Explorer& explorer = window.explorer();
-    explorer.setDarkTheme(arguments.theme == "dark");
-    if (arguments.width != 0)
-        window.resize(arguments.width, arguments.height);
-    if (!arguments.view.empty())
-        explorer.showView(toQt(arguments.view));
-    QObject::connect(&explorer, &Explorer::failed,
-                     [](const QString& error) { qWarning("%s", qPrintable(error)); });
-    QObject::connect(&explorer, &Explorer::loaded, [&] {
-        if (!arguments.select.empty())
-            for (const FunctionId id : findFunctions(*explorer.match(), toQt(arguments.select), 1, Job()))
-                explorer.select({.function = id});
-    });
-    explorer.open(arguments.example ? withExampleFiles(arguments.inputs) : arguments.inputs);
-    window.show();
-    QTimer poll;
-    QObject::connect(&poll, &QTimer::timeout, [&] {
-        if (!Busy::any())
-            QApplication::exit(window.grab().save(toQt(arguments.screenshot)) ? 0 : 2);
-    });
-    if (!arguments.screenshot.empty())
-        poll.start(100);
-    return QApplication::exec();
+    QApplication::setOrganizationName("pgolens");
+    QApplication::setApplicationName("pgolens");
+    QApplication::setApplicationVersion(toQt(version()));
+    QApplication::setDesktopFileName("org.example.pgolens");
+    return runWindow(arguments);
 }

@@ -1,7 +1,7 @@
 #include "tests/widgets/TestWindow.h"
 
-#include "app/gui/Example.h"
 #include "app/gui/MainWindow.h"
+#include "app/gui/opening/Example.h"
 #include "views/shell/FindFunctions.h"
 
 #include <QAbstractItemModelTester>

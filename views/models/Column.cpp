@@ -16,6 +16,16 @@ Column Column::stretched(int share) && {
     return std::move(*this);
 }
 
+Column Column::breakingTies() && {
+    breaksTies = true;
+    return std::move(*this);
+}
+
+Column Column::hidden() && {
+    isHidden = true;
+    return std::move(*this);
+}
+
 Column Column::withBar(Cells<double> share) && {
     bar = std::move(share);
     return std::move(*this);
@@ -88,8 +98,9 @@ Column positionColumn(QString title, Cells<Position> position) {
     column.toolTip = [position](std::size_t row) {
         const Position place = position(row);
         return toolTip(positionText(place),
-                       {place.line != 0 ? toQt(place.file)
-                                        : QObject::tr("The profile's own offset from the function's start.")});
+                       {place.line != 0
+                            ? toQt(place.file)
+                            : QObject::tr("The profile's own offset from the function's start.")});
     };
     return column;
 }

@@ -34,9 +34,15 @@ struct Column {
     Cells<QString> toolTip;
     /// The column's share of the spare width. With 0 it is as wide as its content.
     int stretch = 0;
+    /// Rows that tie in another column are in falling order of this one's numbers.
+    bool breaksTies = false;
+    /// It is copied and exported, but not shown. Such columns come last.
+    bool isHidden = false;
 
     Column explained(QString plainText) &&;
     Column stretched(int share = 1) &&;
+    Column breakingTies() &&;
+    Column hidden() &&;
     Column withBar(Cells<double> share) &&;
     Column withState(Cells<State> cells) &&;
     Column withToolTip(Cells<QString> cells) &&;

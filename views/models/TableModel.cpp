@@ -19,7 +19,9 @@ QString exactText(std::size_t row, const Column& column) {
 }
 
 bool passes(const Arrangement& table, std::size_t row, const QRegularExpression& filter) {
-    return llvm::any_of(*table.columns, [&](const Column& column) {
+    return llvm::any_of(table.shownColumns(), [&](const Column& column) {
+        if (column.state && filter.pattern() == toQt(stateName(column.state(row))))
+            return true;
         if (column.number)
             return false;
         // A mangled name that is pasted from a compiler's warning finds its function too.
@@ -65,11 +67,15 @@ Arrangement arranged(Arrangement table, const QString& pattern, int sortColumn, 
     if (sortColumn < 0 || sortColumn >= std::ssize(*table.columns))
         return table;
     const Column& column = (*table.columns)[sortColumn];
+    for (const Column& other : *table.columns)
+        if (other.breaksTies && &other != &column)
+            sortRows(table, Qt::DescendingOrder, job, other.number, std::less());
     if (column.number)
         sortRows(table, order, job, column.number, std::less());
     else
         sortRows(
-            table, order, job, [&](std::size_t row) { return sortKey(table.text(row, column)); }, std::less());
+            table, order, job, [&](std::size_t row) { return sortKey(table.text(row, column)); },
+            std::less());
     return table;
 }
 
@@ -78,6 +84,10 @@ QVariant alignmentOf(const Column& column) {
 }
 
 } // namespace
+
+llvm::ArrayRef<Column> Arrangement::shownColumns() const {
+    return llvm::ArrayRef(*columns).take_until([](const Column& column) { return column.isHidden; });
+}
 
 QString Arrangement::text(std::size_t row, const Column& column) const {
     if (!column.symbol)
@@ -144,9 +154,8 @@ void TableModel::sort(int column, Qt::SortOrder order) {
 }
 
 void TableModel::arrange() {
-    const auto work = [table = wanted_, pattern = filter_, column = sortColumn_, order = sortOrder_](Job& job) {
-        return arranged(table, pattern, column, order, job);
-    };
+    const auto work = [table = wanted_, pattern = filter_, column = sortColumn_,
+                       order = sortOrder_](Job& job) { return arranged(table, pattern, column, order, job); };
     const auto show = [this](Arrangement table) {
         beginResetModel();
         shown_ = std::make_shared<Arrangement>(std::move(table));
@@ -169,7 +178,7 @@ int TableModel::rowCount(const QModelIndex& parent) const {
 }
 
 int TableModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(shown_->columns->size());
+    return parent.isValid() ? 0 : static_cast<int>(shown_->shownColumns().size());
 }
 
 QVariant TableModel::data(const QModelIndex& index, int role) const {

@@ -17,6 +17,7 @@ struct Arrangement {
     /// The row at each position.
     std::vector<std::uint32_t> rows;
 
+    llvm::ArrayRef<Column> shownColumns() const;
     QString text(std::size_t row, const Column& column) const;
     /// A header line and the rows at `positions`, with exact values and full names.
     std::string csv(llvm::ArrayRef<std::uint32_t> positions) const;
@@ -36,6 +37,7 @@ public:
 
     void setRows(std::size_t count, std::vector<Column> columns);
     /// A regular expression, in which case does not matter. One that is not valid is taken as plain text.
+    /// A state's name also finds the rows that show only its glyph.
     void setFilter(const QString& pattern);
     void setFoldsNames(bool fold);
     /// Column -1 is the order of the rows themselves, which also breaks ties.

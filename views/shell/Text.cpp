@@ -36,6 +36,20 @@ QString shortened(const QString& text) {
 
 } // namespace
 
+QStringList toQtList(llvm::ArrayRef<std::string> texts) {
+    QStringList result;
+    for (const std::string& text : texts)
+        result << toQt(text);
+    return result;
+}
+
+std::vector<std::string> toStd(const QStringList& texts) {
+    std::vector<std::string> result;
+    for (const QString& text : texts)
+        result.push_back(text.toStdString());
+    return result;
+}
+
 QString displayName(Name name, Guid guid, bool folded) {
     if (name.empty())
         return toQt(labelOf(name, guid));
@@ -57,6 +71,10 @@ QString weightText(std::uint64_t weight, ProfileKind kind) {
     if (kind == ProfileKind::MemProf)
         return toQt(formatBytes(weight));
     return toQt(formatShortCount(weight)) + ' ' + toQt(weightUnit(kind).drop_back(weight == 1 ? 1 : 0));
+}
+
+QString percentText(std::uint64_t part, std::uint64_t whole) {
+    return toQt(formatPercent(shareOf(part, whole)));
 }
 
 QString stateText(State state) {
@@ -87,10 +105,9 @@ QString toolTip(const QString& title, std::initializer_list<QString> lines) {
 QString functionToolTip(const FunctionMatch& function, const Match& match) {
     const std::uint64_t total = function.weights.total();
     QString weight = QObject::tr("%1, %2 of the profile")
-                         .arg(weightText(total, match.kind),
-                              toQt(formatPercent(shareOf(total, match.weights.total()))));
+                         .arg(weightText(total, match.kind), percentText(total, match.weights.total()));
     if (function.weights.lost() != 0)
-        weight += QObject::tr("; %1 of it is lost").arg(toQt(formatPercent(shareOf(function.weights.lost(), total))));
+        weight += QObject::tr("; %1 of it is lost").arg(percentText(function.weights.lost(), total));
     QString state = function.state == State::Unknown ? QString() : stateText(function.state);
     if (!state.isEmpty() && !function.cause.empty())
         state += ": " + toQt(function.cause);

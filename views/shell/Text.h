@@ -2,7 +2,7 @@
 
 #include "core/match/Match.h"
 
-#include <QString>
+#include <QStringList>
 
 #include <initializer_list>
 
@@ -17,12 +17,17 @@ inline QString toQt(Name name) {
     return toQt(name.text());
 }
 
+QStringList toQtList(llvm::ArrayRef<std::string> texts);
+std::vector<std::string> toStd(const QStringList& texts);
+
 /// The demangled name, folded or in full; "GUID 123" where none is known.
 QString displayName(Name name, Guid guid, bool folded);
 /// "shapes.cpp:12:5", without the folder; "+3" (the line offset) where the file is unknown.
 QString positionText(const Position& position);
 /// A weight with its unit: "1.23M samples", "1.50 MiB".
 QString weightText(std::uint64_t weight, ProfileKind kind);
+/// `part` of `whole`: "76.8%".
+QString percentText(std::uint64_t part, std::uint64_t whole);
 /// The state's glyph and name.
 QString stateText(State state);
 /// `text` with a capital first letter and a full stop.

@@ -78,7 +78,7 @@ QColor Theme::state(State state) const {
 }
 
 QColor Theme::heat(double level) const {
-    return color(wash(heatShade(level), level));
+    return color(heatShade(level));
 }
 
 QColor Theme::loss(double share) const {

@@ -2,7 +2,7 @@
 
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "views/shell/Explorer.h"
+#include "views/shell/Sources.h"
 #include "views/shell/Text.h"
 #include "views/widgets/TableGrid.h"
 #include "views/widgets/Widgets.h"
@@ -20,8 +20,8 @@ namespace pgolens {
 
 Table::Table(Explorer& explorer, const QString& title, QWidget* parent)
     : QWidget(parent), explorer_(explorer), model_(new TableModel(this)), grid_(new TableGrid(model_)),
-      heading_(new QHBoxLayout), count_(plainLabel({}, TextStyle::Muted)), filterBox_(new QLineEdit),
-      emptyText_(tr("There are none.")) {
+      heading_(new QHBoxLayout), title_(plainLabel(title, TextStyle::Heading)),
+      count_(plainLabel({}, TextStyle::Muted)), filterBox_(new QLineEdit), emptyText_(tr("There are none.")) {
     setObjectName(title);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -29,14 +29,15 @@ Table::Table(Explorer& explorer, const QString& title, QWidget* parent)
     grid_->setAccessibleName(title);
     filterBox_->setAccessibleName(tr("Filter: %1").arg(title));
     filterBox_->setPlaceholderText(tr("Filter"));
-    filterBox_->setToolTip(pgolens::toolTip(tr("Filter (Ctrl+F)"), {tr("A regular expression. Case is ignored.")}));
+    filterBox_->setToolTip(
+        pgolens::toolTip(tr("Filter (Ctrl+F)"), {tr("A regular expression. Case is ignored.")}));
     filterBox_->setClearButtonEnabled(true);
     filterBox_->setMaximumWidth(26 * fontMetrics().averageCharWidth());
     filterBox_->installEventFilter(this);
 
     heading_->setContentsMargins(8, 6, 4, 2);
     heading_->setSpacing(8);
-    heading_->addWidget(plainLabel(title, TextStyle::Heading));
+    heading_->addWidget(title_);
     heading_->addWidget(count_);
     heading_->addStretch(1);
     heading_->addWidget(filterBox_, 4);
@@ -76,6 +77,16 @@ void Table::addActions() {
         filterBox_->selectAll();
     });
     add(tr("Export as CS&V…"), QKeySequence("Ctrl+Shift+C"), &Table::exportCsv);
+    const QHeaderView* header = grid_->horizontalHeader();
+    add(tr("Sort by the &Next Column"), QKeySequence("Ctrl+Shift+Down"), [this, header] {
+        const int next = (header->sortIndicatorSection() + 1) % std::max(1, header->count());
+        sortBy(next,
+               model_->headerData(next, Qt::Horizontal, Qt::InitialSortOrderRole).value<Qt::SortOrder>());
+    });
+    add(tr("&Reverse the Order"), QKeySequence("Ctrl+Shift+Up"), [this, header] {
+        sortBy(header->sortIndicatorSection(),
+               header->sortIndicatorOrder() == Qt::AscendingOrder ? Qt::DescendingOrder : Qt::AscendingOrder);
+    });
     grid_->setContextMenuPolicy(Qt::ActionsContextMenu);
 
     auto* more = new QToolButton;
@@ -103,6 +114,16 @@ void Table::setCurrentRow(std::optional<std::size_t> row) {
         showCurrentRow();
 }
 
+void Table::setTitle(const QString& title) {
+    title_->setText(title);
+}
+
+void Table::fitHeightTo(std::size_t rows) {
+    grid_->setFixedHeight(grid_->horizontalHeader()->sizeHint().height() +
+                          static_cast<int>(std::max<std::size_t>(rows, 1)) *
+                              grid_->verticalHeader()->defaultSectionSize());
+}
+
 void Table::setEmptyText(const QString& text) {
     emptyText_ = text;
     if (model_->arrangement()->rowCount == 0)
@@ -116,6 +137,12 @@ void Table::addTool(QWidget* tool) {
 void Table::addRowAction(QAction* action) {
     action->setShortcutContext(Qt::WidgetShortcut);
     grid_->addAction(action);
+}
+
+void Table::offerEditor() {
+    auto* action = new QAction(tr("Open in &Editor"), this);
+    connect(action, &QAction::triggered, this, [this] { openInEditor(explorer_, explorer_.selection()); });
+    addRowAction(action);
 }
 
 QTableView* Table::grid() const {
@@ -147,9 +174,10 @@ void Table::choose(const QModelIndex& index) {
 void Table::showArrangement() {
     const Arrangement& table = *model_->arrangement();
     const QString all = toQt(formatCount(table.rowCount));
-    count_->setText(table.rowCount == 0                   ? QString()
-                    : table.rows.size() == table.rowCount ? all
-                                                          : tr("%1 of %2").arg(toQt(formatCount(table.rows.size())), all));
+    count_->setText(table.rowCount == 0 ? QString()
+                    : table.rows.size() == table.rowCount
+                        ? all
+                        : tr("%1 of %2").arg(toQt(formatCount(table.rows.size())), all));
     grid_->setPlaceholder(table.rowCount == 0 ? emptyText_ : tr("Nothing matches the filter."));
     showCurrentRow();
 }
@@ -160,7 +188,8 @@ void Table::showCurrentRow() {
     if (position < 0)
         return grid_->selectionModel()->clear();
     const QModelIndex index = model_->index(position, 0);
-    grid_->selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    grid_->selectionModel()->setCurrentIndex(index,
+                                             QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     grid_->scrollTo(index);
 }
 

@@ -30,12 +30,19 @@ public:
     /// Selects it and scrolls to it, without a signal.
     void setCurrentRow(std::optional<std::size_t> row);
 
+    /// Changes the heading alone.
+    void setTitle(const QString& title);
+    /// For a table in a page that scrolls: it is then just as high as so many rows.
+    void fitHeightTo(std::size_t rows);
     /// Plain text, for when there are no rows.
     void setEmptyText(const QString& text);
     /// Puts a control into the heading, before the filter box.
     void addTool(QWidget* tool);
     /// Adds to the context menu. The action's shortcut works while the table has the focus.
     void addRowAction(QAction* action);
+
+    /// Adds "Open in Editor" to the context menu, for rows that select a place in the source.
+    void offerEditor();
 
     TableModel* model() const { return model_; }
     QTableView* grid() const;
@@ -62,6 +69,7 @@ private:
     TableModel* model_;
     TableGrid* grid_;
     QHBoxLayout* heading_;
+    QLabel* title_;
     QLabel* count_;
     QLineEdit* filterBox_;
     QString emptyText_;
@@ -69,5 +77,13 @@ private:
     bool isMovingItself_ = false;
     Runner copier_;
 };
+
+/// The index of the first of `items` that is `value`, for `setCurrentRow`.
+template <typename Item, typename Value, typename Projection = std::identity>
+std::optional<std::size_t> rowOf(const std::vector<Item>& items, const Value& value,
+                                 Projection projection = {}) {
+    const auto found = std::ranges::find(items, value, projection);
+    return found == items.end() ? std::nullopt : std::optional<std::size_t>(found - items.begin());
+}
 
 } // namespace pgolens

@@ -20,7 +20,8 @@ class CellDelegate : public QStyledItemDelegate {
 public:
     explicit CellDelegate(TableModel* model) : QStyledItemDelegate(model), model_(model) {}
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
         const Theme& colors = theme();
         const Column& column = (*model_->arrangement()->columns)[index.column()];
         const std::size_t row = model_->rowAt(index.row());
@@ -28,7 +29,8 @@ public:
         if (option.state & QStyle::State_Selected) {
             painter->fillRect(option.rect, colors.selection);
             if (index.column() == 0 && option.widget->hasFocus())
-                painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())), colors.accent);
+                painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())),
+                                  colors.accent);
         }
         QRect area = option.rect.adjusted(padding, 0, -padding, 0);
         if (column.bar)
@@ -40,13 +42,13 @@ public:
             area.setLeft(area.left() + glyphWidth(option.fontMetrics));
         }
         // A name's end tells it from its neighbours as often as its start does.
-        const QString text = option.fontMetrics.elidedText(
-            shortened(model_->arrangement()->text(row, column)),
-            column.symbol ? Qt::ElideMiddle : Qt::ElideRight, area.width());
+        const QString text =
+            option.fontMetrics.elidedText(shortened(model_->arrangement()->text(row, column)),
+                                          column.symbol ? Qt::ElideMiddle : Qt::ElideRight, area.width());
         painter->setPen(column.number && column.number(row) == 0 ? colors.mutedText : colors.text);
-        painter->drawText(area,
-                          Qt::AlignVCenter | Qt::TextSingleLine | (column.number ? Qt::AlignRight : Qt::AlignLeft),
-                          text);
+        painter->drawText(
+            area, Qt::AlignVCenter | Qt::TextSingleLine | (column.number ? Qt::AlignRight : Qt::AlignLeft),
+            text);
         painter->restore();
     }
 
@@ -132,7 +134,7 @@ void TableGrid::measureColumns() {
     const QFontMetrics metrics = fontMetrics();
     const int widest = 36 * metrics.averageCharWidth();
     QStringList titles;
-    for (const Column& column : *table.columns)
+    for (const Column& column : table.shownColumns())
         titles << column.title;
     if (std::exchange(titles_, titles) != titles) {
         draggedWidths_.assign(titles.size(), 0);
@@ -140,11 +142,12 @@ void TableGrid::measureColumns() {
     }
     // Columns only grow, so that they hold still while the user sorts and filters.
     const std::size_t step = std::max<std::size_t>(1, table.rows.size() / sampledRows);
-    for (const auto& [index, column] : llvm::enumerate(*table.columns)) {
+    for (const auto& [index, column] : llvm::enumerate(table.shownColumns())) {
         int width = column.bar && !column.state ? 7 * metrics.averageCharWidth() : 0;
         for (std::size_t position = 0; column.stretch == 0 && position < table.rows.size();
              position += position < sampledRows ? 1 : step)
-            width = std::max(width, metrics.horizontalAdvance(table.text(table.rows[position], column).left(60)));
+            width =
+                std::max(width, metrics.horizontalAdvance(table.text(table.rows[position], column).left(60)));
         width = std::min(width, widest) + (column.state ? glyphWidth(metrics) : 0);
         width = std::max(width, metrics.horizontalAdvance(column.title + u" ▾"_qs));
         naturalWidths_[index] = std::max(naturalWidths_[index], width + 2 * padding + 2);
@@ -154,7 +157,7 @@ void TableGrid::measureColumns() {
 }
 
 void TableGrid::fitColumns() {
-    const std::vector<Column>& columns = *model_->arrangement()->columns;
+    const llvm::ArrayRef<Column> columns = model_->arrangement()->shownColumns();
     if (columns.size() != naturalWidths_.size())
         return;
     const QScopedValueRollback fitting(isFitting_, true);
@@ -162,7 +165,9 @@ void TableGrid::fitColumns() {
     std::vector<int> widths;
     int spare = viewport()->width();
     int shares = 0;
-    const auto shareOf = [&](std::size_t index) { return draggedWidths_[index] ? 0 : columns[index].stretch; };
+    const auto shareOf = [&](std::size_t index) {
+        return draggedWidths_[index] ? 0 : columns[index].stretch;
+    };
     for (std::size_t index = 0; index < columns.size(); ++index) {
         const int least = std::max(naturalWidths_[index], shareOf(index) ? narrowest : 0);
         widths.push_back(draggedWidths_[index] ? draggedWidths_[index] : least);

@@ -105,14 +105,17 @@ void exportInBackground(Explorer& explorer, const QString& path, std::function<E
     if (path.isEmpty())
         return;
     auto* runner = new Runner(&explorer);
+    std::vector<std::string> inputs = explorer.inputFiles();
+    inputs.push_back(explorer.projectPath().toStdString());
     runner->run(
-        [path, inputs = explorer.inputFiles(), write = std::move(write)](Job& job) -> Error {
+        [path, inputs = std::move(inputs), write = std::move(write)](Job& job) -> Error {
             if (Error error = checkNotAnInput(path.toStdString(), inputs))
                 return error;
             return write(job);
         },
         [&explorer, path](Error error) {
-            error ? explorer.reportError(std::move(error)) : explorer.notify(QObject::tr("Wrote %1").arg(path));
+            error ? explorer.reportError(std::move(error))
+                  : explorer.notify(QObject::tr("Wrote %1").arg(path));
         });
     QObject::connect(runner, &Runner::runningChanged, runner, &QObject::deleteLater);
     Q_EMIT explorer.exportStarted(runner, path);

@@ -1,4 +1,4 @@
-#include "app/gui/Example.h"
+#include "app/gui/opening/Example.h"
 
 #include "core/support/Files.h"
 

@@ -1,0 +1,106 @@
+#include "app/gui/dialogs/PathEditors.h"
+
+#include "views/widgets/Widgets.h"
+
+#include <QtWidgets>
+
+namespace pgolens {
+namespace {
+
+QPushButton* sideButton(const QString& text, const QString& owner) {
+    auto* button = new QPushButton(text);
+    button->setAutoDefault(false);
+    button->setAccessibleName(owner + ": " + text);
+    return button;
+}
+
+} // namespace
+
+PathList::PathList(const QString& name, Takes takes, const QStringList& paths) : list_(new QListWidget) {
+    setObjectName(name);
+    setAcceptDrops(true);
+    setFocusProxy(list_);
+    list_->setAccessibleName(name);
+    list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    list_->setTextElideMode(Qt::ElideMiddle);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    list_->setMinimumHeight(3 * fontMetrics().height() + 8);
+
+    auto* buttons = new QVBoxLayout;
+    buttons->setSpacing(4);
+    const auto addButton = [&](const QString& text, const auto& action) {
+        QPushButton* button = sideButton(text, name);
+        connect(button, &QPushButton::clicked, this, action);
+        buttons->addWidget(button);
+        return button;
+    };
+    if ((takes & Files) != 0)
+        addButton(tr("Add files…"), [this, name] { add(askOpenPaths(this, name)); });
+    if ((takes & Folders) != 0)
+        addButton(tr("Add folder…"), [this, name] { add({askFolder(this, name)}); });
+    QPushButton* remove = addButton(tr("Remove"), [this] {
+        qDeleteAll(list_->selectedItems());
+        Q_EMIT changed();
+    });
+    remove->setEnabled(false);
+    remove->setMinimumWidth(16 * fontMetrics().averageCharWidth());
+    connect(list_, &QListWidget::itemSelectionChanged, remove,
+            [this, remove] { remove->setEnabled(!list_->selectedItems().isEmpty()); });
+    buttons->addStretch();
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(list_);
+    row->addLayout(buttons);
+    add(paths);
+}
+
+QStringList PathList::paths() const {
+    QStringList result;
+    for (int index = 0; index < list_->count(); ++index)
+        result << list_->item(index)->text();
+    return result;
+}
+
+void PathList::add(const QStringList& paths) {
+    QStringList all = this->paths() + paths;
+    all.removeAll(QString());
+    all.removeDuplicates();
+    list_->clear();
+    list_->addItems(all);
+    Q_EMIT changed();
+}
+
+void PathList::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!droppedPaths(*event).isEmpty());
+}
+
+void PathList::dropEvent(QDropEvent* event) {
+    add(droppedPaths(*event));
+}
+
+QWidget* withBrowseButton(QLineEdit* edit, std::function<QString()> ask) {
+    QPushButton* browse = sideButton(QObject::tr("Browse…"), edit->accessibleName());
+    QObject::connect(browse, &QPushButton::clicked, edit, [edit, ask = std::move(ask)] {
+        if (const QString path = ask(); !path.isEmpty())
+            edit->setText(path);
+    });
+    auto* both = new QWidget;
+    auto* row = new QHBoxLayout(both);
+    row->setContentsMargins({});
+    row->addWidget(edit);
+    row->addWidget(browse);
+    both->setFocusProxy(edit);
+    return both;
+}
+
+QStringList droppedPaths(const QDropEvent& event) {
+    QStringList paths;
+    for (const QUrl& url : event.mimeData()->urls())
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    return paths;
+}
+
+} // namespace pgolens

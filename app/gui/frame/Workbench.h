@@ -1,0 +1,53 @@
+#pragma once
+
+#include "views/shell/View.h"
+
+class QComboBox;
+class QTabWidget;
+
+namespace pgolens {
+
+class FunctionsPanel;
+class SitesPanel;
+class WeightBar;
+
+/// What the window shows while a profile is open: the header, the functions, and the views in their tabs.
+class Workbench : public QWidget {
+    Q_OBJECT
+public:
+    /// The window's actions that have a button in the header.
+    struct Buttons {
+        QAction* back = nullptr;
+        QAction* forward = nullptr;
+        QAction* find = nullptr;
+        QMenu* exports = nullptr;
+    };
+
+    explicit Workbench(Explorer& explorer);
+
+    void addHeader(const Buttons& buttons);
+    /// In the order of `registeredViews`.
+    const std::vector<View*>& views() const { return views_; }
+    /// Whether the current view has the sites below it.
+    QAction* sitesToggle() const { return sitesToggle_; }
+    /// Moves the focus round the functions, the view and the sites.
+    void focusNextPane();
+
+private:
+    void showView(const QString& name);
+    void listProfiles();
+    void selectWorstFunction();
+    void placeSites();
+    QString sitesSetting() const;
+
+    Explorer& explorer_;
+    QComboBox* profiles_;
+    WeightBar* weightBar_;
+    FunctionsPanel* functions_;
+    QTabWidget* tabs_;
+    SitesPanel* sites_;
+    QAction* sitesToggle_;
+    std::vector<View*> views_;
+};
+
+} // namespace pgolens

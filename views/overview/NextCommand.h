@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/workspace/Inputs.h"
+
+#include <QString>
+
+namespace pgolens {
+
+/// A command for the user to copy.
+struct NextCommand {
+    /// What it is for; empty if there is nothing to suggest.
+    QString purpose;
+    QString command;
+};
+
+/// Repair where that wins weight back, else a snapshot to repair from later.
+/// `decisionsFile` may be empty. Paths below the working folder are given relative to it.
+NextCommand nextCommand(const Match& match, const Inputs& inputs, const QString& decisionsFile);
+
+} // namespace pgolens
