@@ -1,0 +1,31 @@
+#include "core/diagnose/Diagnosis.h"
+#include "core/support/Format.h"
+
+namespace pgolens {
+
+std::string healthSentence(const Recovery& recovery, const Program* baseline) {
+    const Match& match = *recovery.match;
+    const Weights& weights = match.weights;
+    const auto percent = [&](std::uint64_t part) { return formatPercent(shareOf(part, weights.total())); };
+
+    if (weights.total() == 0)
+        return "This profile is empty: nothing was measured.";
+    if (!match.program)
+        return "Add the code to see how much of this profile the compiler still uses.";
+    if (weights[State::Unknown] == weights.total())
+        return "This profile can be browsed, but it cannot be held against code.";
+    if (weights.lost() == 0)
+        return "The profile fits the code: the compiler uses all of it.";
+
+    std::string sentence = "The compiler uses " + percent(weights[State::Matched]) + " of this profile";
+    if (weights[State::Suspect] > 0)
+        sentence += " and puts " + percent(weights[State::Suspect]) + " on the wrong code";
+    const std::uint64_t repaired = weights.total() - weights[State::Stale] - weights[State::Orphan];
+    if (repaired > weights[State::Matched])
+        sentence += "; repair brings that to " + percent(repaired);
+    if (!baseline && weights[State::Stale] > 0)
+        sentence += "; add the trained code as a baseline to win back more";
+    return sentence + ".";
+}
+
+} // namespace pgolens
