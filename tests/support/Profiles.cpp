@@ -1,5 +1,7 @@
 #include "tests/support/Profiles.h"
 
+#include <QDir>
+
 namespace pgolens::test {
 
 std::shared_ptr<const Profile> readProfile(const QString& path, const ProfileOptions& options) {
@@ -8,6 +10,7 @@ std::shared_ptr<const Profile> readProfile(const QString& path, const ProfileOpt
 }
 
 void writeProfile(const Profile& profile, const QString& path, ProfileFormat format) {
+    QDir().mkpath(QFileInfo(path).path());
     Job job;
     must(saveProfile(profile, path.toStdString(), format, job));
 }

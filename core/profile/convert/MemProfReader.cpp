@@ -30,8 +30,13 @@ Expected<mp::AllMemProfData> readRaw(FileContent file, llvm::StringRef binary, l
                                      (ids.empty() ? "" : " (build id " + ids.front() + ")"));
     }
     auto reader = mp::RawMemProfReader::create(std::move(file), binary, /*KeepName=*/true);
-    if (!reader)
+    if (!reader && reader.errorIsA<llvm::InstrProfError>())
         return explainReaderError(reader.takeError(), path);
+    if (!reader)
+        return fileProblem(
+            path,
+            printable(llvm::StringRef(llvm::toString(reader.takeError())).trim()) +
+                "; --binary must be the very program that was run, with its build id and debug information");
     mp::AllMemProfData data;
     for (auto& [function, record] : **reader)
         data.HeapProfileRecords.push_back({function, std::move(record)});

@@ -1,0 +1,13 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(pgolens-bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(pgolens-bench PRIVATE core_workspace CLI11::CLI11)
+target_include_directories(pgolens-bench PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+# Beside the programs that it measures.
+set_target_properties(pgolens-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS PGOLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(pgolens-bench pgolens)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/window/CMakeLists.txt")
+  add_subdirectory(window)
+  add_dependencies(pgolens-bench pgolens-window-bench)
+endif()

@@ -1,0 +1,85 @@
+#include "Generate.h"
+#include "Measurements.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Support/FileSystem.h>
+
+namespace {
+
+using namespace pgolens;
+using namespace pgolens::bench;
+
+const std::map<std::string, Error (*)(const SyntheticProgram&, const std::string&)> generators = {
+    {"profiles", generateProfiles}, {"revisions", generateRevisions}, {"ir", generateIr}};
+
+Error generate(const std::string& what, const SyntheticProgram& program, const std::string& folder) {
+    if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
+        return fileProblem(folder, failure.message());
+    return generators.at(what)(program, folder);
+}
+
+/// Whether every target is met.
+Expected<bool> measure(const Words& names, const Settings& settings) {
+    Expected<TemporaryFolder> folder = TemporaryFolder::create();
+    if (!folder)
+        return folder.takeError();
+    Bench bench(settings, std::move(*folder));
+    for (const Measurement& measurement : measurements()) {
+        if (!names.empty() && !llvm::is_contained(names, measurement.name))
+            continue;
+        llvm::outs() << measurement.name << ": " << measurement.title << '\n';
+        llvm::outs().flush();
+        try {
+            measurement.run(bench);
+        } catch (const std::runtime_error& failure) {
+            return problem(failure.what());
+        }
+    }
+    return bench.hasMetAllTargets();
+}
+
+int fail(Error error) {
+    llvm::errs() << "pgolens-bench: " << llvm::toString(std::move(error)) << '\n';
+    return 2;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    CLI::App app("Measures pgolens against its targets, each as a ratio to a peer in the same run.",
+                 "pgolens-bench");
+    Words known;
+    for (const Measurement& measurement : measurements())
+        known.push_back(measurement.name.str());
+    Words names;
+    Settings settings{.corpus = PGOLENS_SOURCE_DIR "/../shared/corpus/built"};
+    app.add_option("NAME", names, "The measurements to take; by default all")->check(CLI::IsMember(known));
+    app.add_option("--scale", settings.scale, "Multiplies every size")->check(CLI::PositiveNumber);
+    app.add_option("--runs", settings.runs, "The quickest of this many runs counts")
+        ->check(CLI::Range(1, 100))
+        ->capture_default_str();
+    app.add_option("--seed", settings.seed, "Chooses the generated programs")->capture_default_str();
+    app.add_option("--corpus", settings.corpus, "The folder of the corpus's IR and profiles");
+
+    std::string what;
+    std::string folder;
+    SyntheticProgram program{.functionCount = 1000};
+    CLI::App* generator = app.add_subcommand("generate", "Only write inputs");
+    generator->add_option("WHAT", what)->required()->check(CLI::IsMember(generators));
+    generator->add_option("FOLDER", folder)->required();
+    generator->add_option("--size", program.functionCount, "Functions")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    generator->add_option("--huge-blocks", program.hugeBlockCount, "Blocks of one huge function");
+    generator->add_option("--seed", program.seed)->capture_default_str();
+    CLI11_PARSE(app, argc, argv);
+
+    if (generator->parsed()) {
+        Error error = generate(what, program, folder);
+        return error ? fail(std::move(error)) : 0;
+    }
+    Expected<bool> isMet = measure(names, settings);
+    if (!isMet)
+        return fail(isMet.takeError());
+    return *isMet ? 0 : 1;
+}
