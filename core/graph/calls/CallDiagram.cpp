@@ -36,8 +36,9 @@ DiagramNode allocationNode(const Match& match, const CallNode& node) {
     const AllocationFrame& frame = *node.allocation;
     const Position& position = frame.position;
     const std::string place =
-        position.line > 0 ? llvm::formatv("{0}:{1}", llvm::sys::path::filename(position.file.text()), position.line).str()
-                          : llvm::formatv("line +{0}", position.lineOffset).str();
+        position.line > 0
+            ? llvm::formatv("{0}:{1}", llvm::sys::path::filename(position.file.text()), position.line).str()
+            : llvm::formatv("line +{0}", position.lineOffset).str();
     DiagramNode drawn;
     drawn.shape = NodeShape::Cylinder;
     drawn.heading = elide(shortLabel(node.name, node.guid), nameWidth);
@@ -45,10 +46,11 @@ DiagramNode allocationNode(const Match& match, const CallNode& node) {
     drawn.details = {formatShortCount(frame.count) + " × · lives " + meanLifetime(frame)};
     if (node.lost > 0)
         drawn.details.push_back(stateText(node));
-    drawn.tooltip = llvm::formatv("Allocation in {0}, {1}\n{2} in {3}, from {4}\nMean lifetime {5}; {6}",
-                                  longLabel(node.name, node.guid), place, longWeight(match, node.own),
-                                  formatAmount(frame.count, "allocation"),
-                                  formatAmount(frame.contexts.size(), "context"), meanLifetime(frame), coldness(frame));
+    drawn.tooltip =
+        llvm::formatv("Allocation in {0}, {1}\n{2} in {3}, from {4}\nMean lifetime {5}; {6}",
+                      longLabel(node.name, node.guid), place, longWeight(match, node.own),
+                      formatAmount(frame.count, "allocation"), formatAmount(frame.contexts.size(), "context"),
+                      meanLifetime(frame), coldness(frame));
     return drawn;
 }
 
@@ -59,12 +61,15 @@ DiagramNode functionNode(const Match& match, const CallNode& node) {
     drawn.title = elide(name.base, nameWidth);
     drawn.tooltip = longLabel(node.name, node.guid);
     if (node.inclusive > 0) {
-        const auto percent = [&](std::uint64_t weight) { return formatPercent(shareOf(weight, match.weights.total())); };
+        const auto percent = [&](std::uint64_t weight) {
+            return formatPercent(shareOf(weight, match.weights.total()));
+        };
         drawn.details = {node.own == node.inclusive ? percent(node.own) + " own"
-                         : node.own == 0            ? percent(node.inclusive) + " in callees"
-                                                    : percent(node.own) + " own of " + percent(node.inclusive)};
-        drawn.tooltip += "\nOwn: " + longWeight(match, node.own) + "\nWith callees: " +
-                         (match.kind == ProfileKind::MemProf ? "" : "about ") + longWeight(match, node.inclusive);
+                         : node.own == 0 ? percent(node.inclusive) + " in callees"
+                                         : percent(node.own) + " own of " + percent(node.inclusive)};
+        drawn.tooltip += "\nOwn: " + longWeight(match, node.own) +
+                         "\nWith callees: " + (match.kind == ProfileKind::MemProf ? "" : "about ") +
+                         longWeight(match, node.inclusive);
     }
     if (isLoss(node.state) || node.lost > 0)
         drawn.details.push_back(stateText(node));
@@ -75,20 +80,34 @@ DiagramNode functionNode(const Match& match, const CallNode& node) {
     return drawn;
 }
 
+void showDifference(DiagramNode& drawn, Difference difference) {
+    drawn.fill = mix(paperShade, changeShade(difference.level()), 0.55);
+    drawn.border = lineShade;
+    if (difference.first == 0 && difference.second == 0)
+        return;
+    drawn.details = {difference.text()};
+    drawn.tooltip += "\nOwn share here and in the second profile: " + difference.text();
+}
+
 DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_t heaviest) {
     const Match& match = *graph.match;
     DiagramEdge drawn;
     drawn.width = 1 + 3 * std::sqrt(shareOf(edge.weight, heaviest));
-    drawn.stroke = edge.isBridge ? Stroke::Dotted : edge.kind == CallKind::Indirect ? Stroke::Dashed : Stroke::Solid;
+    drawn.stroke = edge.isBridge                     ? Stroke::Dotted
+                   : edge.kind == CallKind::Indirect ? Stroke::Dashed
+                                                     : Stroke::Solid;
     drawn.head = edge.kind == CallKind::Inlined      ? ArrowHead::Diamond
                  : edge.kind == CallKind::Allocation ? ArrowHead::Dot
                                                      : ArrowHead::Triangle;
-    drawn.tooltip = shortLabel(graph[edge.from].name, graph[edge.from].guid) + " → " +
-                    (graph[edge.to].allocation ? "allocation" : shortLabel(graph[edge.to].name, graph[edge.to].guid));
+    drawn.tooltip =
+        shortLabel(graph[edge.from].name, graph[edge.from].guid) + " → " +
+        (graph[edge.to].allocation ? "allocation" : shortLabel(graph[edge.to].name, graph[edge.to].guid));
     if (edge.isBridge) {
         drawn.tooltip += "\nThrough functions that are left out";
     } else {
-        const char* unit = match.kind == ProfileKind::MemProf ? "allocation" : isSampleKind(match.kind) ? "sample" : "call";
+        const char* unit = match.kind == ProfileKind::MemProf ? "allocation"
+                           : isSampleKind(match.kind)         ? "sample"
+                                                              : "call";
         drawn.tooltip += "\n" + callKindName(edge.kind).str() + ", " +
                          (edge.count > 0 ? formatAmount(edge.count, unit) : "count unknown");
     }
@@ -118,9 +137,10 @@ std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
     for (std::uint32_t index = 0; index < graph.nodes.size(); ++index)
         present += graph.nodes[index].inclusive > 0 || !graph.shape.entering(index).empty();
 
-    std::string summary = llvm::formatv("{0} of {1}, with {2} of the {3}.", pruned.nodes.size(),
-                                        formatAmount(std::max(present, pruned.nodes.size()), isHeap ? "frame" : "function"),
-                                        formatPercent(shareOf(shownWeight, match.weights.total())), weightUnit(match.kind));
+    std::string summary =
+        llvm::formatv("{0} of {1}, with {2} of the {3}.", pruned.nodes.size(),
+                      formatAmount(std::max(present, pruned.nodes.size()), isHeap ? "frame" : "function"),
+                      formatPercent(shareOf(shownWeight, match.weights.total())), weightUnit(match.kind));
     if (pruned.hiddenEdges > 0)
         summary += " " + formatAmount(pruned.hiddenEdges, "light edge") + " left out.";
     if (!match.program && !isHeap && !isSampleKind(match.kind))
@@ -130,15 +150,20 @@ std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
 
 } // namespace
 
-Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned) {
+Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
+                      llvm::ArrayRef<Difference> differences) {
     const Match& match = *graph.match;
     Diagram diagram;
     diagram.title = "Call graph of the " + describeKind(match.kind).str();
     if (pruned.focus)
-        diagram.title += ", around " + elide(shortLabel(graph[pruned.focus].name, graph[pruned.focus].guid), 60);
+        diagram.title +=
+            ", around " + elide(shortLabel(graph[pruned.focus].name, graph[pruned.focus].guid), 60);
     diagram.summary = summaryOf(graph, pruned);
-    diagram.key = {"Solid: direct call. Dashed: indirect. Diamond: inlined. Dotted: through functions left out.",
-                   "Colour is the state; a deeper fill is more own weight, a wider edge more weight below it."};
+    diagram.key = {
+        "Solid: direct call. Dashed: indirect. Diamond: inlined. Dotted: through functions left out.",
+        differences.empty()
+            ? "Colour is the state; a deeper fill is more own weight, a wider edge more weight below it."
+            : "Orange functions are hotter in the second profile, and blue ones colder."};
     if (match.kind == ProfileKind::MemProf)
         diagram.key.emplace_back("Cylinder: an allocation, with its bytes, count and mean lifetime.");
 
@@ -152,6 +177,9 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned) {
         drawn.border = stateShade(node.state);
         drawn.borderWidth = id == pruned.focus ? 3 : isLoss(node.state) ? 2 : 1;
         drawn.fill = wash(drawn.border, 0.8 * std::sqrt(shareOf(node.own, heaviestNode)));
+        if (!differences.empty())
+            showDifference(drawn, node.function && !node.allocation ? differences[node.function.index()]
+                                                                    : Difference());
         places[id.index()] = diagram.nodes.size();
         diagram.nodes.push_back(std::move(drawn));
     }

@@ -36,6 +36,14 @@ public:
                 return std::tie(tree_[right].total, left) < std::tie(tree_[left].total, right);
             });
         }
+        tree_.heaviest.resize(match_.functions.size());
+        for (const auto& [index, node] : llvm::enumerate(tree_.nodes)) {
+            if (!node.function)
+                continue;
+            ContextId& heaviest = tree_.heaviest[node.function.index()];
+            if (!heaviest || node.total > tree_[heaviest].total)
+                heaviest = ContextId(index);
+        }
         return std::move(tree_);
     }
 
@@ -52,11 +60,11 @@ private:
 
     void addInstance(const SampleRecord& record, bool isInlined) {
         push(record.function, isInlined);
-        std::uint64_t own = record.total;
-        for (const SampleRecord& inlinee : record.inlinees) {
-            own -= std::min(own, inlinee.total);
+        for (const SampleRecord& inlinee : record.inlinees)
             addInstance(inlinee, true);
-        }
+        std::uint64_t own = 0;
+        for (const BodySample& line : record.body)
+            own = llvm::SaturatingAdd(own, line.count);
         // Losses are known for the function as a whole, so each instance gets its share.
         const FunctionId function = stack_.back().function;
         const Weights weights = function ? match_[function].weights : Weights();
@@ -92,6 +100,7 @@ private:
             states_[current.index()].add(frame.state, weight);
             count();
         }
+        tree_.nodes[current.index()].own = llvm::SaturatingAdd(tree_[current].own, weight);
     }
 
     ContextId childOf(ContextId parent, const Frame& frame) {

@@ -20,6 +20,8 @@ struct ContextNode {
     /// The weight of all stacks that pass through it, and the part of that which is lost.
     std::uint64_t total = 0;
     std::uint64_t lost = 0;
+    /// The weight of the stacks that end here.
+    std::uint64_t own = 0;
     /// Of this frame itself.
     State state = State::Unknown;
     bool isInlined = false;
@@ -36,6 +38,8 @@ enum class TreeDirection : std::uint8_t {
 struct ContextTree {
     /// The root is the first, and stands for the whole profile. Parents come before their children.
     std::vector<ContextNode> nodes;
+    /// By `FunctionId`: its heaviest frame, or none.
+    std::vector<ContextId> heaviest;
 
     const ContextNode& operator[](ContextId id) const { return nodes[id.index()]; }
 };

@@ -142,6 +142,10 @@ PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
     for (const NodeId node : options.pinned)
         nodes.insert(node.index());
 
+    if (options.wanted && nodes.insert(options.wanted.index()))
+        for (const NodeId node : hiddenNeighbors(graph, {}, options.wanted, 2))
+            nodes.insert(node.index());
+
     PrunedGraph pruned;
     pruned.focus = options.focus;
     for (const std::uint32_t node : nodes)
@@ -151,21 +155,49 @@ PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
     return pruned;
 }
 
-std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeId> shown, NodeId node) {
+std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeId> shown, NodeId node,
+                                    std::size_t limit) {
+    // A neighbour has at most one edge of each kind, so the lighter edges cannot matter.
+    const std::size_t needed = (shown.size() + limit + 1) * 4;
     std::vector<const CallEdge*> edges;
     for (const auto numbers : {graph.shape.entering(node.index()), graph.shape.leaving(node.index())})
-        for (const std::uint32_t number : numbers)
+        for (const std::uint32_t number : numbers.take_front(needed))
             edges.push_back(&graph.edges[number]);
     std::ranges::sort(edges, std::greater(), [](const CallEdge* edge) { return rankOf(*edge); });
-    llvm::DenseSet<std::uint32_t> seen;
+    llvm::DenseSet<std::uint32_t> seen = {node.index()};
     for (const NodeId id : shown)
         seen.insert(id.index());
     std::vector<NodeId> neighbors;
-    for (const CallEdge* edge : edges)
-        if (const NodeId other = edge->from == node ? edge->to : edge->from;
-            seen.insert(other.index()).second)
+    for (const CallEdge* edge : edges) {
+        const NodeId other = edge->from == node ? edge->to : edge->from;
+        if (neighbors.size() < limit && seen.insert(other.index()).second)
             neighbors.push_back(other);
+    }
     return neighbors;
+}
+
+std::pair<std::vector<bool>, std::vector<bool>>
+partsOnContexts(const CallGraph& graph, const PrunedGraph& pruned, llvm::ArrayRef<AllocationId> contexts) {
+    // The lighter contexts of a busy allocator add nothing that can be seen.
+    constexpr std::size_t mostContexts = 2000;
+    llvm::DenseMap<std::uint32_t, std::size_t> places;
+    for (const auto& [place, node] : llvm::enumerate(pruned.nodes))
+        places[node.index()] = place;
+    std::vector<bool> nodes(pruned.nodes.size());
+    llvm::DenseSet<std::pair<std::uint32_t, std::uint32_t>> steps;
+    for (const AllocationId context : contexts.take_front(mostContexts)) {
+        NodeId callee;
+        for (const NodeId node : graph.contexts[context.index()])
+            if (const auto place = places.find(node.index()); place != places.end()) {
+                nodes[place->second] = true;
+                steps.insert({node.index(), std::exchange(callee, node).index()});
+            }
+    }
+    std::vector<bool> edges;
+    edges.reserve(pruned.edges.size());
+    for (const ShownEdge& edge : pruned.edges)
+        edges.push_back(steps.contains({edge.from.index(), edge.to.index()}));
+    return {std::move(nodes), std::move(edges)};
 }
 
 } // namespace pgolens

@@ -12,6 +12,8 @@ struct PruningOptions {
     unsigned calleeDepth = 2;
     /// Shown whatever their weight, beyond `maxNodes`.
     std::vector<NodeId> pinned;
+    /// If pruning would hide it, it is shown too, with its heaviest neighbours.
+    NodeId wanted;
 };
 
 struct ShownEdge : CallEdge {
@@ -30,7 +32,12 @@ struct PrunedGraph {
 
 PrunedGraph prune(const CallGraph& graph, const PruningOptions& options);
 
-/// The callers and callees of `node` that are not in `shown`, heaviest first.
-std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeId> shown, NodeId node);
+/// The heaviest callers and callees of `node` that are not in `shown`.
+std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeId> shown, NodeId node,
+                                    std::size_t limit);
+
+/// Which nodes, and which edges, of `pruned` the allocation contexts pass through.
+std::pair<std::vector<bool>, std::vector<bool>>
+partsOnContexts(const CallGraph& graph, const PrunedGraph& pruned, llvm::ArrayRef<AllocationId> contexts);
 
 } // namespace pgolens

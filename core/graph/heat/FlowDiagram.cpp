@@ -43,6 +43,7 @@ public:
         for (const std::uint32_t block : kept) {
             places_[block] = flow_.blocks.size();
             flow_.blocks.emplace_back(block);
+            flow_.states.insert(states_[block]);
             flow_.diagram.nodes.push_back(drawBlock(BlockId(block)));
         }
         const std::size_t hiddenEdges = addEdges(kept);

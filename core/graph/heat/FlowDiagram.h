@@ -3,6 +3,8 @@
 #include "core/graph/diagram/Diagram.h"
 #include "core/match/Match.h"
 
+#include <set>
+
 namespace pgolens {
 
 /// A function's control-flow graph, coloured by count and state.
@@ -10,6 +12,8 @@ struct FlowDiagram {
     Diagram diagram;
     /// The block of each node.
     std::vector<BlockId> blocks;
+    /// Those that the nodes are in.
+    std::set<State> states;
 };
 
 /// Of more than `maxBlocks` blocks the hottest are shown, with `wanted` among them, and the rest are bridged.

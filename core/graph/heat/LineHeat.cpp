@@ -4,6 +4,7 @@
 #include "core/support/Format.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/Path.h>
 
 namespace pgolens {
 namespace {
@@ -156,13 +157,16 @@ FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, Functi
     return heat;
 }
 
-FileHeat fileHeat(const Match& match, Name file) {
+FileHeat fileHeat(const Match& match, Name file, Name directory) {
     FileHeat sum;
+    const bool isAnywhere = directory.empty() || llvm::sys::path::is_absolute(file.text());
     const auto isInFile = [&](const Scope& scope) { return scope.file == file; };
     for (const auto& [index, function] : llvm::enumerate(match.functions)) {
         if (function->state == State::Unprofiled ||
             (function->position.file != file &&
              !(function->code && llvm::any_of(function->code->scopes, isInFile))))
+            continue;
+        if (!isAnywhere && function->code && function->code.unit->directory != directory)
             continue;
         Files files;
         addLines(match, FunctionId(index), files);

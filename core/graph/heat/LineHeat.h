@@ -50,6 +50,7 @@ struct FunctionHeat {
 FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id);
 
 /// The heat that all functions together give to one file.
-FileHeat fileHeat(const Match& match, Name file);
+/// A relative name counts only in the units of `directory`, if that is given.
+FileHeat fileHeat(const Match& match, Name file, Name directory);
 
 } // namespace pgolens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "views/shell/Explorer.h"
+
+#include <QCheckBox>
+
+namespace pgolens {
+
+/// Chooses between colours by state and by the difference to the second profile. It shows only while there is
+/// one.
+class DifferenceSwitch : public QCheckBox {
+    Q_OBJECT
+public:
+    explicit DifferenceSwitch(Explorer& explorer);
+
+    /// The profile to colour by; null for none.
+    std::shared_ptr<const Match> second() const { return isChecked() ? explorer_.comparison() : nullptr; }
+
+private:
+    Explorer& explorer_;
+};
+
+} // namespace pgolens

@@ -1,0 +1,82 @@
+#include "views/flame/CallersPane.h"
+
+#include "core/support/Format.h"
+#include "views/shell/Text.h"
+#include "views/widgets/Table.h"
+#include "views/widgets/Widgets.h"
+
+namespace pgolens {
+
+CallersPane::CallersPane(Explorer& explorer)
+    : View(explorer), callers_(new Table(explorer, tr("Callers"))),
+      callees_(new Table(explorer, tr("Callees"))) {
+    fill(body(), splitter("callers and callees", Qt::Horizontal, {{callers_, 1}, {callees_, 1}}));
+    for (const bool callers : {true, false})
+        connect(callers ? callers_ : callees_, &Table::rowActivated, this, [this, callers](std::size_t row) {
+            const CallEdge& edge = graph_->edges[edgesOf(callers)[row]];
+            const CallNode& node = (*graph_)[callers ? edge.from : edge.to];
+            if (!node.function)
+                return this->explorer().notify(tr("That function has no record of its own."));
+            this->explorer().select(
+                {.function = node.function,
+                 .allocation = node.allocation ? node.allocation->contexts.front() : AllocationId()});
+        });
+}
+
+void CallersPane::refresh(Changes changes) {
+    if (changes & Change::Profile)
+        graph_.reset();
+    const auto show = [this] {
+        function_ = explorer().selection().function;
+        showCalls(callers_, true);
+        showCalls(callees_, false);
+    };
+    if (changes & Change::Match)
+        builder_.run([match = explorer().match()](Job&) { return shareLarge(buildCallGraph(match)); },
+                     [this, show](std::shared_ptr<const CallGraph> graph) {
+                         graph_ = std::move(graph);
+                         show();
+                     });
+    if (!graph_ || function_ != explorer().selection().function)
+        show();
+}
+
+llvm::ArrayRef<std::uint32_t> CallersPane::edgesOf(bool callers) const {
+    if (!graph_ || function_.index() >= graph_->match->functions.size())
+        return {};
+    return callers ? graph_->shape.entering(function_.index()) : graph_->shape.leaving(function_.index());
+}
+
+void CallersPane::showCalls(Table* table, bool callers) {
+    table->setEmptyText(!function_ ? tr("Select a function.")
+                        : callers  ? tr("The profile shows no call to this function.")
+                                   : tr("The profile shows no call from this function."));
+    table->setCurrentRow(std::nullopt);
+    if (!graph_)
+        return table->clear();
+    const llvm::ArrayRef<std::uint32_t> numbers = edgesOf(callers);
+    const auto edge = [graph = graph_, numbers](std::size_t row) -> const CallEdge& {
+        return graph->edges[numbers[row]];
+    };
+    const auto symbol = [graph = graph_, edge, callers](std::size_t row) {
+        const CallNode& node = (*graph)[callers ? edge(row).from : edge(row).to];
+        return Symbol{node.name, node.guid};
+    };
+    const std::uint64_t total = graph_->match->weights.total();
+    table->setRows(
+        numbers.size(),
+        {nameColumn(tr("Function"), symbol).withState([edge](std::size_t row) { return edge(row).state; }),
+         textColumn(tr("Call"), [edge](std::size_t row) { return toQt(callKindName(edge(row).kind)); }),
+         weightColumn(tr("Count"), ProfileKind::Instr, [edge](std::size_t row) { return edge(row).count; })
+             .explained(tr(
+                 "Calls, samples at the call, or allocations. It is 0 where the caller's counts are lost.")),
+         shareColumn(tr("Weight"),
+                     [edge, total](std::size_t row) { return shareOf(edge(row).weight, total); })
+             .explained(graph_->match->kind == ProfileKind::MemProf
+                            ? tr("The share of all bytes that is allocated through this call.")
+                            : tr("The share of the profile that lies in and below the callee and is due to "
+                                 "this call, "
+                                 "estimated from the counts of its callers."))});
+}
+
+} // namespace pgolens

@@ -1,0 +1,121 @@
+#include "views/drawing/Drawing.h"
+#include "views/drawing/Legend.h"
+#include "views/flame/CallersPane.h"
+#include "views/flame/FlameChart.h"
+#include "views/shell/Text.h"
+#include "views/shell/Theme.h"
+#include "views/widgets/Widgets.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QButtonGroup>
+#include <QPainter>
+#include <QToolButton>
+
+namespace pgolens {
+namespace {
+
+class FlameView : public View {
+public:
+    explicit FlameView(Explorer& explorer) : View(explorer) {
+        QHBoxLayout* row = controlRow();
+        direction_ = addChoices(
+            row, {{"top-down", tr("Top-down"), tr("Callers above their callees")},
+                  {"bottom-up", tr("Bottom-up"), tr("Each function's own weight, above its callers")}});
+        row->addStretch();
+        QAction* reset = scopedAction(chart_, tr("Reset zoom"), tr("Show the whole profile"),
+                                      {Qt::Key_Escape, Qt::Key_0}, [this] { chart_->zoomTo(ContextId(0)); });
+        row->addWidget(buttonFor(reset));
+        scopedAction(chart_, tr("Show source"), tr("Show the heat of the function's source"), {Qt::Key_S},
+                     [&explorer] { explorer.showView("source"); });
+        chart_->setContextMenuPolicy(Qt::ActionsContextMenu);
+        legend_->setObjectName("Flame graph legend");
+        graphPart_ = column({row->parentWidget(), chart_, legend_}, chart_);
+
+        noStacks_->setContentsMargins(12, 10, 12, 10);
+        noStacks_->setObjectName("header");
+        noStacks_->setText(
+            tr("An instrumentation profile holds no stacks, so it has no flame graph; sample and MemProf "
+               "profiles do. The selected function's callers and callees are below."));
+        QWidget* parts =
+            splitter("flame parts", Qt::Vertical, {{graphPart_, 2}, {new CallersPane(explorer), 1}});
+        fill(body(), column({noStacks_, parts}, parts));
+
+        connect(direction_, &QButtonGroup::idClicked, this, [this] { rebuild(false); });
+        connect(chart_, &FlameChart::zoomChanged, reset,
+                [=, this] { reset->setEnabled(chart_->zoomed().index() != 0); });
+        connect(chart_, &FlameChart::frameChosen, this, [this](ContextId frame) {
+            if (const FunctionId function = (*chart_->tree())[frame].function)
+                this->explorer().select({function});
+        });
+    }
+
+    void showPane(const QString& name) override {
+        if (name != "callers")
+            direction_->button(name == "bottom-up" ? 1 : 0)->click();
+    }
+
+protected:
+    void refresh(Changes changes) override {
+        const bool hasStacks = hasContexts(explorer().match()->kind);
+        noStacks_->setVisible(!hasStacks);
+        graphPart_->setVisible(hasStacks);
+        chart_->setFoldsNames(explorer().foldsNames());
+        if (changes & Change::Profile)
+            chart_->setTree(nullptr, nullptr, false);
+        if (changes & Change::Match)
+            rebuild(true);
+        else if (changes & Change::Selection)
+            chart_->setSelected(explorer().selection().function);
+    }
+
+private:
+    void rebuild(bool keepPlace) {
+        const std::shared_ptr<const Match> match = explorer().match();
+        if (!match)
+            return;
+        const auto direction =
+            direction_->checkedId() == 0 ? TreeDirection::TopDown : TreeDirection::BottomUp;
+        builder_.run([=](Job&) { return shareLarge(buildContextTree(*match, direction)); },
+                     [=, this](std::shared_ptr<const ContextTree> tree) {
+                         chart_->setTree(std::move(tree), match, keepPlace);
+                         chart_->setSelected(explorer().selection().function);
+                         showLegend(*match);
+                     });
+    }
+
+    void showLegend(const Match& match) {
+        std::vector<LegendEntry> entries;
+        for (const State state : weightedStates)
+            if (match.weights[state] > 0)
+                entries.push_back(LegendEntry::state(state));
+        const auto underline = [](QPainter& painter, const QRectF& area) {
+            painter.fillRect(area.adjusted(0, area.height() - 3, 0, -1), theme().state(State::Stale));
+        };
+        if (match.weights.lost() > 0)
+            entries.push_back({tr("share lost"), underline, 16});
+        entries.push_back(
+            {tr("Width is %1; inlined frames are in italics.").arg(toQt(weightUnit(match.kind)))});
+        if (isSampleKind(match.kind) && !match.profile->sample->isContextSensitive)
+            entries.push_back({tr("This profile's stacks hold inlined calls only.")});
+        legend_->setEntries(std::move(entries));
+    }
+
+    FlameChart* chart_ = new FlameChart;
+    Legend* legend_ = new Legend;
+    QLabel* noStacks_ = paragraph({}, TextStyle::Muted);
+    QButtonGroup* direction_ = nullptr;
+    QWidget* graphPart_ = nullptr;
+    Runner builder_;
+};
+
+const ViewRegistration<FlameView>
+    registration({"flame",
+                  "Flame",
+                  40,
+                  "Stacks as a flame graph, and the callers and callees of a function.",
+                  false,
+                  {"top-down", "bottom-up", "callers"}});
+
+} // namespace
+} // namespace pgolens

@@ -1,0 +1,155 @@
+#include "views/heatmap/IrPane.h"
+
+#include "core/graph/Labels.h"
+#include "core/graph/Palette.h"
+#include "core/support/Format.h"
+#include "core/workspace/Annotation.h"
+#include "views/drawing/Drawing.h"
+#include "views/heatmap/CodeView.h"
+#include "views/shell/Text.h"
+#include "views/widgets/Widgets.h"
+
+#include <QBoxLayout>
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t unitsKept = 4;
+
+bool comesFrom(const IrLine& line, const Position& position) {
+    return llvm::any_of(line.frames, [&](const Position& frame) {
+        return frame.line == position.line && frame.file == position.file;
+    });
+}
+
+} // namespace
+
+IrPane::IrPane(Explorer& explorer)
+    : View(explorer), code_(new CodeView(tr("IR"), Language::Ir)), title_(plainLabel({}, TextStyle::Muted)) {
+    QHBoxLayout* row = controlRow();
+    row->addWidget(title_, 1);
+    title_->setText(tr("IR as the profile loader leaves it"));
+    fill(body(), column({row->parentWidget(), code_}, code_));
+    setFocusProxy(code_);
+    connect(code_, &CodeView::rowChosen, this, [this](int index) {
+        if (const std::vector<Position>& frames = shown_->listing.lines[index].frames; !frames.empty())
+            this->explorer().select(
+                {.function = shown_->function, .file = frames.front().file, .line = frames.front().line});
+    });
+}
+
+void IrPane::refresh(Changes changes) {
+    if (changes & Change::Profile) {
+        units_.clear();
+        unitLoader_.cancel();
+        showMessage({});
+    }
+    const FunctionMatch* function = explorer().selectedFunction();
+    if (!function || !function->code)
+        return showMessage(!explorer().match()->program ? tr("Open the code too, to see its IR.")
+                           : !function ? tr("Select a function to see its IR.")
+                                       : tr("The code has no definition of this function, so it has no IR."));
+    if (!shown_ || shown_->match != explorer().match() || shown_->function != explorer().selection().function)
+        loadFunction();
+    else
+        followSelection();
+}
+
+void IrPane::showMessage(const QString& message) {
+    functionLoader_.cancel();
+    shown_.reset();
+    code_->setMessage(message);
+}
+
+void IrPane::loadUnit(const Unit* unit) {
+    showMessage(tr("Loading the profile into %1…").arg(toQt(unit->name)));
+    if (unitLoader_.isRunning() && loading_ == unit)
+        return;
+    loading_ = unit;
+    unitLoader_.run(
+        [unit, match = explorer().match(), options = explorer().inputs().profileOptions](
+            Job& job) -> Expected<std::shared_ptr<const UnitListing>> {
+            Expected<std::string> text = annotatedText(unit->source, *match, options, job);
+            if (!text)
+                return text.takeError();
+            return UnitListing::create(*text, unit->source.path, job);
+        },
+        [this, unit](Expected<std::shared_ptr<const UnitListing>> listing) {
+            if (!listing)
+                return showMessage(
+                    tr("The IR cannot be shown. %1").arg(toQt(llvm::toString(listing.takeError()))));
+            units_.insert(units_.begin(), {unit, std::move(*listing)});
+            units_.resize(std::min(units_.size(), unitsKept));
+            refresh({});
+        });
+}
+
+void IrPane::loadFunction() {
+    const Unit* unit = explorer().selectedFunction()->code.unit;
+    const auto known = llvm::find_if(units_, [&](const auto& entry) { return entry.first == unit; });
+    if (known == units_.end())
+        return loadUnit(unit);
+    functionLoader_.run(
+        [listings = known->second, match = explorer().match(),
+         function = explorer().selection().function](Job&) -> Expected<std::shared_ptr<const Shown>> {
+            Expected<IrListing> listing = listings->listingOf((*match)[function]);
+            if (!listing)
+                return listing.takeError();
+            std::uint64_t highest = 0;
+            for (const IrBlock& block : listing->blocks)
+                highest = std::max(highest, block.count.value_or(0));
+            return shareLarge(Shown{match, function, std::move(*listing), highest});
+        },
+        [this](Expected<std::shared_ptr<const Shown>> shown) {
+            if (!shown)
+                return showMessage(sentence(toQt(llvm::toString(shown.takeError()))));
+            const bool isSame = shown_ && shown_->function == (*shown)->function;
+            shown_ = std::move(*shown);
+            code_->setRows(int(shown_->listing.lines.size()), [this](int index) { return rowAt(index); });
+            if (!isSame) {
+                code_->setCurrent(-1);
+                code_->scrollTo(0);
+            }
+            followSelection();
+        });
+}
+
+void IrPane::followSelection() {
+    const Selection& selection = explorer().selection();
+    linked_ = selection.line != 0 || selection.site ? positionOf(selection, *explorer().match()) : Position();
+    code_->viewport()->update();
+    const std::vector<IrLine>& lines = shown_->listing.lines;
+    if (linked_.line == 0 || (code_->current() >= 0 && comesFrom(lines[code_->current()], linked_)))
+        return;
+    const auto first =
+        std::ranges::find_if(lines, [&](const IrLine& line) { return comesFrom(line, linked_); });
+    code_->setCurrent(first == lines.end() ? -1 : int(first - lines.begin()));
+}
+
+CodeRow IrPane::rowAt(int index) const {
+    const IrLine& line = shown_->listing.lines[index];
+    const FunctionMatch& function = (*shown_->match)[shown_->function];
+    CodeRow row = {.text = toQt(line.text), .isLinked = comesFrom(line, linked_)};
+    row.style = line.kind == IrLineKind::Label      ? CodeRow::Style::Label
+                : line.kind == IrLineKind::Metadata ? CodeRow::Style::Metadata
+                                                    : CodeRow::Style::Code;
+    if (!line.block)
+        return row;
+    const IrBlock& block = shown_->listing.blocks[*line.block];
+    row.state = heaviestState(function.weights, function.state);
+    row.description = block.block ? tr("Block %1").arg(block.block.index()) : tr("Block");
+    if (block.count) {
+        row.heat = heatOf(*block.count, shown_->highest);
+        row.description += ": " + toQt(formatCount(*block.count));
+    }
+    if (line.kind == IrLineKind::Label)
+        row.count = block.count ? toQt(formatShortCount(*block.count)) : isLoss(row.state) ? "?" : "";
+    row.description += '\n' + stateText(row.state);
+    for (const auto& [depth, frame] : llvm::enumerate(line.frames))
+        row.description += '\n' + (depth == 0 ? tr("From %1") : tr("inlined at %1")).arg(positionText(frame));
+    if (line.kind == IrLineKind::Instruction && !line.frames.empty())
+        row.number = line.frames.back().line;
+    return row;
+}
+
+} // namespace pgolens

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/graph/heat/IrListing.h"
+#include "views/shell/View.h"
+
+namespace pgolens {
+
+class CodeView;
+struct CodeRow;
+
+/// The selected function's IR with its block counts and profile metadata, linked line by line to the source.
+class IrPane : public View {
+    Q_OBJECT
+public:
+    explicit IrPane(Explorer& explorer);
+
+protected:
+    void refresh(Changes changes) override;
+
+private:
+    struct Shown {
+        std::shared_ptr<const Match> match;
+        FunctionId function;
+        IrListing listing;
+        std::uint64_t highest = 0;
+    };
+
+    void loadUnit(const Unit* unit);
+    void loadFunction();
+    void showMessage(const QString& message);
+    void followSelection();
+    CodeRow rowAt(int index) const;
+
+    CodeView* code_;
+    QLabel* title_;
+    /// The units that were listed last, newest first.
+    std::vector<std::pair<const Unit*, std::shared_ptr<const UnitListing>>> units_;
+    const Unit* loading_ = nullptr;
+    std::shared_ptr<const Shown> shown_;
+    Position linked_;
+    Runner unitLoader_;
+    Runner functionLoader_;
+};
+
+} // namespace pgolens

@@ -1,0 +1,118 @@
+#include "views/heatmap/SourceText.h"
+
+#include "core/graph/Labels.h"
+#include "core/graph/Palette.h"
+#include "core/support/Files.h"
+#include "core/support/Format.h"
+#include "views/shell/Runner.h"
+#include "views/shell/Sources.h"
+#include "views/shell/Text.h"
+
+namespace pgolens {
+namespace {
+
+/// Debug information can name any line, and a scroll bar counts in `int`.
+constexpr std::uint32_t lastLine = 50'000'000;
+
+SourceText readSource(const SourceRequest& request, Name file) {
+    // A function that is only inlined has no unit of its own; most builds have one folder for all.
+    const FunctionRef code = (*request.match)[request.function].code;
+    const std::vector<std::shared_ptr<const Unit>>& units = request.match->program->units();
+    const Name directory = code ? code.unit->directory : units.empty() ? Name() : units.front()->directory;
+    SourceText text = {.path = findSource(toQt(file), toQt(directory), request.roots)};
+    if (text.path.isEmpty())
+        return {QObject::tr("%1 was not found, so only its counts are shown.").arg(toQt(file))};
+    Expected<std::unique_ptr<llvm::MemoryBuffer>> buffer = readFile(text.path.toStdString());
+    if (!buffer)
+        return {toQt(llvm::toString(buffer.takeError()))};
+    text.lines = toQt(normalizeText((*buffer)->getBuffer())).split('\n');
+    text.lines.removeLast();
+    bool inComment = false;
+    for (const QString& line : text.lines) {
+        text.inComment.push_back(inComment);
+        inComment = endsInComment(line, inComment);
+    }
+    return text;
+}
+
+const LineHeat* heatAt(const FileHeat& lines, std::uint32_t line) {
+    const auto found = lines.find(line);
+    return found == lines.end() ? nullptr : &found->second;
+}
+
+} // namespace
+
+int HeatedSource::rowCount() const {
+    const auto own = heat.files.find(file);
+    const std::uint32_t last =
+        own == heat.files.end() || own->second.empty() ? 0 : own->second.rbegin()->first;
+    return std::max(int(text->lines.size()), int(std::min(last, lastLine)));
+}
+
+const LineHeat* HeatedSource::ownHeat(std::uint32_t line) const {
+    const auto own = heat.files.find(file);
+    return own == heat.files.end() ? nullptr : heatAt(own->second, line);
+}
+
+std::vector<std::uint32_t> HeatedSource::hottestLines() const {
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> ranked;
+    if (const auto own = heat.files.find(file); own != heat.files.end())
+        for (const auto& [line, lineHeat] : own->second)
+            if (lineHeat.count > 0U)
+                ranked.emplace_back(~*lineHeat.count, line);
+    std::ranges::sort(ranked);
+    const auto lines = llvm::make_second_range(ranked);
+    return {lines.begin(), lines.end()};
+}
+
+CodeRow HeatedSource::rowAt(int index) const {
+    CodeRow row = {.text = text->lines.value(index), .number = std::uint32_t(index) + 1};
+    if (index < text->lines.size() && text->inComment[index])
+        row.style = CodeRow::Style::InComment;
+    const LineHeat* own = ownHeat(row.number);
+    const LineHeat* line = own ? own : heatAt(*others, row.number);
+    if (!line)
+        return row;
+    row.isForeign = own == nullptr;
+    row.state = line->state;
+    if (line->count) {
+        row.count = toQt(shortWeight(match->kind, *line->count));
+        row.heat = heatOf(*line->count, heat.highest);
+        row.description = toQt(formatCount(*line->count)) + ' ' + toQt(weightUnit(match->kind));
+    } else {
+        row.count = isLoss(line->state) ? "?" : "";
+        row.description = QObject::tr("No count");
+    }
+    row.description += '\n' + stateText(line->state);
+    if (line->state != State::Matched && !line->cause.empty())
+        row.description += ": " + toQt(line->cause);
+    if (const FunctionMatch& owner = (*match)[line->function]; line->function != function)
+        row.description += '\n' + QObject::tr("In %1").arg(displayName(owner.name, owner.guid, true));
+    return row;
+}
+
+HeatedSource loadSource(const SourceRequest& request) {
+    HeatedSource source = {request.match, request.function,
+                           functionHeat(*request.match, *request.index, request.function)};
+    source.file = request.file.empty() ? source.heat.excerpts.front().start.file : request.file;
+    const HeatedSource* previous =
+        request.previous && request.previous->file == source.file ? request.previous.get() : nullptr;
+    if (source.file.empty()) {
+        source.text = std::make_shared<SourceText>();
+        source.others = std::make_shared<FileHeat>();
+        return source;
+    }
+    // Units in different folders may spell different files alike.
+    const auto directoryOf = [](const HeatedSource& of) {
+        const FunctionRef code = (*of.match)[of.function].code;
+        return code ? code.unit->directory : Name();
+    };
+    const bool isSameText = previous && directoryOf(*previous) == directoryOf(source);
+    source.text = isSameText ? previous->text : shareLarge(readSource(request, source.file));
+    source.others = isSameText && previous->match == source.match
+                        ? previous->others
+                        : shareLarge(fileHeat(*source.match, source.file, directoryOf(source)));
+    return source;
+}
+
+} // namespace pgolens

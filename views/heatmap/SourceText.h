@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/graph/heat/LineHeat.h"
+#include "views/heatmap/CodeView.h"
+
+#include <QStringList>
+
+namespace pgolens {
+
+/// The text of a source file, as it is on disk today.
+struct SourceText {
+    /// Why there is no text; empty if there is.
+    QString error;
+    QString path;
+    QStringList lines;
+    /// By line: whether it starts within a block comment.
+    std::vector<bool> inComment;
+};
+
+/// One file with the heat of one function, and more faintly that of all others.
+struct HeatedSource {
+    std::shared_ptr<const Match> match;
+    FunctionId function;
+    FunctionHeat heat;
+    Name file;
+    std::shared_ptr<const SourceText> text;
+    std::shared_ptr<const FileHeat> others;
+
+    /// Without text, the rows reach as far as the heat does.
+    int rowCount() const;
+    CodeRow rowAt(int row) const;
+    /// Null for a line that is not the function's.
+    const LineHeat* ownHeat(std::uint32_t line) const;
+    /// The function's lines in this file that have counts, hottest first.
+    std::vector<std::uint32_t> hottestLines() const;
+};
+
+struct SourceRequest {
+    std::shared_ptr<const Match> match;
+    std::shared_ptr<const FunctionIndex> index;
+    FunctionId function;
+    /// Empty for the function's own.
+    Name file;
+    QStringList roots;
+    /// What can be reused of it is; may be null.
+    std::shared_ptr<const HeatedSource> previous;
+};
+
+/// Reads the file, so it is not for the UI thread.
+HeatedSource loadSource(const SourceRequest& request);
+
+} // namespace pgolens

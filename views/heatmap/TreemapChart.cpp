@@ -1,0 +1,306 @@
+#include "views/heatmap/TreemapChart.h"
+
+#include "core/graph/Labels.h"
+#include "core/support/Format.h"
+#include "views/drawing/Drawing.h"
+#include "views/shell/Text.h"
+#include "views/shell/Theme.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QToolTip>
+
+namespace pgolens {
+namespace {
+
+constexpr double margin = 5;
+
+QRectF rectOf(const Tile& tile) {
+    const Area& area = tile.area;
+    // On whole pixels, with a gap of one between neighbours.
+    return {QPointF(std::round(area.x), std::round(area.y)),
+            QPointF(std::round(area.x + area.width) - 1, std::round(area.y + area.height) - 1)};
+}
+
+} // namespace
+
+TreemapChart::TreemapChart() {
+    setObjectName("Treemap");
+    setAccessibleName(tr("Treemap of folders, files and functions"));
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumSize(120, 80);
+}
+
+void TreemapChart::setData(std::shared_ptr<const TreemapData> data) {
+    // A decision can move a function to another file, so the zoomed folder is found again by its path.
+    std::vector<std::string> path;
+    for (SourceId node = zoomed_; data_ && data_->tree[node].parent; node = data_->tree[node].parent)
+        path.push_back(data_->tree[node].name);
+    data_ = std::move(data);
+    current_ = {};
+    SourceId zoomed(0);
+    for (; data_ && !path.empty(); path.pop_back()) {
+        const std::vector<SourceId>& children = data_->tree[zoomed].children;
+        const auto found =
+            llvm::find_if(children, [&](SourceId child) { return data_->tree[child].name == path.back(); });
+        if (found == children.end())
+            break;
+        zoomed = *found;
+    }
+    zoomTo(zoomed);
+}
+
+void TreemapChart::setFoldsNames(bool fold) {
+    foldsNames_ = fold;
+    update();
+}
+
+void TreemapChart::setCurrent(SourceId node) {
+    current_ = node;
+    const auto holdsNode = [&] {
+        SourceId above = node;
+        while (above && above != zoomed_)
+            above = data_->tree[above].parent;
+        return bool(above);
+    };
+    while (node && !holdsNode())
+        zoomOut();
+    update();
+}
+
+void TreemapChart::zoomTo(SourceId node) {
+    zoomed_ = node;
+    layOutTiles();
+    Q_EMIT zoomChanged();
+}
+
+void TreemapChart::zoomOut() {
+    if (data_ && data_->tree[zoomed_].parent)
+        zoomTo(data_->tree[zoomed_].parent);
+}
+
+int TreemapChart::headerHeight() const {
+    return fontMetrics().height() + 4;
+}
+
+void TreemapChart::layOutTiles() {
+    tiles_.clear();
+    if (data_)
+        tiles_ = layOutTreemap(data_->tree, zoomed_,
+                               {margin, margin, width() - 2 * margin + 1, height() - 2 * margin + 1},
+                               {.headerHeight = double(headerHeight())});
+    update();
+}
+
+QRectF TreemapChart::tileOf(SourceId node) const {
+    const auto found = std::ranges::find(tiles_, node, &Tile::node);
+    return found == tiles_.end() ? QRectF() : rectOf(*found);
+}
+
+const Tile* TreemapChart::tileAt(QPointF point) const {
+    for (const Tile& tile : llvm::reverse(tiles_))
+        if (rectOf(tile).adjusted(0, 0, 1, 1).contains(point))
+            return &tile;
+    return nullptr;
+}
+
+const Tile* TreemapChart::currentTile() const {
+    for (SourceId node = current_; node; node = data_->tree[node].parent) {
+        const auto isIt = [&](const Tile& tile) {
+            return tile.node == node && (node == current_ || !tile.isOpen);
+        };
+        if (const auto found = std::ranges::find_if(tiles_, isIt); found != tiles_.end())
+            return &*found;
+    }
+    return nullptr;
+}
+
+const Tile* TreemapChart::tileTowards(QPointF direction) const {
+    const Tile* from = currentTile();
+    const QRectF start = from ? rectOf(*from) : QRectF();
+    const Tile* best = nullptr;
+    double nearest = 0;
+    for (const Tile& tile : tiles_) {
+        if (tile.isOpen || tile.rest > 0)
+            continue;
+        if (!from || from->isOpen) {
+            if (!from || start.contains(rectOf(tile)))
+                return &tile;
+            continue;
+        }
+        // From the middle of the side that faces that way, to the nearest point of the tile.
+        const QPointF side =
+            start.center() + QPointF(direction.x() * start.width(), direction.y() * start.height()) / 2;
+        const QRectF area = rectOf(tile).normalized();
+        const QPointF step = QPointF(std::clamp(side.x(), area.left(), area.right()),
+                                     std::clamp(side.y(), area.top(), area.bottom())) -
+                             side;
+        if (QPointF::dotProduct(step, direction) > 0 && (!best || step.manhattanLength() < nearest)) {
+            best = &tile;
+            nearest = step.manhattanLength();
+        }
+    }
+    return best;
+}
+
+QString TreemapChart::nameOf(SourceId node) const {
+    const FunctionId id = data_->tree[node].function;
+    return id ? displayName((*data_->match)[id].name, (*data_->match)[id].guid, foldsNames_)
+              : toQt(data_->tree[node].name);
+}
+
+QColor TreemapChart::fillOf(const Tile& tile) const {
+    if (!data_->differences.empty())
+        return theme().difference(tile.rest > 0 ? 0 : data_->differences[tile.node.index()].level());
+    if (tile.weights[State::Unknown] > 0)
+        return theme().heat(
+            tile.rest > 0 ? 0.1
+                          : 0.15 + 0.85 * heatOf(tile.weights.total(), data_->tree[zoomed_].weights.total()));
+    // What the repair wins back is told apart from what stays lost.
+    const std::uint64_t recovered = tile.weights[State::Recovered];
+    const std::uint64_t total = tile.weights.total();
+    return theme().color(mix(lossShade(shareOf(tile.weights.lost() - recovered, total - recovered)),
+                             wash(stateShade(State::Recovered), 1), shareOf(recovered, total)));
+}
+
+QString TreemapChart::figureOf(const Tile& tile) const {
+    if (!data_->differences.empty() && tile.rest == 0)
+        return toQt(data_->differences[tile.node.index()].text());
+    const Weights& weights = tile.weights;
+    const QString share = toQt(formatPercent(shareOf(weights.total(), data_->match->weights.total())));
+    const double lost = shareOf(weights.lost(), weights.total());
+    if (const State state = heaviestState(weights, State::Unknown);
+        isLoss(state) && weights[state] == weights.total())
+        return share + "  " + stateText(state);
+    return lost < 0.005 ? share : tr("%1  (%2 lost)").arg(share, toQt(formatPercent(lost)));
+}
+
+QString TreemapChart::describe(const Tile& tile) const {
+    const FunctionId id = tile.rest > 0 ? FunctionId() : data_->tree[tile.node].function;
+    const FunctionMatch* function = id ? &(*data_->match)[id] : nullptr;
+    QStringList lines = {function ? toQt(longLabel(function->name, function->guid))
+                         : tile.rest > 0
+                             ? tr("%1 more in %2").arg(toQt(formatCount(tile.rest)), nameOf(tile.node))
+                             : nameOf(tile.node),
+                         toQt(longWeight(*data_->match, tile.weights.total()))};
+    for (const State state : weightedStates)
+        if (tile.weights[state] > 0)
+            lines << stateText(state) + ": " +
+                         toQt(formatPercent(shareOf(tile.weights[state], tile.weights.total())));
+    if (function && function->weights.lost() > 0)
+        lines << sentence(toQt(function->cause));
+    if (!data_->differences.empty() && tile.rest == 0)
+        lines << tr("Here and in the second profile: %1").arg(figureOf(tile));
+    return lines.join('\n');
+}
+
+void TreemapChart::drawTile(QPainter& painter, const Tile& tile) const {
+    const QRectF area = rectOf(tile);
+    const QColor fill = tile.isOpen ? blend(theme().window, theme().border, 0.55) : fillOf(tile);
+    painter.fillRect(area, fill);
+    if (tile.rest > 0)
+        painter.fillRect(area, QBrush(blend(fill, theme().surface, 0.6), Qt::BDiagPattern));
+    if (tile.isOpen)
+        painter.fillRect(area.adjusted(2, headerHeight(), -2, -2), theme().surface);
+    const int lineHeight = fontMetrics().height();
+    if (area.width() < 34 || area.height() < lineHeight + 2)
+        return;
+
+    const bool isFunction = tile.rest == 0 && data_->tree[tile.node].function;
+    QFont font = this->font();
+    font.setBold(!isFunction && tile.rest == 0);
+    painter.setFont(font);
+    painter.setPen(tile.isOpen ? theme().text : textOn(fill));
+    QRectF line(area.left() + 4, area.top() + 2, area.width() - 8, lineHeight);
+    const QString name = tile.rest > 0 ? tr("%1 more").arg(toQt(formatCount(tile.rest))) : nameOf(tile.node);
+    const int nameWidth = painter.fontMetrics().horizontalAdvance(name);
+    QString shown = name;
+    if (isFunction && foldsNames_ && nameWidth > line.width()) {
+        const ScopedName parts = splitScope(name.toStdString());
+        shown = toQt(parts.base);
+        if (!parts.scope.empty() && area.height() >= 3 * lineHeight + 4) {
+            drawFitted(painter, line, toQt(parts.scope), Qt::AlignLeft, Qt::ElideLeft);
+            line.translate(0, lineHeight);
+        }
+    }
+    drawFitted(painter, line, shown, Qt::AlignLeft, isFunction ? Qt::ElideRight : Qt::ElideLeft);
+
+    painter.setFont(this->font());
+    painter.setPen(blend(painter.pen().color(), fill, 0.18));
+    tile.isOpen ? line.setLeft(line.left() + nameWidth + 10) : line.translate(0, lineHeight);
+    // A figure is shown whole or not at all.
+    for (const QString& figure : {figureOf(tile), figureOf(tile).section("  ", 0, 0)})
+        if (line.bottom() <= area.bottom() && fontMetrics().horizontalAdvance(figure) <= line.width())
+            return drawFitted(painter, line.adjusted(0, 0, 2, 0), figure);
+}
+
+void TreemapChart::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.fillRect(rect(), theme().surface);
+    if (tiles_.empty()) {
+        painter.setPen(theme().mutedText);
+        painter.drawText(rect(), Qt::AlignCenter,
+                         data_ ? tr("The profile holds no weight.") : tr("Adding up…"));
+    }
+    for (const Tile& tile : tiles_)
+        drawTile(painter, tile);
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (const Tile* tile = currentTile())
+        drawCursor(painter, rectOf(*tile), hasFocus(), 1);
+}
+
+void TreemapChart::resizeEvent(QResizeEvent* /*event*/) {
+    layOutTiles();
+}
+
+bool TreemapChart::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const Tile* tile = tileAt(help->pos());
+    QToolTip::showText(help->globalPos(), tile ? toolTipFromLines(describe(*tile)) : QString(), this);
+    return true;
+}
+
+void TreemapChart::choose(const Tile* tile) {
+    if (!tile)
+        return;
+    current_ = tile->node;
+    announce(this, describe(*tile));
+    update();
+    if (const FunctionId function = data_->tree[current_].function)
+        Q_EMIT functionChosen(function);
+}
+
+void TreemapChart::activate(const Tile* tile) {
+    if (!tile)
+        return;
+    const SourceNode& node = data_->tree[tile->node];
+    if (node.function && node.parent == zoomed_)
+        Q_EMIT functionActivated();
+    else
+        zoomTo(node.function ? node.parent : tile->node);
+}
+
+void TreemapChart::keyPressEvent(QKeyEvent* event) {
+    static const QHash<int, QPointF> directions = {
+        {Qt::Key_Left, {-1, 0}}, {Qt::Key_Right, {1, 0}}, {Qt::Key_Up, {0, -1}}, {Qt::Key_Down, {0, 1}}};
+    const bool isPlain = !event->modifiers().testAnyFlags(Qt::AltModifier | Qt::ControlModifier);
+    if (isPlain && directions.contains(event->key()))
+        choose(tileTowards(directions[event->key()]));
+    else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        activate(currentTile());
+    else
+        QWidget::keyPressEvent(event);
+}
+
+void TreemapChart::mousePressEvent(QMouseEvent* event) {
+    choose(tileAt(event->position()));
+}
+
+void TreemapChart::mouseDoubleClickEvent(QMouseEvent* event) {
+    choose(tileAt(event->position()));
+    activate(tileAt(event->position()));
+}
+
+} // namespace pgolens

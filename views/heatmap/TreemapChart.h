@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/graph/Difference.h"
+#include "core/graph/heat/Treemap.h"
+
+#include <QWidget>
+
+namespace pgolens {
+
+struct TreemapData {
+    std::shared_ptr<const Match> match;
+    SourceTree tree;
+    /// By `SourceId`; empty unless tiles are coloured by the difference to a second profile.
+    std::vector<Difference> differences;
+};
+
+/// Folders, files and functions as nested tiles: area is weight, and colour is the share lost.
+class TreemapChart : public QWidget {
+    Q_OBJECT
+public:
+    TreemapChart();
+
+    /// Null for none. The zoom stays where the new tree has the same path.
+    void setData(std::shared_ptr<const TreemapData> data);
+    const TreemapData* data() const { return data_.get(); }
+    void setFoldsNames(bool fold);
+
+    SourceId current() const { return current_; }
+    /// Zooms out as far as it takes to hold the node, without a signal.
+    void setCurrent(SourceId node);
+    SourceId zoomed() const { return zoomed_; }
+    void zoomTo(SourceId node);
+    void zoomOut();
+
+    /// Empty if the node has no tile.
+    QRectF tileOf(SourceId node) const;
+    QString nameOf(SourceId node) const;
+
+Q_SIGNALS:
+    void functionChosen(pgolens::FunctionId function);
+    /// Double click or Enter on a function whose file already fills the chart.
+    void functionActivated();
+    void zoomChanged();
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+
+private:
+    int headerHeight() const;
+    void layOutTiles();
+    const Tile* tileAt(QPointF point) const;
+    /// The current node's tile, else the one that it is hidden in.
+    const Tile* currentTile() const;
+    const Tile* tileTowards(QPointF direction) const;
+    void choose(const Tile* tile);
+    void activate(const Tile* tile);
+    QColor fillOf(const Tile& tile) const;
+    QString figureOf(const Tile& tile) const;
+    QString describe(const Tile& tile) const;
+    void drawTile(QPainter& painter, const Tile& tile) const;
+
+    std::shared_ptr<const TreemapData> data_;
+    std::vector<Tile> tiles_;
+    SourceId zoomed_ = SourceId(0);
+    SourceId current_;
+    bool foldsNames_ = true;
+};
+
+} // namespace pgolens

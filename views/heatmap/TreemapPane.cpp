@@ -1,0 +1,113 @@
+#include "views/heatmap/TreemapPane.h"
+
+#include "views/drawing/DifferenceSwitch.h"
+#include "views/drawing/Drawing.h"
+#include "views/drawing/Legend.h"
+#include "views/heatmap/TreemapChart.h"
+#include "views/shell/Text.h"
+#include "views/shell/Theme.h"
+#include "views/widgets/Widgets.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QToolButton>
+
+namespace pgolens {
+namespace {
+
+TreemapData makeData(const std::shared_ptr<const Match>& match, std::shared_ptr<const Match> second) {
+    TreemapData data = {match, buildSourceTree(*match)};
+    const std::vector<Difference> differences = differencesOf(match, std::move(second));
+    if (differences.empty())
+        return data;
+    data.differences.resize(data.tree.nodes.size());
+    for (std::size_t index = data.tree.nodes.size() - 1; index > 0; --index) {
+        const SourceNode& node = data.tree.nodes[index];
+        if (node.function)
+            data.differences[index] = differences[node.function.index()];
+        data.differences[node.parent.index()].first += data.differences[index].first;
+        data.differences[node.parent.index()].second += data.differences[index].second;
+    }
+    return data;
+}
+
+} // namespace
+
+TreemapPane::TreemapPane(Explorer& explorer)
+    : View(explorer), chart_(new TreemapChart), legend_(new Legend),
+      difference_(new DifferenceSwitch(explorer)), controls_(new QWidget),
+      path_(plainLabel({}, TextStyle::Muted)),
+      zoomOut_(scopedAction(chart_, tr("Zoom out"), tr("Show the folder above"),
+                            {Qt::Key_Backspace, Qt::Key_Escape}, [this] { chart_->zoomOut(); })) {
+    fill(body(), column({chart_, legend_}, chart_));
+    setFocusProxy(chart_);
+    legend_->setObjectName("Treemap legend");
+    path_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* row = new QHBoxLayout(controls_);
+    row->setContentsMargins(12, 0, 0, 0);
+    row->addWidget(path_, 1);
+    row->addWidget(difference_);
+    row->addWidget(buttonFor(zoomOut_));
+
+    connect(difference_, &QCheckBox::toggled, this, &TreemapPane::rebuild);
+    connect(chart_, &TreemapChart::zoomChanged, this, &TreemapPane::showPath);
+    connect(chart_, &TreemapChart::functionChosen, this,
+            [&explorer](FunctionId function) { explorer.select({function}); });
+    connect(chart_, &TreemapChart::functionActivated, this, [&explorer] { explorer.showView("source"); });
+}
+
+void TreemapPane::refresh(Changes changes) {
+    chart_->setFoldsNames(explorer().foldsNames());
+    if (changes & Change::Profile)
+        chart_->setData(nullptr);
+    if (changes & (Change::Match | Change::Comparison))
+        rebuild();
+    else if (changes & Change::Selection)
+        followSelection();
+}
+
+void TreemapPane::rebuild() {
+    builder_.run([match = explorer().match(),
+                  second = difference_->second()](Job&) { return shareLarge(makeData(match, second)); },
+                 [this](std::shared_ptr<const TreemapData> data) {
+                     chart_->setData(std::move(data));
+                     showLegend();
+                     followSelection();
+                 });
+}
+
+void TreemapPane::followSelection() {
+    const std::uint32_t function = explorer().selection().function.index();
+    if (const TreemapData* data = chart_->data())
+        chart_->setCurrent(function < data->tree.leaves.size() ? data->tree.leaves[function] : SourceId());
+}
+
+void TreemapPane::showPath() {
+    QStringList names;
+    for (SourceId node = chart_->zoomed(); node && chart_->data(); node = chart_->data()->tree[node].parent)
+        names.prepend(chart_->nameOf(node));
+    zoomOut_->setEnabled(names.size() > 1);
+    const QString path = names.size() > 1 ? names.join(" › ") : tr("Double-click a tile to zoom in.");
+    path_->setText(path_->fontMetrics().elidedText(path, Qt::ElideLeft, std::max(path_->width(), 240)));
+}
+
+void TreemapPane::showLegend() {
+    const Match& match = *chart_->data()->match;
+    std::vector<LegendEntry> entries = {{tr("Area is %1.").arg(toQt(weightUnit(match.kind)))}};
+    if (!chart_->data()->differences.empty()) {
+        entries.push_back(changeScale());
+    } else if (match.weights[State::Unknown] > 0) {
+        entries.push_back(heatScale(tr("light"), tr("heavy")));
+        entries.push_back({tr("What is lost is known only where the profile is matched to code.")});
+    } else {
+        entries.push_back(LegendEntry::scale(tr("none lost"), tr("all lost"),
+                                             [](double share) { return theme().loss(share); }));
+        if (match.weights[State::Recovered] > 0) {
+            entries.push_back(LegendEntry::state(State::Recovered));
+            entries.back().text += tr(": lost to the compiler, won back by repair");
+        }
+    }
+    legend_->setEntries(std::move(entries));
+}
+
+} // namespace pgolens
