@@ -15,4 +15,10 @@ struct Project {
 Expected<Project> readProject(const std::string& path);
 Error writeProject(const Project& project, const std::string& path);
 
+/// Whether a file that starts with `head` is meant as a project. It may still be damaged.
+bool looksLikeProject(llvm::StringRef head);
+
+/// "open", "accepted", "rejected" or "ignored".
+llvm::StringRef verdictName(Verdict verdict);
+
 } // namespace pgolens
