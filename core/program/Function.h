@@ -123,6 +123,8 @@ enum class SiteKind : std::uint8_t {
     Call,
     IndirectCall,
     MemOp,
+    /// Follows the indirect call that it feeds, and has that call's place. It is listed whether or not the
+    /// unit is built with `-enable-vtable-value-profiling`.
     VTable,
 };
 
@@ -136,6 +138,9 @@ struct Site {
     LocationId location;
     /// The symbol that is called; for a memory intrinsic "memcpy", "memmove" or "memset".
     Name callee;
+    /// The function reached through an alias or under another type. LLVM's loaders do not see it, so `callee`
+    /// is then empty.
+    Name hiddenCallee;
 };
 
 /// A block's pseudo probe. Call probes are in `Location::probe`.
@@ -174,7 +179,8 @@ struct Function {
     Guid probeGuid = 0;
     /// The CFG hash at the instrumentation stage, the probe checksum at the probe stage, else 0.
     std::uint64_t hash = 0;
-    /// The CFG hash under `-pgo-block-coverage`, at the instrumentation stage.
+    /// The CFG hash under `-pgo-block-coverage`, at the instrumentation stage. It is costly, and 0 unless the
+    /// unit has that option or is taken as it is.
     std::uint64_t coverageHash = 0;
 
     /// The first is the function's own. Empty without debug information.

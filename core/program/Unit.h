@@ -14,6 +14,7 @@ enum class Stage : std::uint8_t {
     Lines,
     Probes,
 };
+constexpr std::array<Stage, 3> allStages = {Stage::Instr, Stage::Lines, Stage::Probes};
 
 /// How to get a unit's IR: from a file, or by running a compile command.
 struct UnitSource {
@@ -31,6 +32,8 @@ struct UnitSource {
     std::vector<std::string> llvmOptions;
     /// The IR is already at the loader's point: no replay, and no attributes added.
     bool asIs = false;
+
+    auto operator<=>(const UnitSource&) const = default;
 };
 
 struct ProbeDescriptor {
@@ -48,7 +51,9 @@ struct Unit {
     Name name;
     /// What relative file names in debug information are relative to.
     Name directory;
+    /// A snapshot keeps no path and no command, so there `path` is the snapshot's own.
     UnitSource source;
+    bool isFromSnapshot = false;
     /// As in `llvm.ident`; empty if unknown.
     std::string compiler;
     /// The major version of the clang that made the IR; 0 if unknown.
@@ -57,6 +62,9 @@ struct Unit {
     /// The options of `source.llvmOptions` and those that clang derives from other flags, as loaders see
     /// them.
     std::vector<std::string> loaderOptions;
+    /// The ".__uniq.N" that a probe build would give the local functions; empty unless that is still to do.
+    /// See `UniqueNames`.
+    std::string pendingSuffix;
 
     /// In module order.
     std::vector<Function> functions;

@@ -30,4 +30,10 @@ Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage
 Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
                    llvm::ArrayRef<std::string> profileDigests, const std::string& path);
 
+/// Saves the code's facts at one stage or at all, and joins the snapshots among it. If units fail, they are
+/// returned and nothing is written.
+Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
+                                               llvm::ArrayRef<std::string> profileDigests, const std::string& path,
+                                               const CodeOptions& options, Job& job);
+
 } // namespace pgolens

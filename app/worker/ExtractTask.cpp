@@ -1,0 +1,41 @@
+#include "app/worker/Task.h"
+#include "core/extract/ExtractUnit.h"
+#include "core/program/UnitEncoding.h"
+#include "core/program/UnitSourceJson.h"
+#include "core/support/Files.h"
+
+#include <llvm/Support/BuryPointer.h>
+
+namespace pgolens {
+namespace {
+
+class ExtractTask : public Task {
+public:
+    Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
+        Expected<UnitSource> source = unitSourceFromJson(request.get("unit"));
+        if (!source)
+            return source.takeError();
+        const std::optional<Stage> stage = parseStage(request.getString("stage").value_or(""));
+        const std::optional<llvm::StringRef> output = request.getString("output");
+        if (!stage || !output)
+            return problem("a worker's request names no stage or no output");
+
+        Expected<std::unique_ptr<Replay>> replay = Replay::run(*source, *stage);
+        if (!replay)
+            return replay.takeError();
+        Expected<Unit> unit = extractUnit(**replay);
+        if (!unit)
+            return unit.takeError();
+        if (Error error = writeFile(*output, packUnit(*unit)))
+            return error;
+        llvm::json::Object result{{"dependencies", (*replay)->compilation().dependencies}};
+        // The process is about to end, and freeing a module takes a good part of the time that reading it does.
+        llvm::BuryPointer(std::move(*replay));
+        return result;
+    }
+};
+
+const Tasks::Add<ExtractTask> registration("extract", "writes the packed facts of one unit at one stage");
+
+} // namespace
+} // namespace pgolens

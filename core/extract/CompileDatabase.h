@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/program/Program.h"
+#include "core/support/Problem.h"
+
+namespace pgolens {
+
+struct CompileDatabase {
+    /// Its C, C++ and Objective-C entries.
+    std::vector<UnitSource> units;
+    /// Those whose response files cannot be read. Their names are their source files' paths.
+    std::vector<FailedUnit> failedUnits;
+};
+
+/// Reads a compile_commands.json in either of its forms. It runs nothing.
+Expected<CompileDatabase> readCompileDatabase(const std::string& path);
+
+} // namespace pgolens

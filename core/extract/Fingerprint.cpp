@@ -1,0 +1,164 @@
+#include "core/extract/Fingerprint.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/xxhash.h>
+
+namespace pgolens {
+namespace {
+
+/// Unlike `llvm::hash_combine`, the same in every run and release.
+class Hash {
+public:
+    Hash& add(std::uint64_t value) {
+        state_ = (state_ ^ value) * 0x9e3779b97f4a7c15;
+        state_ ^= state_ >> 29;
+        return *this;
+    }
+    Hash& add(llvm::StringRef text) { return add(llvm::xxh3_64bits(text.take_front(256))).add(text.size()); }
+    Hash& add(const llvm::APInt& value) { return add(value.sextOrTrunc(64).getZExtValue()); }
+    std::uint32_t value() const { return static_cast<std::uint32_t>(state_ >> 32); }
+
+private:
+    std::uint64_t state_ = 1;
+};
+
+void addType(Hash& hash, const llvm::Type& type) {
+    if (const auto* vector = llvm::dyn_cast<llvm::VectorType>(&type))
+        hash.add('v').add(vector->getElementCount().getKnownMinValue());
+    const llvm::Type& scalar = *type.getScalarType();
+    if (scalar.isPointerTy())
+        hash.add('p');
+    else if (scalar.isIntegerTy() || scalar.isFloatingPointTy())
+        hash.add(scalar.isIntegerTy() ? 'i' : 'f').add(scalar.getScalarSizeInBits());
+    else
+        hash.add(scalar.isAggregateType() ? 'a' : 'n');
+}
+
+void addCallShape(Hash& hash, const llvm::CallBase& call) {
+    // A call becomes an invoke when a destructor enters its scope, and is still the same call.
+    if (const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID())
+        hash.add(llvm::Intrinsic::getBaseName(intrinsic));
+    else
+        hash.add(call.isIndirectCall() ? "indirect call" : "call");
+    for (const llvm::Use& argument : call.args())
+        addType(hash, *argument->getType());
+}
+
+void addGlobal(Hash& hash, const llvm::GlobalValue& global, const llvm::DILocation* location) {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+    hash.add(variable ? 'g' : 'F');
+    if (!variable || !variable->isConstant() || !variable->hasInitializer())
+        return;
+    const auto* data = llvm::dyn_cast<llvm::ConstantDataSequential>(variable->getInitializer());
+    const llvm::StringRef name = variable->getName();
+    if (!data || name.starts_with("__func__.") || name.starts_with("__FUNCTION__.") ||
+        name.starts_with("__PRETTY_FUNCTION__."))
+        return;
+    const llvm::StringRef content = data->getRawDataValues();
+    if (!location || !content.drop_back().ends_with(llvm::sys::path::filename(location->getFilename())))
+        hash.add(content);
+}
+
+/// Whether a call's argument is the line of the call, alone or packed under a code in the top byte.
+bool isLineNumber(const llvm::ConstantInt& number, const llvm::Instruction& user) {
+    // Small numbers are too often meant as they are.
+    constexpr unsigned firstLine = 9;
+    const llvm::DILocation* location = user.getDebugLoc();
+    return location && location->getLine() >= firstLine && llvm::isa<llvm::CallBase>(user) &&
+           (number.getLimitedValue() & 0xffffff) == location->getLine();
+}
+
+std::uint32_t hashOfOperand(const llvm::Value& operand, const llvm::Instruction& user) {
+    Hash hash;
+    if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&operand))
+        return shapeOf(*instruction);
+    if (const auto* argument = llvm::dyn_cast<llvm::Argument>(&operand))
+        return hash.add('A').add(argument->getArgNo()).value();
+    if (const auto* number = llvm::dyn_cast<llvm::ConstantInt>(&operand))
+        return (isLineNumber(*number, user) ? hash.add('L') : hash.add('I').add(number->getValue())).value();
+    if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(&operand))
+        return hash.add('R').add(real->getValue().bitcastToAPInt()).value();
+    if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(&operand))
+        return hash.add(assembly->getAsmString()).value();
+    const auto* constant = llvm::dyn_cast<llvm::Constant>(&operand);
+    if (constant && constant->isNullValue())
+        return hash.add('0').value();
+    if (constant && constant->getType()->isPointerTy()) {
+        const llvm::DataLayout& layout = user.getDataLayout();
+        llvm::APInt offset(layout.getIndexTypeSizeInBits(constant->getType()), 0);
+        const llvm::Value* base = constant->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+        if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(base))
+            addGlobal(hash.add(offset), *global, user.getDebugLoc());
+    }
+    return hash.value();
+}
+
+/// In bytes, so that it does not matter through which types the front end spelled the address.
+bool addAddress(Hash& hash, const llvm::GetElementPtrInst& address) {
+    const llvm::DataLayout& layout = address.getDataLayout();
+    const unsigned width = layout.getIndexTypeSizeInBits(address.getType());
+    llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4> indices;
+    llvm::APInt offset(width, 0);
+    if (!address.collectOffset(layout, width, indices, offset))
+        return false;
+    hash.add(hashOfOperand(*address.getPointerOperand(), address)).add(offset);
+    for (const auto& [index, stride] : indices)
+        hash.add(hashOfOperand(*index, address)).add(stride);
+    return true;
+}
+
+} // namespace
+
+std::uint32_t shapeOf(const llvm::Instruction& instruction) {
+    Hash hash;
+    addType(hash, *instruction.getType());
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+        addCallShape(hash, *call);
+        return hash.value();
+    }
+    hash.add(instruction.getOpcodeName());
+    if (const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction))
+        hash.add(llvm::CmpInst::getPredicateName(comparison->getPredicate()));
+    else if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+        hash.add(llvm::AtomicRMWInst::getOperationName(update->getOperation()));
+    if (instruction.getNumOperands() > 0 && llvm::isa<llvm::CmpInst, llvm::CastInst, llvm::StoreInst, llvm::ReturnInst,
+                                                      llvm::BranchInst, llvm::SwitchInst>(instruction))
+        addType(hash, *instruction.getOperand(0)->getType());
+    return hash.value();
+}
+
+std::uint32_t detailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
+    Hash hash;
+    hash.add(shape);
+    if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction); address && addAddress(hash, *address))
+        return hash.value();
+
+    // A sum, for operands whose order follows the layout of blocks or the whim of a pass.
+    std::uint64_t unordered = 0;
+    if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
+        for (const auto& entry : choice->cases())
+            unordered += hashOfOperand(*entry.getCaseValue(), instruction);
+        return hash.add(hashOfOperand(*choice->getCondition(), instruction)).add(unordered).value();
+    }
+    const bool isUnordered = llvm::isa<llvm::PHINode>(instruction) || (llvm::isa<llvm::BinaryOperator>(instruction) && instruction.isCommutative());
+    for (const llvm::Use& operand : instruction.operands()) {
+        if (llvm::isa<llvm::BasicBlock>(operand))
+            continue;
+        if (isUnordered)
+            unordered += hashOfOperand(*operand, instruction);
+        else
+            hash.add(hashOfOperand(*operand, instruction));
+    }
+    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+        hash.add(instruction.getDataLayout().getTypeAllocSize(variable->getAllocatedType()).getKnownMinValue());
+    else if (const auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
+        hash.add(field->getIndices().back());
+    return hash.add(unordered).value();
+}
+
+} // namespace pgolens

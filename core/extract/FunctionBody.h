@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/extract/Replay.h"
+#include "core/extract/Sites.h"
+
+namespace pgolens {
+
+/// Fills in the scopes, locations, blocks, edges, instructions, sites, selects and probes of `facts`.
+/// Fails on a function beyond the limits.
+Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, Function& facts);
+
+} // namespace pgolens

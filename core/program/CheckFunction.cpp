@@ -1,0 +1,96 @@
+#include "core/program/Limits.h"
+#include "core/program/UnitEncoding.h"
+
+#include <llvm/ADT/BitVector.h>
+
+#include <cmath>
+
+namespace pgolens {
+namespace {
+
+template <typename Tag, typename Row>
+bool isIn(Id<Tag> id, const std::vector<Row>& rows) {
+    return id.index() < rows.size();
+}
+
+bool isAmount(float value) {
+    return std::isfinite(value) && value >= 0;
+}
+
+bool isLocation(const Function& function, LocationId id) {
+    return !id || isIn(id, function.locations);
+}
+
+bool isInstruction(const Function& function, BlockId block, std::uint32_t instruction) {
+    return isIn(block, function.blocks) && instruction >= function[block].instructions.begin &&
+           instruction < function[block].instructions.end;
+}
+
+bool hasSoundLocations(const Function& function) {
+    std::vector<std::uint32_t> depths;
+    depths.reserve(function.locations.size());
+    for (const Location& location : function.locations) {
+        // Callers come first, which rules out cycles.
+        if (!isIn(location.scope, function.scopes) || (location.inlinedAt && !isIn(location.inlinedAt, depths)))
+            return false;
+        depths.push_back(location.inlinedAt ? depths[location.inlinedAt.index()] + 1 : 1);
+        if (depths.back() > limits::inlineDepth)
+            return false;
+    }
+    return true;
+}
+
+bool isSound(const Function& function, const Block& block) {
+    const llvm::ArrayRef<Edge> edges = function.edgesOf(block);
+    return block.instructions.size() > 0 && !edges.empty() && block.terminator <= Terminator::Other &&
+           isAmount(block.frequency) && std::ranges::all_of(edges, [&](const Edge& edge) {
+               return isAmount(edge.probability) && (edge.to ? isIn(edge.to, function.blocks) : edges.size() == 1);
+           });
+}
+
+bool isSound(const Function& function, const Instruction& instruction) {
+    return isLocation(function, instruction.location);
+}
+
+bool isSound(const Function& function, const Site& site) {
+    return site.kind <= SiteKind::VTable && isInstruction(function, site.block, site.instruction) &&
+           isLocation(function, site.location);
+}
+
+bool isSound(const Function& function, const Select& select) {
+    return isInstruction(function, select.block, select.instruction);
+}
+
+bool isSound(const Function& function, const Probe& probe) {
+    return isIn(probe.block, function.blocks) && isLocation(function, probe.location) && isAmount(probe.factor);
+}
+
+bool isSound(const Function& function, const CounterPlan& plan) {
+    llvm::BitVector isListed(function.edges.size());
+    for (const std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable})
+        for (const EdgeId edge : *list) {
+            if (!isIn(edge, function.edges) || isListed.test(edge.index()))
+                return false;
+            isListed.set(edge.index());
+        }
+    return true;
+}
+
+} // namespace
+
+Error checkFunction(const Function& function) {
+    const auto allSound = [&function](const auto& rows) {
+        return std::ranges::all_of(rows, [&function](const auto& row) { return isSound(function, row); });
+    };
+    const bool hasEntry = !function.blocks.empty() && !function.edges.empty() &&
+                          function.edges.front().to == BlockId(0) && isAmount(function.edges.front().probability);
+    if (hasEntry && function.blocks.size() <= limits::blocksOfFunction &&
+        function.linkage <= Linkage::AvailableExternally && function.suffixPolicy <= SuffixPolicy::None &&
+        hasSoundLocations(function) && allSound(function.blocks) && allSound(function.instructions) &&
+        allSound(function.sites) && allSound(function.selects) && allSound(function.probes) &&
+        allSound(function.counterPlans))
+        return Error::success();
+    return problem("the facts of a function are out of range");
+}
+
+} // namespace pgolens

@@ -1,0 +1,260 @@
+#include "Unit_generated.h"
+#include "core/program/UnitEncoding.h"
+
+#include <cstring>
+
+namespace pgolens {
+namespace {
+
+template <typename T>
+using Column = const flatbuffers::Vector<T>*;
+
+/// The verifier does not check the alignment of a vector's elements, so they are copied out.
+template <typename T>
+T valueAt(Column<T> column, std::size_t index) {
+    T value;
+    std::memcpy(&value, column->Data() + index * sizeof(T), sizeof(T));
+    return flatbuffers::EndianScalar(value);
+}
+
+template <typename T>
+std::size_t sizeOf(Column<T> column) {
+    return column ? column->size() : 0;
+}
+
+Name nameOf(const flatbuffers::String* text) {
+    return Name(llvm::StringRef(text->c_str(), text->size()));
+}
+
+/// Restores what is not stored: where each block's rows start, and which block each row belongs to.
+bool linkBlocks(Function& function) {
+    const auto place = [](Span& span, std::uint32_t& next, std::size_t size) {
+        if (next > size || span.size() > size - next)
+            return false;
+        span = {next, next + span.size()};
+        next = span.end;
+        return true;
+    };
+    std::uint32_t instruction = 0;
+    std::uint32_t edge = 1;
+    std::uint32_t site = 0;
+    for (std::size_t index = 0; index < function.blocks.size(); ++index) {
+        Block& block = function.blocks[index];
+        if (!place(block.instructions, instruction, function.instructions.size()) ||
+            !place(block.edges, edge, function.edges.size()) || !place(block.sites, site, function.sites.size()))
+            return false;
+        for (std::uint32_t row = block.edges.begin; row < block.edges.end; ++row)
+            function.edges[row].from = BlockId(index);
+        for (std::uint32_t row = block.sites.begin; row < block.sites.end; ++row)
+            function.sites[row].block = BlockId(index);
+    }
+    return instruction == function.instructions.size() && edge == function.edges.size() &&
+           site == function.sites.size();
+}
+
+class Decoder {
+public:
+    explicit Decoder(const stored::Unit& stored) : stored_(stored) {}
+
+    Expected<Unit> decode() {
+        readHeader();
+        readFunctions();
+        readDebugInformation();
+        readControlFlow();
+        readCode();
+        readCounterPlans();
+        if (!isSound_ || !std::ranges::all_of(unit_.functions, linkBlocks))
+            return problem("its tables do not fit together");
+        for (const Function& function : unit_.functions)
+            if (Error error = checkFunction(function))
+                return error;
+        return std::move(unit_);
+    }
+
+private:
+    bool require(bool condition) { return isSound_ = isSound_ && condition; }
+
+    template <typename T, typename Stored>
+    void load(T& field, Stored value) {
+        if constexpr (std::is_enum_v<T> || std::is_arithmetic_v<T>)
+            field = static_cast<T>(value);
+        else if constexpr (std::is_same_v<T, Name>)
+            field = require(value < names_.size()) ? names_[value] : Name();
+        else if constexpr (std::is_same_v<T, decltype(Select::expectedWeights)>)
+            field = {llvm::Hi_32(value), llvm::Lo_32(value)};
+        else if constexpr (std::is_same_v<T, Span>)
+            field = {0, value};
+        else
+            field = value == 0 ? T() : T(value - 1);
+    }
+
+    template <typename Stored, typename Row, typename Field>
+    void read(Column<Stored> column, std::vector<Row>& rows, Field field) {
+        if (require(sizeOf(column) == rows.size()))
+            for (std::size_t index = 0; index < rows.size(); ++index)
+                load(std::invoke(field, rows[index]), valueAt(column, index));
+    }
+
+    template <typename Stored, typename Row, typename Field>
+    void read(Column<Stored> column, std::vector<Row> Function::* list, Field Row::* field) {
+        std::size_t next = 0;
+        for (Function& function : unit_.functions)
+            if (require((function.*list).size() <= sizeOf(column) - next))
+                for (Row& row : function.*list)
+                    load(row.*field, valueAt(column, next++));
+        require(next == sizeOf(column));
+    }
+
+    /// Gives each function its share of `total` rows. Damaged counts thus allocate no more than the file holds.
+    template <typename Row>
+    void share(Column<std::uint32_t> counts, std::vector<Row> Function::* list, std::size_t total) {
+        if (!require(sizeOf(counts) == unit_.functions.size()))
+            return;
+        for (std::size_t index = 0; index < unit_.functions.size(); ++index) {
+            const std::uint32_t count = valueAt(counts, index);
+            if (!require(count <= total))
+                return;
+            (unit_.functions[index].*list).resize(count);
+            total -= count;
+        }
+    }
+
+    void readHeader() {
+        for (const flatbuffers::String* name : *stored_.names())
+            names_.push_back(nameOf(name));
+        unit_.name = nameOf(stored_.name());
+        unit_.directory = nameOf(stored_.directory());
+        unit_.source.optLevel = stored_.opt_level()->str();
+        unit_.source.lto = stored_.lto()->str();
+        for (const flatbuffers::String* option : *stored_.llvm_options())
+            unit_.source.llvmOptions.push_back(option->str());
+        unit_.source.asIs = stored_.as_is();
+        unit_.compiler = stored_.compiler()->str();
+        unit_.compilerVersion = stored_.compiler_version();
+        load(unit_.givenState, stored_.given_state());
+        require(unit_.givenState <= IrState::Annotated);
+        for (const flatbuffers::String* option : *stored_.loader_options())
+            unit_.loaderOptions.push_back(option->str());
+        unit_.pendingSuffix = stored_.pending_suffix()->str();
+
+        unit_.declarations.resize(sizeOf(stored_.declarations()));
+        read(stored_.declarations(), unit_.declarations, std::identity());
+        unit_.vtables.resize(sizeOf(stored_.vtables()));
+        read(stored_.vtables(), unit_.vtables, std::identity());
+        const stored::ProbeDescriptors& descriptors = *stored_.probe_descriptors();
+        unit_.probeDescriptors.resize(sizeOf(descriptors.guid()));
+        read(descriptors.function(), unit_.probeDescriptors, &ProbeDescriptor::function);
+        read(descriptors.guid(), unit_.probeDescriptors, &ProbeDescriptor::guid);
+        read(descriptors.checksum(), unit_.probeDescriptors, &ProbeDescriptor::checksum);
+    }
+
+    void readFunctions() {
+        const stored::Functions& table = *stored_.functions();
+        std::vector<Function>& functions = unit_.functions;
+        functions.resize(sizeOf(table.hash()));
+        read(table.name(), functions, &Function::name);
+        read(table.key(), functions, &Function::key);
+        read(table.older_key(), functions, &Function::olderKey);
+        read(table.linkage(), functions, &Function::linkage);
+        read(table.suffix_policy(), functions, &Function::suffixPolicy);
+        read(table.takes_profile(), functions, &Function::takesProfile);
+        read(table.probe_guid(), functions, &Function::probeGuid);
+        read(table.hash(), functions, &Function::hash);
+        read(table.coverage_hash(), functions, &Function::coverageHash);
+        share(table.scopes(), &Function::scopes, sizeOf(stored_.scopes()->line()));
+        share(table.locations(), &Function::locations, sizeOf(stored_.locations()->line()));
+        share(table.blocks(), &Function::blocks, sizeOf(stored_.blocks()->edges()));
+        share(table.edges(), &Function::edges, sizeOf(stored_.edges()->to()));
+        share(table.instructions(), &Function::instructions, sizeOf(stored_.instructions()->shape()));
+        share(table.sites(), &Function::sites, sizeOf(stored_.sites()->callee()));
+        share(table.selects(), &Function::selects, sizeOf(stored_.selects()->block()));
+        share(table.probes(), &Function::probes, sizeOf(stored_.probes()->id()));
+    }
+
+    void readDebugInformation() {
+        const stored::Scopes& scopes = *stored_.scopes();
+        read(scopes.function(), &Function::scopes, &Scope::function);
+        read(scopes.file(), &Function::scopes, &Scope::file);
+        read(scopes.line(), &Function::scopes, &Scope::line);
+        const stored::Locations& locations = *stored_.locations();
+        read(locations.scope(), &Function::locations, &Location::scope);
+        read(locations.inlined_at(), &Function::locations, &Location::inlinedAt);
+        read(locations.line(), &Function::locations, &Location::line);
+        read(locations.column(), &Function::locations, &Location::column);
+        read(locations.discriminator(), &Function::locations, &Location::discriminator);
+        read(locations.base_discriminator(), &Function::locations, &Location::baseDiscriminator);
+        read(locations.probe(), &Function::locations, &Location::probe);
+    }
+
+    void readControlFlow() {
+        const stored::Blocks& blocks = *stored_.blocks();
+        read(blocks.instructions(), &Function::blocks, &Block::instructions);
+        read(blocks.edges(), &Function::blocks, &Block::edges);
+        read(blocks.sites(), &Function::blocks, &Block::sites);
+        read(blocks.terminator(), &Function::blocks, &Block::terminator);
+        read(blocks.is_landing_pad(), &Function::blocks, &Block::isLandingPad);
+        read(blocks.has_expectation(), &Function::blocks, &Block::hasExpectation);
+        read(blocks.frequency(), &Function::blocks, &Block::frequency);
+        const stored::Edges& edges = *stored_.edges();
+        read(edges.to(), &Function::edges, &Edge::to);
+        read(edges.probability(), &Function::edges, &Edge::probability);
+        read(edges.expected_weight(), &Function::edges, &Edge::expectedWeight);
+        read(edges.case_value(), &Function::edges, &Edge::caseValue);
+    }
+
+    void readCode() {
+        const stored::Instructions& instructions = *stored_.instructions();
+        read(instructions.shape(), &Function::instructions, &Instruction::shape);
+        read(instructions.detail(), &Function::instructions, &Instruction::detail);
+        read(instructions.location(), &Function::instructions, &Instruction::location);
+        read(instructions.is_sampled(), &Function::instructions, &Instruction::isSampled);
+        const stored::Sites& sites = *stored_.sites();
+        read(sites.kind(), &Function::sites, &Site::kind);
+        read(sites.is_allocation(), &Function::sites, &Site::isAllocation);
+        read(sites.instruction(), &Function::sites, &Site::instruction);
+        read(sites.location(), &Function::sites, &Site::location);
+        read(sites.callee(), &Function::sites, &Site::callee);
+        read(sites.hidden_callee(), &Function::sites, &Site::hiddenCallee);
+        const stored::Selects& selects = *stored_.selects();
+        read(selects.block(), &Function::selects, &Select::block);
+        read(selects.instruction(), &Function::selects, &Select::instruction);
+        read(selects.expected_weights(), &Function::selects, &Select::expectedWeights);
+        const stored::Probes& probes = *stored_.probes();
+        read(probes.id(), &Function::probes, &Probe::id);
+        read(probes.block(), &Function::probes, &Probe::block);
+        read(probes.location(), &Function::probes, &Probe::location);
+        read(probes.factor(), &Function::probes, &Probe::factor);
+    }
+
+    void readCounterPlans() {
+        const Column<std::uint32_t> sizes = stored_.counter_plans()->sizes();
+        const Column<std::uint32_t> edges = stored_.counter_plans()->edges();
+        std::size_t nextSize = 0;
+        std::size_t nextEdge = 0;
+        for (Function& function : unit_.functions)
+            for (CounterPlan& plan : function.counterPlans)
+                for (std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
+                    if (!require(nextSize < sizeOf(sizes) && valueAt(sizes, nextSize) <= sizeOf(edges) - nextEdge))
+                        return;
+                    list->resize(valueAt(sizes, nextSize++));
+                    for (EdgeId& edge : *list)
+                        load(edge, valueAt(edges, nextEdge++));
+                }
+    }
+
+    const stored::Unit& stored_;
+    Unit unit_;
+    std::vector<Name> names_;
+    bool isSound_ = true;
+};
+
+} // namespace
+
+Expected<Unit> decodeUnit(llvm::StringRef bytes) {
+    flatbuffers::Verifier verifier(bytes.bytes_begin(), bytes.size());
+    if (!stored::VerifyUnitBuffer(verifier))
+        return problem("its structure is broken");
+    return Decoder(*stored::GetUnit(bytes.data())).decode();
+}
+
+} // namespace pgolens

@@ -1,0 +1,149 @@
+#include "Unit_generated.h"
+#include "core/program/UnitEncoding.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace pgolens {
+namespace {
+
+class Encoder {
+public:
+    explicit Encoder(const Unit& unit) : unit_(unit) {}
+
+    std::string encode();
+
+private:
+    using Text = flatbuffers::Offset<flatbuffers::String>;
+
+    Text text(llvm::StringRef text) { return builder_.CreateString(text.empty() ? "" : text.data(), text.size()); }
+
+    /// The form in which a column holds a field.
+    template <typename T>
+    auto store(const T& value) {
+        if constexpr (std::is_enum_v<T> || std::is_same_v<T, bool>)
+            return static_cast<std::uint8_t>(value);
+        else if constexpr (std::is_arithmetic_v<T>)
+            return value;
+        else if constexpr (std::is_same_v<T, Name>)
+            return indexOf(value);
+        else if constexpr (std::is_same_v<T, decltype(Select::expectedWeights)>)
+            return llvm::Make_64(value[0], value[1]);
+        else if constexpr (requires { value.size(); })
+            return static_cast<std::uint32_t>(value.size());
+        else
+            return value ? value.index() + 1 : 0;
+    }
+
+    std::uint32_t indexOf(Name name) {
+        const auto [entry, isNew] = nameIndices_.try_emplace(name, names_.size());
+        if (isNew)
+            names_.push_back(text(name.text()));
+        return entry->second;
+    }
+
+    template <typename Row, typename Field>
+    auto column(const std::vector<Row>& rows, Field field) {
+        std::vector<decltype(store(std::invoke(field, rows.front())))> values;
+        for (const Row& row : rows)
+            values.push_back(store(std::invoke(field, row)));
+        return builder_.CreateVector(values);
+    }
+
+    template <typename Row, typename Field>
+    auto column(std::vector<Row> Function::* list, Field Row::* field) {
+        std::vector<decltype(store(Field()))> values;
+        for (const Function& function : unit_.functions)
+            for (const Row& row : function.*list)
+                values.push_back(store(row.*field));
+        return builder_.CreateVector(values);
+    }
+
+    template <typename Create, typename Fields>
+    auto create(Create create, const Fields& fields) {
+        return std::apply([&](auto... values) { return create(builder_, values...); }, fields);
+    }
+
+    /// A table with one column for each of `fields`.
+    template <typename Create, typename Rows, typename... Fields>
+    auto table(Create createTable, const Rows& rows, Fields... fields) {
+        return create(createTable, std::tuple{column(rows, fields)...});
+    }
+
+    flatbuffers::Offset<stored::Functions> functions() {
+        return table(stored::CreateFunctions, unit_.functions, &Function::name, &Function::key,
+                     &Function::olderKey, &Function::linkage, &Function::suffixPolicy, &Function::takesProfile,
+                     &Function::probeGuid, &Function::hash, &Function::coverageHash, &Function::scopes,
+                     &Function::locations, &Function::blocks, &Function::edges, &Function::instructions,
+                     &Function::sites, &Function::selects, &Function::probes);
+    }
+
+    flatbuffers::Offset<stored::CounterPlans> counterPlans() {
+        std::vector<std::uint32_t> sizes;
+        std::vector<std::uint32_t> edges;
+        for (const Function& function : unit_.functions)
+            for (const CounterPlan& plan : function.counterPlans)
+                for (const std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
+                    sizes.push_back(store(*list));
+                    for (const EdgeId edge : *list)
+                        edges.push_back(store(edge));
+                }
+        return create(stored::CreateCounterPlans,
+                      std::tuple{builder_.CreateVector(sizes), builder_.CreateVector(edges)});
+    }
+
+    const Unit& unit_;
+    flatbuffers::FlatBufferBuilder builder_;
+    llvm::DenseMap<Name, std::uint32_t> nameIndices_;
+    std::vector<Text> names_;
+};
+
+    std::string Encoder::encode() {
+        // The names come last, once all that refers to them is stored. Braces fix the order of evaluation.
+        const std::tuple fields{text(unit_.name.text()),
+                                text(unit_.directory.text()),
+                                text(unit_.source.optLevel),
+                                text(unit_.source.lto),
+                                builder_.CreateVectorOfStrings(unit_.source.llvmOptions),
+                                unit_.source.asIs,
+                                text(unit_.compiler),
+                                unit_.compilerVersion,
+                                store(unit_.givenState),
+                                builder_.CreateVectorOfStrings(unit_.loaderOptions),
+                                text(unit_.pendingSuffix),
+                                functions(),
+                                table(stored::CreateScopes, &Function::scopes, &Scope::function, &Scope::file,
+                                     &Scope::line),
+                                table(stored::CreateLocations, &Function::locations, &Location::scope,
+                                     &Location::inlinedAt, &Location::line, &Location::column,
+                                     &Location::discriminator, &Location::baseDiscriminator, &Location::probe),
+                                table(stored::CreateBlocks, &Function::blocks, &Block::instructions,
+                                     &Block::edges, &Block::sites, &Block::terminator, &Block::isLandingPad,
+                                     &Block::hasExpectation, &Block::frequency),
+                                table(stored::CreateEdges, &Function::edges, &Edge::to, &Edge::probability,
+                                     &Edge::expectedWeight, &Edge::caseValue),
+                                table(stored::CreateInstructions, &Function::instructions, &Instruction::shape,
+                                     &Instruction::detail, &Instruction::location, &Instruction::isSampled),
+                                table(stored::CreateSites, &Function::sites, &Site::kind, &Site::isAllocation,
+                                     &Site::instruction, &Site::location, &Site::callee, &Site::hiddenCallee),
+                                table(stored::CreateSelects, &Function::selects, &Select::block,
+                                     &Select::instruction, &Select::expectedWeights),
+                                table(stored::CreateProbes, &Function::probes, &Probe::id, &Probe::block,
+                                     &Probe::location, &Probe::factor),
+                                counterPlans(),
+                                table(stored::CreateProbeDescriptors, unit_.probeDescriptors,
+                                      &ProbeDescriptor::function, &ProbeDescriptor::guid,
+                                      &ProbeDescriptor::checksum),
+                                column(unit_.declarations, std::identity()),
+                                column(unit_.vtables, std::identity()),
+                                builder_.CreateVector(names_)};
+        builder_.Finish(create(stored::CreateUnit, fields));
+        return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+    }
+
+} // namespace
+
+std::string encodeUnit(const Unit& unit) {
+    return Encoder(unit).encode();
+}
+
+} // namespace pgolens
