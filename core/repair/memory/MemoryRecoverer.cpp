@@ -1,0 +1,170 @@
+#include "core/repair/memory/MemoryRecoverer.h"
+
+#include "core/match/memory/Contexts.h"
+#include "core/repair/BasicRecoverer.h"
+#include "core/repair/Comparisons.h"
+#include "core/repair/memory/RecordBuilder.h"
+#include "core/support/Demangle.h"
+
+namespace pgolens {
+namespace {
+
+MemStack stackOf(const AllocationMatch& context) {
+    MemStack stack;
+    for (const FrameMatch& frame : context.frames)
+        stack.push_back({frame.guid, frame.position.lineOffset, frame.position.column, frame.isInlined});
+    return stack;
+}
+
+class MemoryRecoverer final : public BasicRecoverer {
+public:
+    MemoryRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained, const Job& job)
+        : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->memory),
+          rewriter_(revisions(job)), builder_(*match().program) {}
+
+    Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
+        const FramePlan plan = makePlan(decisions, options);
+        Draft draft = {match()};
+        if (const Profile repaired = apply(plan); repaired.memory != match().profile->memory) {
+            Job job = makeJob();
+            const Match after = matchProfile(std::make_shared<const Profile>(repaired), match().kind, match().program, match().options, job);
+            judgeContexts(draft.match, after, plan);
+            reweigh(draft, plan);
+        }
+        for (const auto [index, function] : llvm::enumerate(draft.match.functions))
+            if (function->weights.lost() > 0)
+                propose(FunctionId(index), plan.at(function->guid), decisions, draft);
+        return finish(std::move(draft), decisions);
+    }
+
+    Comparison compare(const Proposal& proposal, const Decisions& decisions) const override {
+        const Guid guid = match()[proposal.function].guid;
+        return compareCalls(revisions().before().find(guid), stepFor(guid, decisions, {}).after, revisions(),
+                            decisionOn(proposal.key, decisions).pins);
+    }
+
+    Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
+        return apply(makePlan(decisions, options));
+    }
+
+private:
+    FrameStep stepFor(Guid guid, const Decisions& decisions, const RecoveryOptions& options) const {
+        const Decision& decision = decisionOn(keyOf({}, guid), decisions);
+        const Destination destination = revisions().destinationOf(guid, decision);
+        if (!destination.after)
+            return {.evidence = "no function of today's code resembles it",
+                    .isHeldBack = decision.verdict == Verdict::Rejected || decision.verdict == Verdict::Ignored};
+        FrameStep step = {destination.after, rewriter_.moveOnto(guid, *destination.after, decision.pins), destination.confidence, destination.evidence};
+        if (step.move) {
+            step.confidence *= step.move->confidence;
+            step.evidence = joinEvidence(step.evidence, step.move->evidence);
+        }
+        step.isHeldBack = !isApplied(decision, step.confidence, options);
+        return step;
+    }
+
+    FramePlan makePlan(const Decisions& decisions, const RecoveryOptions& options) const {
+        FramePlan plan;
+        const auto add = [&](Guid guid) {
+            if (!plan.contains(guid))
+                plan.emplace(guid, stepFor(guid, decisions, options));
+        };
+        for (const MemRecord& record : profile_.records) {
+            add(record.function);
+            for (const Allocation& allocation : record.allocations)
+                for (const MemFrame& frame : allocation.stack)
+                    add(frame.function);
+            for (const MemCallSite& site : record.callSites) {
+                std::ranges::for_each(site.stack, add, &MemFrame::function);
+                std::ranges::for_each(site.callees, add);
+            }
+        }
+        return plan;
+    }
+
+    /// Shares the records with the original if nothing changes.
+    Profile apply(const FramePlan& plan) const {
+        Profile repaired = unsavedCopy();
+        if (MemProfile rebuilt = builder_.rebuild(profile_, rewriter_, plan); rebuilt.records != profile_.records)
+            repaired.memory = std::make_shared<const MemProfile>(std::move(rebuilt));
+        return repaired;
+    }
+
+    /// Gives each context that the repair changes, and the compiler then takes, its new state and frames.
+    void judgeContexts(Match& draft, const Match& after, const FramePlan& plan) const {
+        static const Name recovered("the repair moves its frames to today's calls");
+        static const Name suspect("its allocation fits, but calls further out have moved, so the compiler cannot tell it from other contexts");
+        std::unordered_map<std::uint64_t, const AllocationMatch*> repaired;
+        for (const AllocationMatch& context : after.allocations)
+            repaired.emplace(context.id, &context);
+        for (AllocationMatch& context : draft.allocations) {
+            const AllocationMatch* today = repaired[contextIdOf(rewriter_.rewrite(stackOf(context), plan))];
+            if (!today || today->id == context.id || today->state != State::Matched || (context.state == State::Matched && !baseline()))
+                continue;
+            context.state = context.state == State::Matched ? State::Suspect : State::Recovered;
+            context.cause = context.state == State::Suspect ? suspect : Name(context.cause.text().str() + "; " + recovered.str());
+            for (FrameMatch& frame : context.frames)
+                if (const FrameStep& step = plan.at(frame.guid); frame.state != State::Matched && step.after && !step.isHeldBack) {
+                    frame.state = State::Recovered;
+                    frame.name = frame.name.empty() ? oldNameOf(frame.guid) : frame.name;
+                }
+        }
+    }
+
+    Name oldNameOf(Guid guid) const {
+        const Outline* old = revisions().before().find(guid);
+        return old ? old->name : Name();
+    }
+
+    /// Moves the functions' weights to the new states of their contexts.
+    void reweigh(Draft& draft, const FramePlan& plan) const {
+        std::map<FunctionId, Weights> weights;
+        for (const AllocationMatch& context : draft.match.allocations)
+            weights[context.function].add(context.state, context.info[MemField::TotalSize]);
+        for (const auto& [id, weight] : weights) {
+            if (weight == match()[id].weights)
+                continue;
+            FunctionMatch function = match()[id];
+            function.weights = weight;
+            function.name = function.name.empty() ? oldNameOf(function.guid) : function.name;
+            function.state = weight[State::Recovered] >= weight[State::Suspect] ? State::Recovered : State::Suspect;
+            const FrameStep& step = plan.at(function.guid);
+            const std::string now = step.after && step.after->guid != function.guid ? "now " + foldedName(step.after->name.text()) + ": " : "";
+            function.cause = Name(function.state == State::Suspect ? "its allocations fit, but calls that lead to them have moved"
+                                                                   : joinEvidence(function.cause.str(), now + step.evidence));
+            draft.replace(id, std::move(function));
+        }
+    }
+
+    void propose(FunctionId id, const FrameStep& step, const Decisions& decisions, Draft& draft) const {
+        const FunctionMatch& function = draft.match[id];
+        Proposal proposal = {keyOf({}, function.guid), id};
+        if (const Outline* before = revisions().before().find(function.guid))
+            proposal.before = before->definition();
+        proposal.loss = function.weights.lost();
+        proposal.evidence = step.evidence;
+        proposal.verdict = decisionOn(proposal.key, decisions).verdict;
+        if (step.after) {
+            proposal.after = step.after->definition();
+            proposal.newName = step.after->name;
+            proposal.confidence = step.confidence;
+            proposal.applied = !step.isHeldBack;
+        }
+        if (step.move)
+            draft.noteUnusedPins(proposal.key, step.move->unusedPins);
+        draft.proposals.push_back(std::move(proposal));
+    }
+
+    const MemProfile& profile_;
+    StackRewriter rewriter_;
+    RecordBuilder builder_;
+};
+
+} // namespace
+
+std::shared_ptr<const Recoverer> makeMemoryRecoverer(std::shared_ptr<const Match> match,
+                                                     std::shared_ptr<const Program> baseline, const Job& job) {
+    return std::make_shared<MemoryRecoverer>(std::move(match), std::move(baseline), job);
+}
+
+} // namespace pgolens

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/recover/Recovery.h"
+
+namespace pgolens {
+
+std::shared_ptr<const Recoverer> makeMemoryRecoverer(std::shared_ptr<const Match> match,
+                                                     std::shared_ptr<const Program> baseline, const Job& job);
+
+} // namespace pgolens
