@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/annotate/FoldGroup.h"
+#include "core/program/Unit.h"
+#include "core/support/Problem.h"
+
+namespace pgolens {
+
+/// Files in the formats that LLVM's loader passes read. Any may be empty; `instr` excludes `sample`.
+struct LoaderFiles {
+    std::string instr;
+    std::string sample;
+    /// Set if `sample` is probe-based: a file with the names that `Replay` wants, one a line.
+    std::string probeNames;
+    std::string memory;
+    std::string remapping;
+
+    bool hasProfile() const { return !instr.empty() || !sample.empty() || !memory.empty(); }
+};
+
+/// What a worker is to do with one unit.
+struct UnitRequest {
+    UnitSource source;
+    LoaderFiles profiles;
+    bool promote = false;
+    bool mergeFunctions = false;
+    std::vector<std::string> keptApart;
+    /// Without it nothing is written, and the groups are described in full, also those that are kept apart.
+    std::string output;
+    bool text = false;
+};
+
+struct UnitResult {
+    std::vector<std::string> warnings;
+    std::vector<FoldGroup> groups;
+};
+
+llvm::json::Object toMessage(const UnitRequest& request);
+llvm::json::Object toMessage(const UnitResult& result);
+Expected<UnitRequest> requestIn(llvm::json::Object message);
+Expected<UnitResult> resultIn(llvm::json::Object message);
+
+} // namespace pgolens

@@ -1,0 +1,78 @@
+#include "tests/support/IrText.h"
+#include "tests/support/Paths.h"
+#include "tests/support/Sandbox.h"
+
+#include <QDir>
+#include <QTest>
+
+using namespace pgolens::test;
+
+class InstallTest : public QObject {
+    Q_OBJECT
+
+    Sandbox sandbox_;
+    /// Not where it was installed to: an installed tree may be moved.
+    const QString prefix_ = sandbox_.path("moved café");
+    const QString example_ = prefix_ + "/share/pgolens/example";
+
+    Run onExample(const QString& command, const QStringList& options) const {
+        return sandbox_.must(QStringList{prefix_ + "/bin/pgolens", command, example_ + "/new/ir", "-p",
+                                         example_ + "/old/instr.profdata"} +
+                             options);
+    }
+
+    QStringList completions(const QStringList& words) const {
+        const QString script = R"(source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+            _pgolens "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo -n "${COMPREPLY[@]}")";
+        const QString file = prefix_ + "/share/bash-completion/completions/" + words.first();
+        return sandbox_
+            .must(QStringList{"bash", "-c", script, file} + words, {"PATH=" + prefix_ + "/bin:" + qgetenv("PATH")})
+            .out.split(' ', Qt::SkipEmptyParts);
+    }
+
+private Q_SLOTS:
+    void initTestCase() {
+        sandbox_.must({"cmake", "--install", buildPath(""), "--prefix", sandbox_.path("prefix")});
+        QVERIFY(QDir().rename(sandbox_.path("prefix"), prefix_));
+    }
+
+    void commandLineDoesTheMainJob() {
+        const QJsonObject weight = onExample("report", {"--format", "json"}).json()["weight"].toObject();
+        QVERIFY(weight["matched"].toInteger() > 0);
+        QVERIFY(weight["matched"].toInteger() < weight["total"].toInteger());
+
+        onExample("annotate", {"--text", "-o", "out"});
+        // The example passes 50,000 messages.
+        QCOMPARE(IrText(sandbox_.read("out/router.ll")).profiles("_ZN6Router7deliverER7Message").value(0),
+                 "function_entry_count 50000");
+
+        onExample("graph", {"-o", "graph.svg"});
+        VERIFY_CONTAINS(sandbox_.read("graph.svg"), "Router::deliver");
+    }
+
+    void windowOpensTheExample() {
+        sandbox_.must({prefix_ + "/bin/pgolens-gui", "--example", "--view", "callgraph", "--screenshot", "window.png"},
+                      {"QT_QPA_PLATFORM=offscreen"});
+        QVERIFY(sandbox_.read("window.png").startsWith("\x89PNG"));
+    }
+
+    void manPagesListTheOptions() {
+        const auto page = [this](const QString& name) {
+            return sandbox_.must({"gzip", "-dc", prefix_ + "/share/man/man1/" + name + ".1.gz"}).out.remove('\\');
+        };
+        VERIFY_CONTAINS(page("pgolens"), ".SS pgolens annotate");
+        VERIFY_CONTAINS(page("pgolens"), "--merge-functions");
+        VERIFY_CONTAINS(page("pgolens-gui"), "--screenshot");
+    }
+
+    void shellCompletes() {
+        QCOMPARE(completions({"pgolens", "ann"}), QStringList{"annotate"});
+        QCOMPARE(completions({"pgolens", "annotate", "--prom"}), QStringList{"--promote"});
+        QCOMPARE(completions({"pgolens", "report", "--format", "m"}), QStringList{"markdown"});
+        QCOMPARE(completions({"pgolens", "report", "some"}), QStringList());
+        QCOMPARE(completions({"pgolens-gui", "--scr"}), QStringList{"--screenshot"});
+    }
+};
+
+QTEST_GUILESS_MAIN(InstallTest)
+#include "InstallTest.moc"
