@@ -2,7 +2,7 @@
 #include "core/match/Matchers.h"
 #include "core/match/memory/CodeFrames.h"
 #include "core/match/memory/Contexts.h"
-#include "core/match/memory/Undrift.h"
+#include "core/match/memory/Loading.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -10,17 +10,6 @@
 
 namespace pgolens {
 namespace {
-
-/// One definition, with what it takes from its record.
-struct Copy {
-    FunctionRef code;
-    const MemRecord* record = nullptr;
-    bool isUndrifted = false;
-    std::vector<CallFit> plain;
-    std::vector<CallFit> undrifted;
-
-    const std::vector<CallFit>& fits() const { return isUndrifted ? undrifted : plain; }
-};
 
 struct Traffic {
     std::uint64_t allocations = 0;
@@ -32,30 +21,9 @@ struct Traffic {
     }
 };
 
-/// Whether any copy takes a context or a call site.
-struct Taken {
-    bool asGiven = false;
-    bool plain = false;
-    bool undrifted = false;
-};
-
 bool hasLinkageName(const Function& function) {
     return !function.scopes.empty() &&
            function.name.text().starts_with(function.scopes.front().function.text());
-}
-
-/// The build's own thresholds hold where the user has left the defaults.
-void adoptThresholds(MatchOptions& options, const Unit& unit) {
-    const MatchOptions defaults;
-    if (options.coldLifetime == defaults.coldLifetime)
-        options.coldLifetime =
-            loaderNumber(unit, "memprof-ave-lifetime-cold-threshold", defaults.coldLifetime);
-    if (options.coldDensity == defaults.coldDensity)
-        options.coldDensity =
-            loaderNumber(unit, "memprof-lifetime-access-density-cold-threshold", defaults.coldDensity);
-    if (!options.hotDensity && loaderFlag(unit, "memprof-use-hot-hints").value_or(false))
-        options.hotDensity =
-            loaderNumber(unit, "memprof-min-ave-lifetime-access-density-hot-threshold", 1000);
 }
 
 class MemoryMatcher {
@@ -71,7 +39,9 @@ public:
         for (const auto [index, context] : llvm::enumerate(match_.allocations))
             noteContext(context, index);
         if (program_)
-            matchCode(job);
+loading_ = loadEverywhere(profile_, *program_, match_.options, job);
+for (const auto& [guid, copy] : loading_.copies)
+addCodeSites(copy);
         for (AllocationMatch& context : match_.allocations)
             settle(context);
         for (const MemRecord& record : profile_.records)
@@ -109,64 +79,11 @@ private:
         }
     }
 
-    void matchCode(Job& job) {
-        const Undrifter undrifter(profile_);
-        const std::vector<std::shared_ptr<const Unit>>& units = program_->units();
-        std::vector<std::vector<Copy>> copies(units.size());
-        job.forEach(units.size(),
-                    [&](std::size_t index) { copies[index] = fitUnit(*units[index], undrifter); });
-
-        std::map<Guid, const Copy*> best;
-        for (const std::vector<Copy>& unitCopies : copies)
-            for (const Copy& copy : unitCopies) {
-                noteTaken(copy, copy.fits(), &Taken::asGiven);
-                noteTaken(copy, copy.plain, &Taken::plain);
-                noteTaken(copy, copy.undrifted, &Taken::undrifted);
-                const Copy*& chosen = best[copy.record->function];
-                if (!chosen || chosen->fits().size() < copy.fits().size())
-                    chosen = &copy;
-            }
-        for (const auto& [guid, copy] : best)
-            addCodeSites(*copy);
-    }
-
-    std::vector<Copy> fitUnit(const Unit& unit, const Undrifter& undrifter) const {
-        const UndriftMap undrift = undrifter.mapFor(unit);
-        std::vector<Copy> copies;
-        for (const Function& function : unit.functions) {
-            const auto record =
-                std::ranges::lower_bound(profile_.records, function.name.guid(), {}, &MemRecord::function);
-            if (record == profile_.records.end() || record->function != function.name.guid())
-                continue;
-            Copy copy = {{&unit, &function},
-                         &*record,
-                         loaderFlag(unit, "memprof-salvage-stale-profile").value_or(false)};
-            copy.plain = fitRecord(*record, copy.code, {}, match_.options);
-            copy.undrifted =
-                undrift.empty() ? copy.plain : fitRecord(*record, copy.code, undrift, match_.options);
-            copies.push_back(std::move(copy));
-        }
-        return copies;
-    }
-
     AllocationMatch& contextAt(const MemRecord& record, std::size_t entry) {
         return match_.allocations[contexts_.at(contextIdOf(record.allocations[entry].stack))];
     }
 
-    void noteTaken(const Copy& copy, llvm::ArrayRef<CallFit> fits, bool Taken::* setting) {
-        for (const CallFit& fit : fits) {
-            for (const std::size_t entry : fit.allocations) {
-                AllocationMatch& context = contextAt(*copy.record, entry);
-                takenContexts_[context.id].*setting = true;
-                if (setting == &Taken::asGiven && !context.function)
-                    context.function = functionFor(copy.record->function);
-            }
-            for (const std::size_t entry : fit.callSites)
-                takenCalls_[contextIdOf(copy.record->callSites[entry].stack)].*setting = true;
-        }
-    }
-
-    void addCodeSites(const Copy& copy) {
+    void addCodeSites(const LoadedCopy& copy) {
         static const Name absent("no allocation context of the profile leads through it");
         const FunctionId id = functionFor(copy.record->function);
         FunctionMatch& function = functions_[id.index()];
@@ -187,7 +104,7 @@ private:
         }
     }
 
-    void fill(SiteMatch& site, const CallFit& fit, const Copy& copy) {
+    void fill(SiteMatch& site, const CallFit& fit, const LoadedCopy& copy) {
         static const Name fits("its inline stack is in the profile");
         Traffic traffic;
         for (const std::size_t entry : fit.allocations)
@@ -213,10 +130,13 @@ private:
     /// Gives a context its state, and its weight to a function.
     void settle(AllocationMatch& context) {
         const std::uint64_t bytes = context.info[MemField::TotalSize];
-        const Taken taken = takenContexts_[context.id];
+        const Taken taken = loading_.contexts[context.id];
         match_.salvage.add(bytes, taken.asGiven, taken.plain, taken.undrifted);
         if (taken.asGiven) {
             explainMatch(context, taken);
+// Only a copy other than the best one may take it.
+if (!context.function)
+context.function = functionFor(taken.by);
         } else {
             context.cause = noCodeCause();
             if (program_)
@@ -260,7 +180,7 @@ private:
         static const Name moved("today's code has no call at this place");
         std::vector<SiteMatch>& sites = functions_[functionFor(record.function).index()].sites;
         for (const MemCallSite& call : record.callSites) {
-            const Taken taken = takenCalls_[contextIdOf(call.stack)];
+            const Taken taken = loading_.callSites[contextIdOf(call.stack)];
             const auto own = std::ranges::find(call.stack, record.function, &MemFrame::function);
             if (taken.asGiven || own == call.stack.end() ||
                 !recordedSites_.try_emplace(placeOf(*own), sites.size()).second)
@@ -328,10 +248,9 @@ private:
 
     std::vector<FunctionMatch> functions_;
     std::unordered_map<Guid, FunctionId> functionIds_;
-    /// These three are by context id.
+    Loading loading_;
+    /// The index of each context, by its id.
     std::unordered_map<std::uint64_t, std::size_t> contexts_;
-    std::unordered_map<std::uint64_t, Taken> takenContexts_;
-    std::unordered_map<std::uint64_t, Taken> takenCalls_;
     /// What is allocated below each frame.
     std::map<MemFrame, Traffic> traffic_;
     /// The index, among its function's sites, of each that only the profile has.
