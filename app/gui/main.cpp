@@ -4,6 +4,7 @@
 #include "views/shell/View.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 
 #include <csignal>
 
@@ -32,6 +33,8 @@ int main(int argc, char** argv) {
     if (!arguments.screenshot.empty()) {
         // A screenshot needs no display, and no window manager has a say in its size.
         qputenv("QT_QPA_PLATFORM", "offscreen");
+        // That platform warns of each thing that it lacks, and the standard error is for the user's errors.
+        QLoggingCategory::setFilterRules("*.warning=false");
     } else if (llvm::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
                             qEnvironmentVariableIsEmpty)) {
         llvm::errs() << "pgolens-gui: there is no display; use --screenshot, or the pgolens command\n";

@@ -1,0 +1,205 @@
+#include "app/gui/dialogs/PathEditors.h"
+#include "app/gui/opening/Recent.h"
+#include "core/workspace/ProjectFile.h"
+#include "tests/support/Sandbox.h"
+#include "tests/widgets/TestWindow.h"
+
+#include <QTest>
+#include <QtWidgets>
+
+using namespace pgolens;
+using namespace pgolens::test;
+
+namespace {
+
+constexpr const char* samples = "main:10:1\n 0: 10\n";
+
+QString example(const QString& relative) {
+    return sourcePath("resources/example/" + relative);
+}
+
+void drop(QWidget& target, const QStringList& paths) {
+    QMimeData data;
+    QList<QUrl> urls;
+    for (const QString& path : paths)
+        urls << QUrl::fromLocalFile(path);
+    data.setUrls(urls);
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&target, &enter);
+    QDropEvent release({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&target, &release);
+    waitUntilIdle();
+}
+
+/// A database whose compiler leaves the file "ran" behind.
+QString writeDatabase(const Sandbox& sandbox) {
+    sandbox.write("main.c", "int main(void) { return 0; }\n");
+    const QString compiler = sandbox.write("clang-wrapper", "#!/bin/sh\ntouch '" + sandbox.path("ran").toUtf8() + "'\nexec clang-22 \"$@\"\n");
+    QFile::setPermissions(compiler, QFile::ReadOwner | QFile::ExeOwner);
+    const QJsonObject entry = {{"directory", sandbox.path()}, {"file", "main.c"}, {"arguments", QJsonArray{compiler, "-O2", "-g", "-c", "main.c"}}};
+    return sandbox.write("compile_commands.json", QJsonDocument(QJsonArray{entry}).toJson());
+}
+
+Run gui(const Sandbox& sandbox, const QStringList& arguments) {
+    return sandbox.run(QStringList{buildPath("bin/pgolens-gui")} + arguments);
+}
+
+} // namespace
+
+/// The ways in which inputs reach the window, and what becomes of bad ones.
+class OpeningTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void emptyWindowTeachesAndOffersTheExample() {
+        const TestWindow window;
+        VERIFY_CONTAINS(visibleText(window.find<QWidget>("Welcome")), "-fprofile-generate");
+        QTest::mouseClick(window.find<QPushButton>("Try the example"), Qt::LeftButton);
+        waitUntilIdle();
+        QCOMPARE(window.explorer().analyses().size(), 2U);
+        QVERIFY(window.find<Table>("Functions")->isVisible());
+        window.trigger("Close");
+        VERIFY_CONTAINS(visibleText(window.find<QWidget>("Welcome")), "old/instr.profdata +1 on new/ir");
+    }
+
+    void dialogOpensFilesWithOptionsAndRemembersThem() {
+        const TestWindow window;
+        whenDialogOpens([](QDialog& dialog) {
+            dialog.findChild<PathList*>("Profiles")->add({example("old/instr.profdata")});
+            drop(*dialog.findChild<PathList*>("Code"), {example("new/ir")});
+            QTest::keyClicks(dialog.findChild<QLineEdit*>("Exclude"), "*main.bc *buffer.bc");
+            QTest::keyClick(&dialog, Qt::Key_Return);
+        });
+        window.trigger("Open");
+        QCOMPARE(window.explorer().match()->program->units().size(), 3U);
+        QCOMPARE(recentEntries().value(0).inputs.codeOptions.exclude, (std::vector<std::string>{"*main.bc", "*buffer.bc"}));
+    }
+
+    void droppedFilesAreToldByContent() {
+        const Sandbox sandbox;
+        QFile::copy(example("old/instr.profdata"), sandbox.path("profilé 1.bc"));
+        QFile::copy(example("new/ir/router.bc"), sandbox.path("code.profdata"));
+        const TestWindow window;
+        drop(window.window(), {sandbox.path("code.profdata")});
+        VERIFY_CONTAINS(visibleText(&window.window()), "Now drop a profile");
+        drop(window.window(), {sandbox.path("profilé 1.bc")});
+        QCOMPARE(window.explorer().match()->program->units().size(), 1U);
+
+        sandbox.must({buildPath("bin/pgolens"), "snapshot", example("old/ir"), "-o", "trained"});
+        drop(window.window(), {sandbox.path("trained")});
+        QVERIFY(window.explorer().analysis()->baseline);
+
+        drop(window.window(), {sandbox.write("contexts", "[main:1 @ f]:10:1\n 1: 10\n")});
+        QCOMPARE(window.explorer().match()->kind, ProfileKind::Cs);
+        QCOMPARE(window.errors(), QStringList());
+    }
+
+    void projectBringsItsDecisions() {
+        const Sandbox sandbox;
+        const Project project = {exampleInputs(), {.keptApart = {"twin"}}};
+        must(writeProject(project, sandbox.stdPath("work")));
+        const TestWindow window;
+        drop(window.window(), {sandbox.path("work")});
+        QCOMPARE(window.explorer().decisions(), project.decisions);
+        QCOMPARE(recentEntries().value(0).projectPath, sandbox.path("work"));
+    }
+
+    void badFilesLeaveWhatIsOpen() {
+        const Sandbox sandbox;
+        const TestWindow window({.profiles = {sandbox.write("good", samples).toStdString()}});
+        const QStringList bad = {sandbox.path("missing"), sandbox.write("empty", ""), sandbox.write("<b>junk", "\x01\x02 junk"),
+                                 sandbox.write("cut", sandbox.read(example("old/instr.profdata")).left(300)), sandbox.write("cut.pgolens", "{")};
+        for (const QString& path : bad) {
+            drop(window.window(), {path});
+            VERIFY_CONTAINS(visibleText(window.find<QFrame>("banner")), path + ':');
+            QCOMPARE(window.explorer().match()->weights.total(), 10U);
+        }
+    }
+
+    void failedUnitsAreListed() {
+        const Sandbox sandbox;
+        const TestWindow window;
+        const QString cut = sandbox.write("cut.bc", sandbox.read(example("new/ir/main.bc")).left(500));
+        drop(window.window(), {cut, example("new/ir/router.bc"), example("old/instr.profdata")});
+        QCOMPARE(window.explorer().match()->program->units().size(), 1U);
+        QCOMPARE(columnTexts(window.find<Table>("Failed units"), "Unit"), QStringList{"cut.bc"});
+        VERIFY_CONTAINS(visibleText(window.find<QFrame>("banner")), "1 unit failed");
+    }
+
+    void commandsAreShownBeforeTheyFirstRun() {
+        const Sandbox sandbox;
+        const QStringList files = {writeDatabase(sandbox), sandbox.write("samples", samples)};
+        const TestWindow window;
+        QString shown;
+        whenDialogOpens([&shown](QDialog& dialog) {
+            shown = cellText(dialog.findChild<Table*>(), 0, "Command");
+            QTest::keyClick(&dialog, Qt::Key_Escape);
+        });
+        drop(window.window(), files);
+        VERIFY_CONTAINS(shown, "clang-wrapper -O2");
+        QVERIFY(!QFile::exists(sandbox.path("ran")));
+        QVERIFY(!window.explorer().analysis());
+
+        whenDialogOpens([](QDialog& dialog) { dialog.accept(); });
+        drop(window.window(), files);
+        QVERIFY(QFile::exists(sandbox.path("ran")));
+        window.trigger("Reload");
+        QCOMPARE(window.explorer().match()->weights[State::Matched], 10U);
+    }
+
+    void loadingCanBeCancelled() {
+        const TestWindow window;
+        window.explorer().open(exampleInputs());
+        QTest::mouseClick(window.find<QWidget>("Welcome")->findChild<QToolButton*>("Cancel"), Qt::LeftButton);
+        QThreadPool::globalInstance()->waitForDone();
+        waitUntilIdle();
+        QVERIFY(!window.explorer().analysis());
+        QCOMPARE(window.errors(), QStringList());
+    }
+
+    void changedFilesAreLoadedAgain() {
+        const Sandbox sandbox;
+        const TestWindow window({.profiles = {sandbox.write("samples", samples).toStdString()}});
+        window.select("main");
+        for (const unsigned count : {20, 30}) {
+            QFile::remove(sandbox.path("samples"));
+            sandbox.write("samples", QString("first:1:1\n 1: 1\nmain:%1:1\n 1: %1\n").arg(count).toUtf8());
+            QTRY_COMPARE_WITH_TIMEOUT(window.explorer().selectedFunction()->weights.total(), count, 60'000);
+        }
+    }
+
+    void screenshotHasTheSizeAndTheme() {
+        const Sandbox sandbox;
+        const Run run = gui(sandbox, {"--example", "--view", "values", "--select", "deliver", "--theme", "dark", "--size", "1400x800", "--screenshot", "out.png"});
+        QCOMPARE(run.err, "");
+        QCOMPARE(run.status, 0);
+        const QImage picture(sandbox.path("out.png"));
+        QCOMPARE(picture.size(), QSize(1400, 800));
+        QVERIFY(picture.pixelColor(700, 5).lightness() < 80);
+    }
+
+    void badArgumentsExitWithTwo_data() {
+        QTest::addColumn<QStringList>("arguments");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("missing") << QStringList{"-p", "missing"} << "missing: ";
+        QTest::newRow("empty") << QStringList{"-p", "empty"} << "[empty-profile]";
+        QTest::newRow("view") << QStringList{"--view", "nothing"} << "--view";
+        QTest::newRow("size") << QStringList{"--size", "wide"} << "--size";
+        QTest::newRow("project") << QStringList{"work.pgolens"} << "allow its commands";
+    }
+
+    void badArgumentsExitWithTwo() {
+        QFETCH(QStringList, arguments);
+        QFETCH(QString, message);
+        const Sandbox sandbox;
+        const Inputs inputs = {.code = {writeDatabase(sandbox).toStdString()}, .profiles = {sandbox.write("empty", "").toStdString()}};
+        must(writeProject({inputs}, sandbox.stdPath("work.pgolens")));
+        const Run run = gui(sandbox, arguments << "--screenshot" << "out.png");
+        QCOMPARE(run.status, 2);
+        VERIFY_CONTAINS(run.err, message);
+        QVERIFY(!QFile::exists(sandbox.path("out.png")));
+        QVERIFY(!QFile::exists(sandbox.path("ran")));
+    }
+};
+
+QTEST_MAIN(OpeningTest)
+#include "OpeningTest.moc"
