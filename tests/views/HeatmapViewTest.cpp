@@ -1,0 +1,158 @@
+#include "tests/support/CountedProgram.h"
+#include "tests/support/Matching.h"
+#include "tests/widgets/Gestures.h"
+#include "tests/widgets/TestWindow.h"
+#include "views/drawing/DiagramCanvas.h"
+#include "views/heatmap/CodeView.h"
+#include "views/heatmap/TreemapChart.h"
+#include "views/shell/Theme.h"
+
+#include <QTest>
+#include <QtWidgets>
+
+using namespace pgolens;
+using namespace pgolens::test;
+
+namespace {
+
+/// A window that shows one level of the heatmap.
+struct Shown : TestWindow {
+    Shown(const Inputs& inputs, const QString& pane) : TestWindow(inputs) { showView(pane); }
+
+    QRectF tile(llvm::StringRef name) const {
+        return treemap->tileOf(treemap->data()->tree.leaves[explorer().functionIndex()->find(guidOf(name)).index()]);
+    }
+    QColor colorOf(llvm::StringRef name) const {
+        return treemap->grab().toImage().pixelColor(tile(name).bottomRight().toPoint() - QPoint(4, 4));
+    }
+    QString selected() const { return explorer().selectedFunction()->name.str().c_str(); }
+
+    TreemapChart* treemap = find<TreemapChart>("Treemap");
+    CodeView* source = find<CodeView>("Source");
+    CodeView* ir = find<CodeView>("IR");
+    DiagramCanvas* flow = find<DiagramCanvas>("Control flow");
+};
+
+int rowWith(const CodeView* view, const QString& text) {
+    for (int row = 0; row < view->rowCount(); ++row)
+        if (view->row(row).text.contains(text))
+            return row;
+    qFatal("no row holds %s: %s", qPrintable(text), qPrintable(view->accessibleDescription()));
+}
+
+} // namespace
+
+class HeatmapViewTest : public QObject {
+    Q_OBJECT
+    Sandbox box_;
+    Inputs counted_;
+
+private Q_SLOTS:
+    void initTestCase() { counted_ = countedProgram(box_); }
+
+    void treemapSelectsAndZooms() {
+        const Shown shown(counted_, "treemap");
+        QCOMPARE(shown.colorOf("leaf"), theme().loss(0));
+        click(shown.treemap, shown.tile("middle"));
+        QCOMPARE(shown.selected(), "middle");
+        VERIFY_CONTAINS(toolTipAt(shown.treemap, shown.tile("middle")), "100 counts");
+        click(shown.treemap, shown.tile("leaf"));
+        press(shown.treemap, Qt::Key_Right);
+        QVERIFY(shown.tile(shown.selected().toStdString()).left() > shown.tile("leaf").right());
+        doubleClick(shown.treemap, shown.tile("leaf"));
+        QCOMPARE(shown.treemap->nameOf(shown.treemap->zoomed()), "main.c");
+        press(shown.treemap, Qt::Key_Backspace);
+        QCOMPARE(shown.treemap->zoomed(), SourceId(0));
+    }
+
+    void treemapAndSourceFollowADecision() {
+        const Shown shown(exampleInputs(), "treemap");
+        const FunctionId function = shown.select("Redactor::apply");
+        const std::string name = shown.selected().toStdString();
+        const int line = int((*shown.explorer().match())[function].position.line);
+        QCOMPARE(shown.source->row(line).state, State::Recovered);
+        Decisions decisions;
+        decisions.repairs[{ProfileKind::Instr, name}].verdict = Verdict::Rejected;
+        shown.explorer().decide("Reject", decisions);
+        waitUntilIdle();
+        QCOMPARE(shown.colorOf(name), theme().loss(1));
+        QCOMPARE(shown.source->row(line).count, "?");
+        shown.showView("source");
+        VERIFY_CONTAINS(cellText(shown.find<Table>("Lands nowhere"), 0, "In the profile"), "counters");
+    }
+
+    void treemapShowsTheDifferenceOfProfilesAlone() {
+        const Shown shown(nestedSamples(box_), "treemap");
+        shown.explorer().setComparison(std::make_shared<Match>(matchFiles({}, box_.write("second.prof", "main:9:1\n 1: 9\n"))));
+        waitUntilIdle();
+        QCOMPARE(shown.colorOf("main"), theme().difference(1));
+        QCOMPARE(shown.colorOf("scan"), theme().difference(-1));
+        shown.showView("ir");
+        QCOMPARE(shown.ir->accessibleDescription(), "Open the code too, to see its IR.");
+    }
+
+    void sourceShowsCountsAndInlinedHeaders() {
+        const Shown shown(counted_, "source");
+        shown.select("leaf");
+        QCOMPARE(shown.source->row(rowWith(shown.source, "sink = square(x)")).count, "25");
+        QVERIFY(shown.source->row(rowWith(shown.source, "middle(i)")).isForeign);
+        press(shown.source, Qt::Key_H);
+        QCOMPARE(shown.explorer().selection().line, 5U);
+        press(shown.find<QComboBox>("excerpts"), Qt::Key_Down);
+        QCOMPARE(shown.source->row(rowWith(shown.source, "x * x + 3")).count, "25");
+        press(shown.find<QComboBox>("excerpts"), Qt::Key_Up);
+        click(shown.source->viewport(), shown.source->rectOf(rowWith(shown.source, "middle(i)")));
+        QCOMPARE(shown.selected(), "main");
+    }
+
+    void movedSourcesAreFoundUnderARoot() {
+        const Sandbox box;
+        const Inputs inputs = countedProgram(box);
+        box.write("moved/main.c", "\xEF\xBB\xBF" + box.read("main.c").replace('\n', "\r\n"));
+        QFile::remove(box.path("main.c"));
+        const Shown shown(inputs, "source");
+        shown.select("leaf");
+        VERIFY_CONTAINS(visibleText(shown.find<View>("heatmap")), "main.c was not found");
+        QCOMPARE(shown.source->row(5).count, "25");
+        answerFileDialog(box.path("moved"));
+        click(shown.find<QToolButton>("Locate…"));
+        QCOMPARE(shown.source->row(0).text, "#include \"square.h\"");
+    }
+
+    void irAndSourceAreLinked() {
+        const Shown shown(counted_, "ir");
+        shown.select("leaf");
+        QCOMPARE(shown.ir->row(rowWith(shown.ir, "entry:")).count, "120");
+        VERIFY_CONTAINS(shown.ir->row(rowWith(shown.ir, "branch_weights")).text, "25, 95");
+        click(shown.source->viewport(), shown.source->rectOf(5));
+        QVERIFY(shown.ir->row(rowWith(shown.ir, "store volatile")).isLinked);
+        QVERIFY(!shown.ir->row(rowWith(shown.ir, "icmp")).isLinked);
+        click(shown.ir->viewport(), shown.ir->rectOf(rowWith(shown.ir, "mul ")));
+        VERIFY_CONTAINS(shown.source->row(shown.source->current()).text, "x * x + 3");
+    }
+
+    void controlFlowAndSourceAreLinked() {
+        const Shown shown(counted_, "cfg");
+        shown.select("leaf");
+        QCOMPARE(shown.flow->picture()->boxes.size(), 3U);
+        click(shown.flow, shown.flow->boxOf(1));
+        QCOMPARE(shown.source->current(), 5);
+        press(shown.source, Qt::Key_Up);
+        QCOMPARE(shown.flow->current(), 0U);
+    }
+
+    void theLargestFunctionOfDuktapeOpensEverywhere() {
+        SKIP_WITHOUT_SHARED_DATA();
+        const Shown shown(corpusInputs("duktape", "new/instr.profdata"), "cfg");
+        shown.select("duk__js_execute_bytecode_inner");
+        QCOMPARE(shown.flow->picture()->boxes.size(), 60U);
+        VERIFY_CONTAINS(shown.find<QWidget>("Control flow legend")->accessibleDescription(), "The 60 hottest of");
+        shown.showView("ir");
+        QVERIFY(shown.ir->rowCount() > 3000 && shown.source->rowCount() > 3000);
+        press(shown.ir, Qt::Key_End);
+        QCOMPARE(shown.ir->row(shown.ir->current()).text, "}");
+    }
+};
+
+QTEST_MAIN(HeatmapViewTest)
+#include "HeatmapViewTest.moc"
