@@ -1,5 +1,4 @@
 set(CMAKE_AUTOMOC ON)
-set_source_files_properties("${PROJECT_BINARY_DIR}/precompiled/basic.cpp" PROPERTIES SKIP_AUTOGEN ON)
 pgolens_layer(views views USES core_workspace Qt6::Widgets Qt6::Svg Qt6::Concurrent PRECOMPILED widgets)
 qt_add_resources(views resources PREFIX /pgolens BASE ../resources
   FILES ../resources/style.qss ../resources/icons/pgolens.svg)

@@ -1,5 +1,4 @@
 set(CMAKE_AUTOMOC ON)
-set_source_files_properties("${PROJECT_BINARY_DIR}/precompiled/basic.cpp" PROPERTIES SKIP_AUTOGEN ON)
 pgolens_layer(app_gui app/gui USES "$<LINK_LIBRARY:WHOLE_ARCHIVE,views>" EXCLUDE "/(main|Arguments)\\.cpp$"
   PRECOMPILED widgets)
 
