@@ -1,54 +1,27 @@
 #include "core/extract/Replay.h"
 
 #include "core/extract/LlvmOptions.h"
+#include "core/extract/Pipeline.h"
 #include "core/extract/Provenance.h"
 #include "core/extract/ReadModule.h"
 #include "core/extract/SampleSetup.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace pgolens {
 namespace {
 
-/// Skipping passes by callback would still run the required ones, such as the inliner of `always_inline`.
-class Pipeline : public llvm::ModulePassManager {
-public:
-    explicit Pipeline(llvm::ModulePassManager passes) : llvm::ModulePassManager(std::move(passes)) {}
-
-    bool endBefore(llvm::StringRef name) {
-        const auto last = std::ranges::find_if(Passes, [name](const auto& pass) { return pass->name() == name; });
-        const bool isFound = last != Passes.end();
-        Passes.erase(last, Passes.end());
-        return isFound;
-    }
-};
-
-llvm::ModulePassManager clangPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
-    using Level = llvm::OptimizationLevel;
-    const Level level = llvm::StringSwitch<Level>(source.optLevel)
-                            .Case("0", Level::O0)
-                            .Case("1", Level::O1)
-                            .Case("3", Level::O3)
-                            .Case("s", Level::Os)
-                            .Case("z", Level::Oz)
-                            .Default(Level::O2);
-    if (source.lto == "thin")
-        return builder.buildThinLTOPreLinkDefaultPipeline(level);
-    if (source.lto == "full")
-        return builder.buildLTOPreLinkDefaultPipeline(level);
-    return builder.buildPerModuleDefaultPipeline(level);
-}
-
 llvm::PGOOptions profileOptions(const llvm::Module& module, const UnitSource& source, Stage stage) {
     // The loader never runs, so the profile is never opened.
     llvm::PGOOptions options("profile", "", "", "",
                              stage == Stage::Instr ? llvm::PGOOptions::IRInstr : llvm::PGOOptions::SampleUse);
-    const bool wantsProbes = stage == Stage::Probes ||
-                             (stage == Stage::Lines && llvm::is_contained(source.command, "-fpseudo-probe-for-profiling"));
-    const bool asksForDiscriminators = llvm::any_of(
-        module.debug_compile_units(), [](const llvm::DICompileUnit* unit) { return unit->getDebugInfoForProfiling(); });
+    const bool wantsProbes =
+        stage == Stage::Probes ||
+        (stage == Stage::Lines && llvm::is_contained(source.command, "-fpseudo-probe-for-profiling"));
+    const bool asksForDiscriminators =
+        llvm::any_of(module.debug_compile_units(),
+                     [](const llvm::DICompileUnit* unit) { return unit->getDebugInfoForProfiling(); });
     // Probes are inserted once, and call probes live in the discriminators.
     options.PseudoProbeForProfiling = wantsProbes && !hasProbes(module);
     options.DebugInfoForProfiling =
@@ -80,9 +53,9 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
 
 Error Replay::load() {
     const UnitSource& source = header_.source;
-    Expected<std::unique_ptr<llvm::Module>> module = source.command.empty()
-                                                         ? readModule(source.path, source.path, context_)
-                                                         : runCompiler(source, stage_, context_, compilation_);
+    Expected<std::unique_ptr<llvm::Module>> module =
+        source.command.empty() ? readModule(source.path, source.path, context_)
+                               : runCompiler(source, stage_, context_, compilation_);
     if (!module)
         return module.takeError();
     module_ = std::move(*module);
@@ -102,8 +75,8 @@ Error Replay::load() {
 void Replay::setUpPasses() {
     target_ = targetOf(*module_);
     optNone_.registerCallbacks(callbacks_);
-    builder_.emplace(target_.get(), llvm::PipelineTuningOptions(), profileOptions(*module_, header_.source, stage_),
-                     &callbacks_);
+    builder_.emplace(target_.get(), llvm::PipelineTuningOptions(),
+                     profileOptions(*module_, header_.source, stage_), &callbacks_);
     builder_->registerModuleAnalyses(moduleAnalyses_);
     builder_->registerCGSCCAnalyses(callGraphAnalyses_);
     builder_->registerFunctionAnalyses(functionAnalyses_);
@@ -126,9 +99,10 @@ void Replay::prepareBlocks(llvm::Function& function) {
     if (stage_ != Stage::Instr || compilation_.isByOtherClang || llvm::none_of(function, branchesIndirectly))
         return;
     // Instrumentation goes on with the estimates and loops from before the split, so they are kept.
-    llvm::SplitIndirectBrCriticalEdges(function, /*IgnoreBlocksWithoutPHI=*/false,
-                                       &functionAnalyses_.getResult<llvm::BranchProbabilityAnalysis>(function),
-                                       &functionAnalyses_.getResult<llvm::BlockFrequencyAnalysis>(function));
+    llvm::SplitIndirectBrCriticalEdges(
+        function, /*IgnoreBlocksWithoutPHI=*/false,
+        &functionAnalyses_.getResult<llvm::BranchProbabilityAnalysis>(function),
+        &functionAnalyses_.getResult<llvm::BlockFrequencyAnalysis>(function));
 }
 
 } // namespace pgolens

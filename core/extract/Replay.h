@@ -6,15 +6,18 @@
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Target/TargetMachine.h>
 
 namespace pgolens {
 
-/// A unit's module as the profile loader of one stage would meet it, with all that is needed to run more passes.
-/// It sets LLVM's global options and may abort on bad input, so a worker process makes one, for one unit.
+/// A unit's module as the profile loader of one stage would meet it, with all that is needed to run more
+/// passes. It sets LLVM's global options and may abort on bad input, so a worker process makes one, for one
+/// unit.
 class Replay {
 public:
-    /// Reads the IR or runs the compile command, applies the unit's LLVM options, and runs clang's pipeline up to
-    /// the loader. At the probe stage, `profileNames` give bare IR the names of a probe build; see `UniqueNames`.
+    /// Reads the IR or runs the compile command, applies the unit's LLVM options, and runs clang's pipeline
+    /// up to the loader. At the probe stage, `profileNames` give bare IR the names of a probe build; see
+    /// `UniqueNames`.
     static Expected<std::unique_ptr<Replay>> run(const UnitSource& source, Stage stage,
                                                  llvm::ArrayRef<Name> profileNames = {});
 
@@ -32,7 +35,8 @@ public:
     const Compilation& compilation() const { return compilation_; }
 
     /// Makes the function's blocks, in layout order, those of its facts: instrumentation first splits the
-    /// critical edges of indirect branches. The instrumentation loader does so itself; do not call this before it.
+    /// critical edges of indirect branches. The instrumentation loader does so itself; do not call this
+    /// before it.
     void prepareBlocks(llvm::Function& function);
 
 private:

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/program/Unit.h"
+
+#include <llvm/Passes/PassBuilder.h>
+
+namespace pgolens {
+
+/// A part of a pass pipeline. Skipping passes by callback would still run the required ones, such as the
+/// inliner of `always_inline`.
+class Pipeline : public llvm::ModulePassManager {
+public:
+    explicit Pipeline(llvm::ModulePassManager passes) : llvm::ModulePassManager(std::move(passes)) {}
+
+    /// Both return whether there is a pass of that name.
+    bool startAfter(llvm::StringRef name);
+    bool endBefore(llvm::StringRef name);
+    void remove(llvm::StringRef name);
+};
+
+/// The passes that clang runs for the unit's optimisation level and kind of LTO.
+llvm::ModulePassManager clangPipeline(llvm::PassBuilder& builder, const UnitSource& source);
+
+} // namespace pgolens
