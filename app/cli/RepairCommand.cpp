@@ -1,4 +1,5 @@
 #include "app/cli/SharedOptions.h"
+#include "core/diagnose/RemapFile.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "core/workspace/Analysis.h"
@@ -47,6 +48,10 @@ public:
             ->check(CLI::Range(0.0, 1.0).description(""))
             ->capture_default_str();
         command
+            .add_option("--write-remap", remapFile_,
+                        "Also write the renames as a file for clang's -fprofile-remapping-file")
+            ->type_name("FILE");
+        command
             .add_option("--snapshot-out", snapshot_,
                         "Also save today's code, the repaired profile's baseline")
             ->type_name("FILE");
@@ -73,10 +78,14 @@ public:
             return error;
         if (Error error = writeSnapshot(*analyses, *repaired))
             return error;
+        if (!remapFile_.empty())
+            if (Error error = writeFile(remapFile_, remappingFor(*analyses->front().recovery)))
+                return error;
         for (const Analysis& analysis : *analyses)
             if (analysis.recoverer)
-                printOutcome(analysis,
-                             llvm::is_contained({output_, snapshot_}, "-") ? llvm::errs() : llvm::outs());
+                printOutcome(analysis, llvm::is_contained({output_, remapFile_, snapshot_}, "-")
+                                           ? llvm::errs()
+                                           : llvm::outs());
         return ExitStatus::Done;
     }
 
@@ -85,7 +94,7 @@ private:
         if (arguments_.inputs.profiles.size() != 1)
             return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
         std::set<std::string> outputs;
-        for (const std::string& output : {output_, snapshot_}) {
+        for (const std::string& output : {output_, remapFile_, snapshot_}) {
             if (output.empty())
                 continue;
             if (!outputs.insert(absolutePath(output)).second)
@@ -108,6 +117,7 @@ private:
 
     MatchingArguments arguments_;
     std::string output_;
+    std::string remapFile_;
     std::string snapshot_;
     bool asText_ = false;
 };
