@@ -2,7 +2,7 @@
 
 #include "core/repair/Repair.h"
 #include "core/workspace/CodeLoader.h"
-#include "core/workspace/ProfileFiles.h"
+#include "core/workspace/ProfileLayers.h"
 
 #include <map>
 
@@ -34,31 +34,6 @@ private:
     std::map<Stage, std::shared_ptr<const Program>> programs_;
 };
 
-struct Layer {
-    std::shared_ptr<const Profile> profile;
-    ProfileKind kind = ProfileKind::Instr;
-};
-
-Expected<std::vector<Layer>> loadLayers(const Inputs& inputs, Job& job) {
-    // Among several files, `--kind` chooses in those that have that layer and others too.
-    const std::optional<ProfileKind> chosen = inputs.profileOptions.kind;
-    ProfileOptions options = inputs.profileOptions;
-    if (inputs.profiles.size() > 1)
-        options.kind.reset();
-    std::vector<Layer> layers;
-    for (const std::string& path : inputs.profiles) {
-        Expected<std::shared_ptr<const Profile>> profile = loadProfile(path, options, job);
-        if (!profile)
-            return profile.takeError();
-        std::vector<ProfileKind> kinds = (*profile)->kinds();
-        if (options.kind || (chosen && llvm::is_contained(kinds, *chosen)))
-            kinds = {*chosen};
-        for (const ProfileKind kind : kinds)
-            layers.push_back({*profile, kind});
-    }
-    return layers;
-}
-
 } // namespace
 
 Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
@@ -66,14 +41,14 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
     if (!inputs.profileOptions.remapFile.empty())
         if (Error error = Remapping::read(inputs.profileOptions.remapFile).moveInto(matchOptions.remapping))
             return error;
-    Expected<std::vector<Layer>> layers = loadLayers(inputs, job);
+    Expected<std::vector<ProfileLayer>> layers = loadLayers(inputs, job);
     if (!layers)
         return layers.takeError();
 
     StagedCode code(inputs.code, inputs.codeOptions);
     StagedCode trained(inputs.baselines, inputs.codeOptions);
     std::vector<Analysis> analyses;
-    for (const auto& [profile, kind] : *layers) {
+    for (const auto& [profile, kind, origin] : *layers) {
         const Stage stage = stageFor(*profile, kind);
         std::shared_ptr<const Program> program;
         std::shared_ptr<const Program> baseline;

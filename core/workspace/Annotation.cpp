@@ -21,8 +21,9 @@ struct Output {
 Expected<CodeList> listUnits(const Inputs& inputs) {
     Expected<CodeList> code = listCode(inputs.code, inputs.codeOptions);
     if (code && !code->snapshots.empty())
-        return fileProblem(code->snapshots.front(), "a snapshot holds facts about code, but no IR to annotate; give "
-                                                    "the IR or the compile database");
+        return fileProblem(code->snapshots.front(),
+                           "a snapshot holds facts about code, but no IR to annotate; give "
+                           "the IR or the compile database");
     if (code && code->units.empty() && code->failedUnits.empty())
         return problem("there is no code to annotate; give IR or a compile database");
     return code;
@@ -36,15 +37,19 @@ bool namesOneFile(llvm::StringRef output) {
 
 bool isGivenAsText(const UnitSource& unit) {
     llvm::file_magic magic;
-    return unit.command.empty() && !llvm::identify_magic(unit.path, magic) && magic != llvm::file_magic::bitcode;
+    return unit.command.empty() && !llvm::identify_magic(unit.path, magic) &&
+           magic != llvm::file_magic::bitcode;
 }
 
 /// One for each unit.
-Expected<std::vector<Output>> planOutputs(llvm::ArrayRef<UnitSource> units, const std::string& output, bool text) {
+Expected<std::vector<Output>> planOutputs(llvm::ArrayRef<UnitSource> units, const std::string& output,
+                                          bool text) {
     if (namesOneFile(output)) {
         if (units.size() > 1)
-            return problem("the code has " + formatAmount(units.size(), "unit") + ", so the output must be a folder, "
-                           "and '" + output + "' is not; --include picks one unit");
+            return problem("the code has " + formatAmount(units.size(), "unit") +
+                           ", so the output must be a folder, "
+                           "and '" +
+                           output + "' is not; --include picks one unit");
         return std::vector<Output>(units.size(), {output, !output.ends_with(".bc")});
     }
     std::vector<std::string> paths;
@@ -79,7 +84,7 @@ Error checkNoneIsAnInput(llvm::ArrayRef<Output> outputs, const Inputs& inputs, c
 Expected<LoaderInputs> prepareLoaders(const Inputs& inputs, const Decisions& decisions,
                                       const AnnotateOptions& options, Job& job) {
     Expected<std::vector<ProfileLayer>> layers =
-        options.repair ? repairedLayers(inputs, decisions, job) : givenLayers(inputs, job);
+        options.repair ? repairedLayers(inputs, decisions, job) : loadLayers(inputs, job);
     if (!layers)
         return layers.takeError();
     return LoaderInputs::prepare(*layers, inputs.matchOptions, inputs.profileOptions.remapFile, job);
@@ -131,8 +136,9 @@ Expected<Export> forEachUnit(const CodeList& code, const std::string& activity, 
                              llvm::function_ref<Expected<UnitResult>(std::size_t)> work) {
     std::vector<UnitResult> results(code.units.size());
     std::vector<std::string> errors(code.units.size());
-    job.forEach(activity, code.units.size(),
-                [&](std::size_t index) { errors[index] = llvm::toString(work(index).moveInto(results[index])); });
+    job.forEach(activity, code.units.size(), [&](std::size_t index) {
+        errors[index] = llvm::toString(work(index).moveInto(results[index]));
+    });
     if (Error error = job.checkCancelled())
         return error;
     Export all{.failedUnits = code.failedUnits};
@@ -147,8 +153,8 @@ Expected<Export> forEachUnit(const CodeList& code, const std::string& activity, 
 
 } // namespace
 
-Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decisions, const AnnotateOptions& options,
-                                 const std::string& output, Job& job) {
+Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decisions,
+                                 const AnnotateOptions& options, const std::string& output, Job& job) {
     if (output.empty())
         return problem("the output has no name");
     Expected<CodeList> code = listUnits(inputs);
@@ -183,7 +189,8 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
     result->files = std::move(written);
     llvm::append_range(result->warnings, loaders->warnings());
     if (options.persistStaleness && loaders->files().sample.empty())
-        result->warnings.emplace_back("no llvm.stats was added: LLVM has staleness figures only for sample profiles");
+        result->warnings.emplace_back(
+            "no llvm.stats was added: LLVM has staleness figures only for sample profiles");
     return result;
 }
 
@@ -196,10 +203,11 @@ Expected<std::string> annotatedText(const UnitSource& unit, const Match& match, 
     UnitRequest request = requestFor(unit, *loaders, {}, {});
     request.text = true;
     std::string text;
-    Expected<UnitResult> result = annotateInWorker(std::move(request), *loaders, job, [&text](llvm::StringRef module) {
-        text = module;
-        return Error::success();
-    });
+    Expected<UnitResult> result =
+        annotateInWorker(std::move(request), *loaders, job, [&text](llvm::StringRef module) {
+            text = module;
+            return Error::success();
+        });
     if (!result)
         return result.takeError();
     return text;
@@ -214,7 +222,8 @@ Expected<FoldPreview> previewFolding(const Inputs& inputs, const Decisions& deci
     if (!loaders)
         return loaders.takeError();
     Expected<Export> result = forEachUnit(*code, "Finding identical functions", job, [&](std::size_t index) {
-        return runRequest(requestFor(code->units[index], *loaders, decisions, {.mergeFunctions = true}), *loaders, job);
+        return runRequest(requestFor(code->units[index], *loaders, decisions, {.mergeFunctions = true}),
+                          *loaders, job);
     });
     if (!result)
         return result.takeError();

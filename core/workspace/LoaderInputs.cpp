@@ -22,7 +22,8 @@ Profile withLifetimesDecided(MemProfile memory, double threshold) {
         for (Allocation& allocation : record.allocations) {
             const std::uint64_t count = allocation.info[MemField::AllocCount];
             std::uint64_t& lifetime = allocation.info[MemField::TotalLifetime];
-            const bool isLongLived = static_cast<double>(lifetime) / count >= threshold * millisecondsPerSecond;
+            const bool isLongLived =
+                static_cast<double>(lifetime) / count >= threshold * millisecondsPerSecond;
             // A little over, since LLVM divides in single precision.
             lifetime = isLongLived ? count * (millisecondsPerSecond + 1) : 0;
         }
@@ -32,27 +33,8 @@ Profile withLifetimesDecided(MemProfile memory, double threshold) {
 
 } // namespace
 
-Expected<std::vector<ProfileLayer>> givenLayers(const Inputs& inputs, Job& job) {
-    const std::optional<ProfileKind> wanted = inputs.profileOptions.kind;
-    // Of several files, one is enough to have the kind.
-    ProfileOptions options = inputs.profileOptions;
-    if (inputs.profiles.size() > 1)
-        options.kind.reset();
-    std::vector<ProfileLayer> layers;
-    for (const std::string& path : inputs.profiles) {
-        Expected<std::shared_ptr<const Profile>> profile = loadProfile(path, options, job);
-        if (!profile)
-            return profile.takeError();
-        for (const ProfileKind kind : (*profile)->kinds())
-            if (kind == wanted.value_or(kind))
-                layers.push_back({*profile, kind, path});
-    }
-    if (layers.empty() && !inputs.profiles.empty())
-        return problem("--kind " + kindName(*wanted) + " fits none of the profiles");
-    return layers;
-}
-
-Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const Decisions& decisions, Job& job) {
+Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const Decisions& decisions,
+                                                   Job& job) {
     if (inputs.profiles.empty())
         return problem("there is no profile to repair; give one with -p");
     Expected<std::vector<Analysis>> analyses = analyze(inputs, decisions, job);
@@ -81,16 +63,18 @@ Expected<LoaderInputs> LoaderInputs::prepare(llvm::ArrayRef<ProfileLayer> layers
     const ProfileLayer* allocations = nullptr;
     for (const ProfileLayer& layer : layers) {
         if (layer.kind == ProfileKind::CsInstr) {
-            inputs.warnings_.push_back(layer.origin + ": its -fcs-profile-generate layer is not applied, since it "
-                                                      "describes code after inlining");
+            inputs.warnings_.push_back(layer.origin +
+                                       ": its -fcs-profile-generate layer is not applied, since it "
+                                       "describes code after inlining");
             if (layer.profile->instr->records->size() != 0)
                 continue;
         }
         const ProfileLayer*& taken = layer.kind == ProfileKind::MemProf ? allocations : counts;
         if (taken)
-            return problem(taken->origin + " and " + layer.origin +
-                           " cannot be loaded together: a compiler takes one instrumentation or sample profile, "
-                           "and one MemProf profile. 'pgolens merge' joins profiles of one kind");
+            return problem(
+                taken->origin + " and " + layer.origin +
+                " cannot be loaded together: a compiler takes one instrumentation or sample profile, "
+                "and one MemProf profile. 'pgolens merge' joins profiles of one kind");
         taken = &layer;
     }
     if (Error error = counts ? inputs.addCounts(*counts, job) : Error::success())

@@ -2,21 +2,13 @@
 
 #include "core/annotate/UnitRequest.h"
 #include "core/support/Files.h"
-#include "core/workspace/Inputs.h"
+#include "core/workspace/ProfileLayers.h"
 
 namespace pgolens {
 
-struct ProfileLayer {
-    std::shared_ptr<const Profile> profile;
-    ProfileKind kind = ProfileKind::Instr;
-    /// The file that the user knows it by, also after a repair.
-    std::string origin;
-};
-
-/// The layers of the given profiles, or those of the chosen kind.
-Expected<std::vector<ProfileLayer>> givenLayers(const Inputs& inputs, Job& job);
-/// The same, each repaired for the given code.
-Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const Decisions& decisions, Job& job);
+/// The layers of the given profiles, each repaired for the given code.
+Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const Decisions& decisions,
+                                                   Job& job);
 
 /// Profiles and thresholds in the form that LLVM's loader passes take. The files last as long as it does.
 class LoaderInputs {
