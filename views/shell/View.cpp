@@ -55,8 +55,11 @@ void View::catchUp() {
         return;
     const std::shared_ptr<const Analysis> analysis = explorer_.analysis();
     const QString reason = analysis ? whyUnavailable(*analysis) : tr("No profile is open.");
-    notice_->setText(reason);
-    pages_->setCurrentWidget(reason.isEmpty() ? body_ : notice_);
+    if (reason != notice()) {
+        notice_->setText(reason);
+        pages_->setCurrentWidget(reason.isEmpty() ? body_ : notice_);
+        Q_EMIT noticeChanged();
+    }
     if (reason.isEmpty())
         refresh(std::exchange(pending_, {}));
 }

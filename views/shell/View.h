@@ -23,6 +23,11 @@ public:
     QString notice() const;
     /// Shows one of the panes that its `ViewInfo` names.
     virtual void showPane(const QString& name);
+    /// What takes the place of the function list while the view shows its body; null for most views.
+    QWidget* sidePanel() const { return sidePanel_; }
+
+Q_SIGNALS:
+    void noticeChanged();
 
 protected:
     /// `changes` holds all that changed since the last call, and everything on the first.
@@ -36,6 +41,8 @@ protected:
     QWidget* body() const { return body_; }
     /// Call it in the constructor. The action is in the menu whichever view is shown.
     void addMenuAction(Menu menu, QAction* action) { menuActions_.emplace_back(menu, action); }
+    /// Call it in the constructor. The window takes the panel over.
+    void setSidePanel(QWidget* panel) { sidePanel_ = panel; }
 
     void showEvent(QShowEvent* event) override;
 
@@ -47,6 +54,7 @@ private:
     QStackedLayout* pages_;
     QWidget* body_;
     QLabel* notice_;
+    QWidget* sidePanel_ = nullptr;
     std::vector<std::pair<Menu, QAction*>> menuActions_;
     Changes pending_ = allChanges;
     std::optional<Busy> scheduled_;

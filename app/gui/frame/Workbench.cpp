@@ -29,23 +29,29 @@ QToolButton* arrowButton(QAction* action, const QString& arrow) {
 
 Workbench::Workbench(Explorer& explorer)
     : explorer_(explorer), profiles_(new QComboBox), weightBar_(new WeightBar),
-      functions_(new FunctionsPanel(explorer)), tabs_(new QTabWidget), sites_(new SitesPanel(explorer)),
-      sitesToggle_(new QAction(tr("&Sites of the Function"), this)) {
+      functions_(new FunctionsPanel(explorer)), sides_(new QStackedWidget), tabs_(new QTabWidget),
+      sites_(new SitesPanel(explorer)), sitesToggle_(new QAction(tr("&Sites of the Function"), this)) {
     tabs_->setObjectName("Views");
     tabs_->tabBar()->setAccessibleName(tr("Views"));
     // No view, shown or hidden, may force the window past the screen's edge.
     tabs_->setMinimumSize(360, 160);
+    sides_->setMinimumSize(220, 160);
+    sides_->addWidget(
+        splitter("functions and why", Qt::Vertical, {{functions_, 65}, {new WhyPanel(explorer), 35}}));
+    sides_->widget(0)->setFocusProxy(functions_);
     for (const RegisteredView& entry : registeredViews()) {
         View* view = views_.emplace_back(entry.create(explorer));
         view->setObjectName(entry.info.name);
         view->setAccessibleName(entry.info.title);
         tabs_->setTabToolTip(tabs_->addTab(view, entry.info.title),
                              pgolens::toolTip({}, {entry.info.summary}));
+        if (view->sidePanel() != nullptr) {
+            sides_->addWidget(view->sidePanel());
+            connect(view, &View::noticeChanged, this, &Workbench::placeSidePanel);
+        }
     }
-    QSplitter* left =
-        splitter("functions and why", Qt::Vertical, {{functions_, 65}, {new WhyPanel(explorer), 35}});
     QSplitter* right = splitter("view and sites", Qt::Vertical, {{tabs_, 65}, {sites_, 35}});
-    fill(this, splitter("workbench", Qt::Horizontal, {{left, 28}, {right, 72}}));
+    fill(this, splitter("workbench", Qt::Horizontal, {{sides_, 28}, {right, 72}}));
     layout()->setSpacing(0);
     setFocusProxy(functions_);
 
@@ -56,6 +62,7 @@ Workbench::Workbench(Explorer& explorer)
     });
     connect(tabs_, &QTabWidget::currentChanged, this, [this] {
         selectWorstFunction();
+        placeSidePanel();
         placeSites();
     });
     connect(&explorer, &Explorer::viewRequested, this, &Workbench::showView);
@@ -70,6 +77,8 @@ Workbench::Workbench(Explorer& explorer)
     });
     connect(profiles_, &QComboBox::activated, &explorer, &Explorer::setCurrentIndex);
     connect(weightBar_, &WeightBar::stateClicked, this, [this](State state) {
+        if (!functions_->isVisible())
+            tabs_->setCurrentIndex(0);
         QLineEdit* filter = functions_->table()->filterBox();
         const QString name = toQt(stateName(state));
         filter->setText(filter->text() == name ? QString() : name);
@@ -137,6 +146,16 @@ void Workbench::selectWorstFunction() {
         explorer_.select({.function = worst});
 }
 
+void Workbench::placeSidePanel() {
+    const View* view = views_[tabs_->currentIndex()];
+    const bool hasOwn = view->sidePanel() != nullptr && view->notice().isEmpty();
+    const bool hadFocus = sides_->isAncestorOf(QApplication::focusWidget());
+    sides_->setCurrentWidget(hasOwn ? view->sidePanel() : sides_->widget(0));
+    setFocusProxy(sides_->currentWidget());
+    if (hadFocus)
+        setFocus();
+}
+
 QString Workbench::sitesSetting() const {
     return "showsSites/" + tabs_->currentWidget()->objectName();
 }
@@ -150,12 +169,12 @@ void Workbench::placeSites() {
 
 void Workbench::focusNextPane() {
     const QWidget* focus = QApplication::focusWidget();
-    if (functions_->isAncestorOf(focus))
+    if (sides_->isAncestorOf(focus))
         tabs_->setFocus();
     else if (tabs_->isAncestorOf(focus) && sites_->isVisible())
         sites_->setFocus();
     else
-        functions_->setFocus();
+        setFocus();
 }
 
 } // namespace pgolens

@@ -3,6 +3,7 @@
 #include "views/shell/View.h"
 
 class QComboBox;
+class QStackedWidget;
 class QTabWidget;
 
 namespace pgolens {
@@ -37,6 +38,7 @@ private:
     void showView(const QString& name);
     void listProfiles();
     void selectWorstFunction();
+    void placeSidePanel();
     void placeSites();
     QString sitesSetting() const;
 
@@ -44,6 +46,7 @@ private:
     QComboBox* profiles_;
     WeightBar* weightBar_;
     FunctionsPanel* functions_;
+    QStackedWidget* sides_;
     QTabWidget* tabs_;
     SitesPanel* sites_;
     QAction* sitesToggle_;
