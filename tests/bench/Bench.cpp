@@ -17,17 +17,11 @@ double secondsOf(std::chrono::duration<double> duration) {
     return duration.count();
 }
 
-void print(llvm::StringRef label, const Cost& cost) {
-    llvm::outs() << llvm::formatv("  {0,-44} {1,8:F3} s wall {2,8:F3} s CPU {3,11}\n", label, cost.wall,
-                                  cost.cpu, formatBytes(cost.memory));
-}
+/// Another round starts only if it would end within this many seconds of the first one's start.
+constexpr double repeatingSeconds = 15;
+constexpr unsigned mostRounds = 7;
 
 } // namespace
-
-Cost& Cost::operator+=(const Cost& other) {
-    *this = {wall + other.wall, cpu + other.cpu, std::max(memory, other.memory)};
-    return *this;
-}
 
 Bench::Bench(Settings settings, TemporaryFolder folder)
     : settings_(std::move(settings)), folder_(std::move(folder)) {
@@ -40,7 +34,7 @@ std::size_t Bench::scaled(std::size_t size) const {
     return std::max<std::size_t>(1, size * settings_.scale);
 }
 
-std::string Bench::generate(const std::string& what, std::size_t size, std::size_t hugeBlocks) {
+std::string Bench::generate(const std::string& what, std::size_t size, std::size_t hugeBlocks) const {
     const std::string folder = file(what + "-" + llvm::Twine(size) + "-" + llvm::Twine(hugeBlocks));
     // In a process of its own, since a child's peak memory starts at its parent's.
     if (!llvm::sys::fs::exists(folder))
@@ -49,7 +43,7 @@ std::string Bench::generate(const std::string& what, std::size_t size, std::size
     return folder;
 }
 
-Cost Bench::run(Words command) {
+Cost Bench::run(Words command) const {
     if (llvm::StringRef(command.front()).starts_with("pgolens"))
         command.front() = installedPath("bin/" + command.front());
     else if (const auto found = llvm::sys::findProgramByName(command.front()))
@@ -79,33 +73,25 @@ void Bench::clearCache() const {
     std::ignore = llvm::sys::fs::remove_directories(file("cache"));
 }
 
-std::pair<Cost, Cost> Bench::compare(llvm::StringRef work, const std::function<Cost()>& runWork,
-                                     llvm::StringRef peer, const std::function<Cost()>& runPeer) const {
-    std::vector<Cost> ours;
-    std::vector<Cost> theirs;
-    for (unsigned round = 0; round < settings_.runs; ++round) {
-        theirs.push_back(runPeer());
-        ours.push_back(runWork());
+Result Bench::compare(const Contender& work, const Contender& peer) const {
+    double spent = 0;
+    const auto measure = [&](const Contender& contender, Cost& best) {
+        const Cost cost = contender.run();
+        spent += cost.wall;
+        if (best.wall == 0 || cost.wall < best.wall)
+            best = cost;
+        if (settings_.isVerbose)
+            llvm::errs() << llvm::formatv("{0,8:F3} s wall {1,8:F3} s CPU {2,11}  {3}\n", cost.wall, cost.cpu,
+                                          formatBytes(cost.memory), contender.label);
+    };
+    Result result{.work = work.label, .peer = peer.label};
+    for (unsigned round = 1; round <= settings_.runs.value_or(mostRounds); ++round) {
+        measure(peer, result.peerCost);
+        measure(work, result.cost);
+        if (!settings_.runs && spent + spent / round > repeatingSeconds)
+            break;
     }
-    const std::pair best(std::ranges::min(ours, {}, &Cost::wall), std::ranges::min(theirs, {}, &Cost::wall));
-    print(work, best.first);
-    print(peer, best.second);
-    return best;
-}
-
-void Bench::expectAtLeast(llvm::StringRef figure, double value, double target) {
-    judge(figure, value, llvm::formatv("at least {0:F1}", target), value >= target);
-}
-
-void Bench::expectAtMost(llvm::StringRef figure, double value, double target) {
-    judge(figure, value, llvm::formatv("at most {0:F1}", target), value <= target);
-}
-
-void Bench::judge(llvm::StringRef figure, double value, const llvm::Twine& target, bool isMet) {
-    llvm::outs() << llvm::formatv("  {0,-44} {1,8:F2}   ({2}) {3}\n", figure, value, target.str(),
-                                  isMet ? "met" : "MISSED");
-    llvm::outs().flush();
-    hasMetAllTargets_ = hasMetAllTargets_ && isMet;
+    return result;
 }
 
 } // namespace pgolens::bench

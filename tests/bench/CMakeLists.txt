@@ -7,7 +7,4 @@ set_target_properties(pgolens-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS PGOLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(pgolens-bench pgolens)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/window/CMakeLists.txt")
-  add_subdirectory(window)
-  add_dependencies(pgolens-bench pgolens-window-bench)
-endif()
+add_subdirectory(window)

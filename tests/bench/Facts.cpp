@@ -10,12 +10,11 @@ enum Shape : std::uint8_t { Call = 1, Compare, Branch, Jump, Return, FirstOperat
 
 class FunctionBuilder {
 public:
-    FunctionBuilder(const SyntheticProgram& program, Revision revision)
-        : program_(program), revision_(revision) {}
+    FunctionBuilder(const SyntheticProgram& program, Revision revision, Stage stage)
+        : program_(program), revision_(revision), stage_(stage) {}
 
     Function build(const Outline& outline, Name file, std::uint32_t line) {
         function_.name = function_.key = Name(outline.name);
-        function_.hash = hashOf(outline);
         function_.scopes = {{function_.name, file, line}};
         line_ = line;
         function_.edges.push_back({{}, BlockId(0)});
@@ -23,7 +22,10 @@ public:
         for (const Statement& statement : outline.statements)
             add(statement);
         endBlock(Terminator::Return, 1, {{{}, {}}});
-        function_.counterPlans.fill(plan_);
+        if (stage_ == Stage::Instr) {
+            function_.hash = hashOf(outline);
+            function_.counterPlans.fill(plan_);
+        }
         return std::move(function_);
     }
 
@@ -102,14 +104,53 @@ private:
 
     const SyntheticProgram& program_;
     Revision revision_;
+    Stage stage_;
     Function function_;
     CounterPlan plan_;
     std::uint32_t line_ = 0;
 };
 
+/// Its lines are those that `FunctionBuilder` gives the statements.
+SampleRecord samplesOf(const SyntheticProgram& program, const Outline& outline) {
+    const std::vector<std::uint64_t> counters = program.countersOf(outline, 0);
+    SampleRecord record{.function = Symbol::of(Name(outline.name)), .head = counters.front()};
+    std::uint32_t offset = 0;
+    const auto addLine = [&](std::uint64_t count, std::optional<std::size_t> callee = {}) {
+        record.body.push_back({{++offset}, count});
+        record.total += count;
+        if (callee && count != 0)
+            record.body.back().targets = {{Symbol::of(Name(program.nameOf(*callee, Revision::Old))), count}};
+    };
+    auto holds = counters.begin();
+    for (const Statement& statement : outline.statements)
+        switch (statement.kind) {
+        case Statement::Kind::Plain:
+            addLine(record.head, statement.callee);
+            break;
+        case Statement::Kind::If:
+            addLine(record.head);
+            addLine(*++holds, statement.callee);
+            break;
+        case Statement::Kind::Loop:
+            addLine(record.head);
+            addLine(record.head + *++holds, statement.callee);
+            addLine(record.head + *holds);
+            break;
+        }
+    return record;
+}
+
 } // namespace
 
-std::shared_ptr<const Program> factsOf(const SyntheticProgram& program, Revision revision) {
+SampleProfile samplesOf(const SyntheticProgram& program) {
+    SampleProfile profile;
+    for (std::size_t function = 0; function < program.functionCount; ++function)
+        if (const Outline outline = program.outlineOf(function, Revision::Old); outline.entries != 0)
+            profile.records.push_back(samplesOf(program, outline));
+    return profile;
+}
+
+std::shared_ptr<const Program> factsOf(const SyntheticProgram& program, Revision revision, Stage stage) {
     std::vector<std::shared_ptr<const Unit>> units;
     for (std::size_t first = 0; first < program.functionCount; first += functionsPerUnit) {
         auto unit = std::make_shared<Unit>();
@@ -119,13 +160,13 @@ std::shared_ptr<const Program> factsOf(const SyntheticProgram& program, Revision
         std::uint32_t line = 1;
         for (std::size_t number = first; number < std::min(first + functionsPerUnit, program.functionCount);
              ++number) {
-            unit->functions.push_back(FunctionBuilder(program, revision)
+            unit->functions.push_back(FunctionBuilder(program, revision, stage)
                                           .build(program.outlineOf(number, revision), unit->name, line));
             line = unit->functions.back().locations.back().line + 3;
         }
         units.push_back(std::move(unit));
     }
-    return std::make_shared<Program>(Stage::Instr, std::move(units));
+    return std::make_shared<Program>(stage, std::move(units));
 }
 
 } // namespace pgolens::bench

@@ -27,6 +27,13 @@ std::vector<InstrRecord> recordsOf(const SyntheticProgram& program, unsigned run
     return records;
 }
 
+Error saveSnapshots(const SyntheticProgram& program, Stage stage, const std::string& folder) {
+    if (Error error =
+            saveSnapshot({factsOf(program, Revision::Old, stage)}, {}, joinPath(folder, "old.pgosnap")))
+        return error;
+    return saveSnapshot({factsOf(program, Revision::New, stage)}, {}, joinPath(folder, "new.pgosnap"));
+}
+
 Error writeIrFile(const SyntheticProgram& program, std::size_t unit, Revision revision,
                   const std::string& path) {
     return writeFile(path, [&](llvm::raw_ostream& out) {
@@ -74,11 +81,17 @@ Error generateProfiles(const SyntheticProgram& program, const std::string& folde
 }
 
 Error generateRevisions(const SyntheticProgram& program, const std::string& folder) {
-    if (Error error = saveSnapshot({factsOf(program, Revision::Old)}, {}, joinPath(folder, "old.pgosnap")))
-        return error;
-    if (Error error = saveSnapshot({factsOf(program, Revision::New)}, {}, joinPath(folder, "new.pgosnap")))
+    if (Error error = saveSnapshots(program, Stage::Instr, folder))
         return error;
     return saveRecords(recordsOf(program, 0), joinPath(folder, "old.profdata"));
+}
+
+Error generateSampledRevisions(const SyntheticProgram& program, const std::string& folder) {
+    if (Error error = saveSnapshots(program, Stage::Lines, folder))
+        return error;
+    Job job;
+    return saveProfile({.sample = std::make_shared<SampleProfile>(samplesOf(program))},
+                       joinPath(folder, "old.profdata"), ProfileFormat::Binary, job);
 }
 
 Error generateIr(const SyntheticProgram& program, const std::string& folder) {

@@ -9,6 +9,8 @@ namespace pgolens::bench {
 Error generateProfiles(const SyntheticProgram& program, const std::string& folder);
 /// "old.pgosnap", "new.pgosnap" and "old.profdata".
 Error generateRevisions(const SyntheticProgram& program, const std::string& folder);
+/// The same files for a line-based sample profile.
+Error generateSampledRevisions(const SyntheticProgram& program, const std::string& folder);
 /// "ir/unitN.ll", a "profile.profdata" that fits them, and "edited.ll", a later revision of unit 0.
 Error generateIr(const SyntheticProgram& program, const std::string& folder);
 

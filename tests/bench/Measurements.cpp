@@ -13,10 +13,13 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+using Results = std::vector<Result>;
+
 constexpr std::size_t largeProgram = 200'000;
+constexpr std::size_t hugeProfile = 1'000'000;
 
 /// Finds the number that `opt` gives the loader, and returns the command that stops before it.
-Words optUpToLoader(Bench& bench, const std::string& unit, const std::string& profile) {
+Words optUpToLoader(const Bench& bench, const std::string& unit, const std::string& profile) {
     Words command = {"opt-22",
                      "-O2",
                      "-pgo-kind=pgo-instr-use-pipeline",
@@ -36,11 +39,17 @@ Words optUpToLoader(Bench& bench, const std::string& unit, const std::string& pr
     return command;
 }
 
-void measureCorpus(Bench& bench, bool isCached, double target) {
+Result withSpeedUp(Result result, double target) {
+    result.figures.push_back(atLeast(1 / result.timeRatio(), target, "x as fast"));
+    return result;
+}
+
+Results measureCorpus(const Bench& bench, bool isCached, double target) {
     if (!fs::exists(bench.settings().corpus)) {
-        llvm::outs() << "  skipped: there is no corpus in " << bench.settings().corpus << '\n';
-        return;
+        llvm::errs() << "skipped: there is no corpus in " << bench.settings().corpus << '\n';
+        return {};
     }
+    Results results;
     for (const std::string name : {"boost", "duktape"}) {
         const std::string code = joinPath(bench.settings().corpus, name + "/new/ir");
         const std::string profile = joinPath(bench.settings().corpus, name + "/old/instr.profdata");
@@ -48,81 +57,81 @@ void measureCorpus(Bench& bench, bool isCached, double target) {
         std::error_code failure;
         for (fs::directory_iterator unit(code, failure), end; unit != end; unit.increment(failure))
             peers.push_back(optUpToLoader(bench, unit->path(), profile));
-        const Words report = {"pgolens", "report", code, "-p", profile, "-j", "2"};
+        const auto runPeers = [&] {
+            Cost sum;
+            for (const Words& command : peers)
+                sum += bench.run(command);
+            return sum;
+        };
+        const auto runReport = [&] {
+            if (!isCached)
+                bench.clearCache();
+            return bench.run({"pgolens", "report", code, "-p", profile, "-j", "2"});
+        };
         if (isCached)
-            bench.run(report);
-        const auto [ours, peer] = bench.compare(
-            "pgolens report, " + name,
-            [&] {
-                if (!isCached)
-                    bench.clearCache();
-                return bench.run(report);
-            },
-            "opt up to the loader, unit after unit",
-            [&] {
-                Cost sum;
-                for (const Words& command : peers)
-                    sum += bench.run(command);
-                return sum;
-            });
-        bench.expectAtLeast("times as fast", peer.wall / ours.wall, target);
+            runReport();
+        results.push_back(withSpeedUp(
+            bench.compare({"`report` on " + name, runReport}, {"`opt` up to the loader", runPeers}), target));
     }
+    return results;
 }
 
-void measureOneUnitChanged(Bench& bench) {
-    const std::string folder = bench.generate("ir", bench.scaled(1000) * functionsPerIrUnit);
+Results measureOneUnitChanged(const Bench& bench) {
+    const std::size_t units = bench.scaled(1000);
+    const std::string folder = bench.generate("ir", units * functionsPerIrUnit);
     const std::string unit = joinPath(folder, "ir/unit0.ll");
     const std::string edited = joinPath(folder, "edited.ll");
     const Words report = {
         "pgolens", "report", joinPath(folder, "ir"), "-p", joinPath(folder, "profile.profdata"), "-j", "2"};
-    const auto swapRevisions = [&] {
+    const auto runFirst = [&] {
+        bench.clearCache();
+        return bench.run(report);
+    };
+    const auto runAfterChange = [&] {
         for (const auto& [from, to] :
              {std::pair(unit, edited + ".old"), {edited, unit}, {edited + ".old", edited}})
             if (const std::error_code failure = fs::rename(from, to))
                 throw std::system_error(failure, from);
+        return bench.run(report);
     };
-    const auto [second, first] = bench.compare(
-        "pgolens report, after the change",
-        [&] {
-            swapRevisions();
-            const Cost cost = bench.run(report);
-            swapRevisions();
-            return cost;
-        },
-        "pgolens report, first run",
-        [&] {
-            bench.clearCache();
-            return bench.run(report);
-        });
-    bench.expectAtLeast("times as fast", first.wall / second.wall, 20);
+    return {withSpeedUp(
+        bench.compare({"`report`, one of " + formatAmount(units, "unit") + " changed", runAfterChange},
+                      {"its first run", runFirst}),
+        20)};
 }
 
-void compareWithProfdata(Bench& bench, const Words& command, const Words& peerCommand, double speed,
-                         double memory) {
-    const auto [ours, peer] = bench.compare(
-        "pgolens " + command[1], [&] { return bench.run(command); }, "llvm-profdata " + peerCommand[1],
-        [&] { return bench.run(peerCommand); });
-    bench.expectAtLeast("times as fast", peer.wall / ours.wall, speed);
-    bench.expectAtMost("times the memory", shareOf(ours.memory, peer.memory), memory);
+Contender commandOf(const Bench& bench, std::string label, Words command) {
+    return {std::move(label), [&bench, command = std::move(command)] { return bench.run(command); }};
 }
 
-void measureOpen(Bench& bench) {
-    const std::string profile = joinPath(bench.generate("profiles", bench.scaled(1'000'000)), "0.profdata");
-    compareWithProfdata(bench, {"pgolens", "report", "-p", profile, "--top", "10"},
-                        {"llvm-profdata-22", "show", "--topn=10", profile}, 1.5, 2);
+Results withSpeedAndMemory(const Result& costs, double speed, double memory) {
+    Result result = withSpeedUp(costs, speed);
+    result.figures.push_back(atMost(result.memoryRatio(), memory, "x the memory"));
+    return {result};
 }
 
-void measureMerge(Bench& bench) {
-    const std::string folder = bench.generate("profiles", bench.scaled(1'000'000));
-    const auto merge = [&](const std::string& program) -> Words {
-        return {program,
-                "merge",
-                joinPath(folder, "0.profdata"),
-                joinPath(folder, "1.profdata"),
-                "-o",
-                bench.file("merged")};
+Results measureOpen(const Bench& bench) {
+    const std::size_t size = bench.scaled(hugeProfile);
+    const std::string profile = joinPath(bench.generate("profiles", size), "0.profdata");
+    return withSpeedAndMemory(bench.compare(commandOf(bench, "top ten of " + formatAmount(size, "function"),
+                                                      {"pgolens", "report", "-p", profile, "--top", "10"}),
+                                            commandOf(bench, "`llvm-profdata show`",
+                                                      {"llvm-profdata-22", "show", "--topn=10", profile})),
+                              1.5, 2);
+}
+
+Results measureMerge(const Bench& bench) {
+    const std::size_t size = bench.scaled(hugeProfile);
+    const std::string folder = bench.generate("profiles", size);
+    const auto merge = [&](std::string label, const std::string& program) {
+        return commandOf(bench, std::move(label),
+                         {program, "merge", joinPath(folder, "0.profdata"), joinPath(folder, "1.profdata"),
+                          "-o", bench.file(program + ".merged")});
     };
-    compareWithProfdata(bench, merge("pgolens"), merge("llvm-profdata-22"), 1, 1.5);
+    return withSpeedAndMemory(
+        bench.compare(merge("`merge`, twice " + formatAmount(size, "function"), "pgolens"),
+                      merge("`llvm-profdata merge`", "llvm-profdata-22")),
+        1, 1.5);
 }
 
 /// `command` with the code, profile and baseline of generated revisions.
@@ -132,62 +141,73 @@ Words withRevisions(Words command, const std::string& folder) {
     return command;
 }
 
-std::function<Cost()> repairOf(Bench& bench, const std::string& folder) {
-    return [&bench, folder] {
-        return bench.run(withRevisions({"pgolens", "repair", "-o", bench.file("repaired")}, folder));
-    };
+/// Compares the repair of ten times `size` things with that of `size`, for each kind of profile.
+Results measureGrowth(const Bench& bench, std::size_t size, llvm::StringRef thing,
+                      llvm::function_ref<std::string(const std::string& what, std::size_t size)> generate) {
+    const Words repair = {"pgolens", "repair", "-o", bench.file("repaired")};
+    Results results;
+    for (const auto& [what, kind] :
+         {std::pair<std::string, std::string>("revisions", "counters"), {"sampled-revisions", "samples"}})
+        results.push_back(bench.compare(
+            commandOf(bench, "`repair` of " + kind + ", " + formatAmount(10 * size, thing),
+                      withRevisions(repair, generate(what, 10 * size))),
+            commandOf(bench, formatAmount(size, thing), withRevisions(repair, generate(what, size)))));
+    return results;
 }
 
-void measureManyFunctions(Bench& bench) {
-    const std::size_t size = bench.scaled(largeProgram / 10);
-    const auto [large, small] = bench.compare("pgolens repair, " + formatAmount(10 * size, "function"),
-                                              repairOf(bench, bench.generate("revisions", 10 * size)),
-                                              "pgolens repair, " + formatAmount(size, "function"),
-                                              repairOf(bench, bench.generate("revisions", size)));
-    bench.expectAtMost("times the time", large.wall / small.wall, 12);
-    bench.expectAtMost("times the memory", shareOf(large.memory, small.memory), 12);
-    bench.expectAtMost("GiB", shareOf(large.memory, 1 << 30), 2);
+Results measureManyFunctions(const Bench& bench) {
+    Results results =
+        measureGrowth(bench, bench.scaled(largeProgram / 10), "function",
+                      [&](const std::string& what, std::size_t size) { return bench.generate(what, size); });
+    for (Result& result : results)
+        result.figures = {atMost(result.timeRatio(), 12, "x the time"),
+                          atMost(result.memoryRatio(), 12, "x the memory"),
+                          atMost(shareOf(result.cost.memory, 1 << 30), 2, " GiB")};
+    return results;
 }
 
-void measureManyBlocks(Bench& bench) {
-    const std::size_t blocks = bench.scaled(2000);
-    // The other functions are its callees.
-    const auto [large, small] = bench.compare("pgolens repair, " + formatAmount(10 * blocks, "block"),
-                                              repairOf(bench, bench.generate("revisions", 100, 10 * blocks)),
-                                              "pgolens repair, " + formatAmount(blocks, "block"),
-                                              repairOf(bench, bench.generate("revisions", 100, blocks)));
-    bench.expectAtMost("times the time", large.wall / small.wall, 20);
+Results measureManyBlocks(const Bench& bench) {
+    constexpr std::size_t callees = 100;
+    Results results =
+        measureGrowth(bench, bench.scaled(2000), "block", [&](const std::string& what, std::size_t size) {
+            return bench.generate(what, callees, size);
+        });
+    for (Result& result : results)
+        result.figures = {atMost(result.timeRatio(), 20, "x the time")};
+    return results;
 }
 
-void measureWindow(Bench& bench) {
-    bench.run(
-        withRevisions({"pgolens-window-bench"}, bench.generate("revisions", bench.scaled(largeProgram))));
+Results measureWindow(const Bench& bench) {
+    const std::size_t size = bench.scaled(largeProgram);
+    bench.run(withRevisions({"pgolens-window-bench"}, bench.generate("revisions", size)));
     const std::string output = bench.output();
-    bool hasFigures = false;
+    if (bench.settings().isVerbose)
+        llvm::errs() << output;
+    std::optional<std::pair<double, llvm::StringRef>> longest;
     for (const llvm::StringRef line : llvm::split(output, '\n')) {
         const auto [action, stall] = line.split('\t');
-        if (double milliseconds = 0; !stall.empty() && !stall.getAsDouble(milliseconds)) {
-            bench.expectAtMost(action.str() + ": longest stall in ms", milliseconds, 100);
-            hasFigures = true;
-        }
+        if (double milliseconds = 0; !stall.empty() && !stall.getAsDouble(milliseconds))
+            longest = std::max(longest, std::optional(std::pair(milliseconds, action)));
     }
-    if (!hasFigures)
+    if (!longest)
         throw std::runtime_error("the window's driver measured nothing:\n" + output);
+    return {{.work = "the window at " + formatAmount(size, "function"),
+             .figures = {atMost(longest->first, 100,
+                                " ms at the longest stall, in “" + longest->second.str() + "”")}}};
 }
 
 } // namespace
 
 llvm::ArrayRef<Measurement> measurements() {
     static constexpr std::array<Measurement, 8> all = {{
-        {"first", "first report on the corpus, on 2 cores",
-         [](Bench& bench) { measureCorpus(bench, false, 1.5); }},
-        {"cached", "the same again, from the cache", [](Bench& bench) { measureCorpus(bench, true, 20); }},
-        {"changed", "report after one unit of many changed", measureOneUnitChanged},
-        {"open", "open a huge indexed profile and list the top ten", measureOpen},
-        {"merge", "merge two huge indexed profiles", measureMerge},
-        {"functions", "match and repair a large program from snapshots", measureManyFunctions},
-        {"blocks", "match and repair one huge function", measureManyBlocks},
-        {"window", "work in the window on a large program", measureWindow},
+        {"first", [](const Bench& bench) { return measureCorpus(bench, false, 1.5); }},
+        {"cached", [](const Bench& bench) { return measureCorpus(bench, true, 20); }},
+        {"changed", measureOneUnitChanged},
+        {"open", measureOpen},
+        {"merge", measureMerge},
+        {"functions", measureManyFunctions},
+        {"blocks", measureManyBlocks},
+        {"window", measureWindow},
     }};
     return all;
 }

@@ -6,8 +6,7 @@ namespace pgolens::bench {
 
 struct Measurement {
     llvm::StringLiteral name;
-    llvm::StringLiteral title;
-    void (*run)(Bench& bench);
+    std::vector<Result> (*run)(const Bench& bench);
 };
 
 llvm::ArrayRef<Measurement> measurements();

@@ -10,7 +10,10 @@ using namespace pgolens;
 using namespace pgolens::bench;
 
 const std::map<std::string, Error (*)(const SyntheticProgram&, const std::string&)> generators = {
-    {"profiles", generateProfiles}, {"revisions", generateRevisions}, {"ir", generateIr}};
+    {"profiles", generateProfiles},
+    {"revisions", generateRevisions},
+    {"sampled-revisions", generateSampledRevisions},
+    {"ir", generateIr}};
 
 Error generate(const std::string& what, const SyntheticProgram& program, const std::string& folder) {
     if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
@@ -18,29 +21,34 @@ Error generate(const std::string& what, const SyntheticProgram& program, const s
     return generators.at(what)(program, folder);
 }
 
-/// Whether every target is met.
-Expected<bool> measure(const Words& names, const Settings& settings) {
+enum ExitStatus : std::uint8_t { Met, Missed, Failed };
+
+ExitStatus fail(const std::string& message) {
+    llvm::errs() << "pgolens-bench: " << message << '\n';
+    return Failed;
+}
+
+/// A measurement that fails does not keep the others from being taken.
+ExitStatus measure(const Words& names, const Settings& settings) {
     Expected<TemporaryFolder> folder = TemporaryFolder::create();
     if (!folder)
-        return folder.takeError();
-    Bench bench(settings, std::move(*folder));
+        return fail(llvm::toString(folder.takeError()));
+    const Bench bench(settings, std::move(*folder));
+    ExitStatus status = Met;
+    printHead(llvm::outs());
     for (const Measurement& measurement : measurements()) {
         if (!names.empty() && !llvm::is_contained(names, measurement.name))
             continue;
-        llvm::outs() << measurement.name << ": " << measurement.title << '\n';
-        llvm::outs().flush();
         try {
-            measurement.run(bench);
+            for (const Result& result : measurement.run(bench)) {
+                printRow(measurement.name, result, llvm::outs());
+                status = std::max(status, result.isMet() ? Met : Missed);
+            }
         } catch (const std::runtime_error& failure) {
-            return problem(failure.what());
+            status = fail(measurement.name.str() + ": " + failure.what());
         }
     }
-    return bench.hasMetAllTargets();
-}
-
-int fail(Error error) {
-    llvm::errs() << "pgolens-bench: " << llvm::toString(std::move(error)) << '\n';
-    return 2;
+    return status;
 }
 
 } // namespace
@@ -56,8 +64,8 @@ int main(int argc, char** argv) {
     app.add_option("NAME", names, "The measurements to take; by default all")->check(CLI::IsMember(known));
     app.add_option("--scale", settings.scale, "Multiplies every size")->check(CLI::PositiveNumber);
     app.add_option("--runs", settings.runs, "The quickest of this many runs counts")
-        ->check(CLI::Range(1, 100))
-        ->capture_default_str();
+        ->check(CLI::Range(1, 100));
+    app.add_flag("-v,--verbose", settings.isVerbose, "Print the cost of every run, with its CPU time");
     app.add_option("--seed", settings.seed, "Chooses the generated programs")->capture_default_str();
     app.add_option("--corpus", settings.corpus, "The folder of the corpus's IR and profiles");
 
@@ -76,10 +84,7 @@ int main(int argc, char** argv) {
 
     if (generator->parsed()) {
         Error error = generate(what, program, folder);
-        return error ? fail(std::move(error)) : 0;
+        return error ? fail(llvm::toString(std::move(error))) : Met;
     }
-    Expected<bool> isMet = measure(names, settings);
-    if (!isMet)
-        return fail(isMet.takeError());
-    return *isMet ? 0 : 1;
+    return measure(names, settings);
 }
