@@ -51,12 +51,14 @@ Expected<std::unique_ptr<llvm::Module>> parse(llvm::StringRef bytes, llvm::Strin
     if (text.find('\0') != std::string::npos)
         return fileProblem(path, "this is not LLVM IR, a compile database or a snapshot");
     llvm::SMDiagnostic complaint;
-    std::unique_ptr<llvm::Module> module = llvm::parseIR({isBitcode ? bytes : llvm::StringRef(text), path}, complaint,
-                                                         context, llvm::ParserCallbacks(missingLayout));
+    std::unique_ptr<llvm::Module> module =
+        llvm::parseIR({isBitcode ? bytes : llvm::StringRef(text), path}, complaint, context,
+                      llvm::ParserCallbacks(missingLayout));
     if (module)
         return module;
     if (isBitcode)
-        return fileProblem(path, "this bitcode is damaged, cut short or too new: " + firstLine(complaint.getMessage()));
+        return fileProblem(path, "this bitcode is damaged, cut short or too new: " +
+                                     firstLine(complaint.getMessage()));
     return fileProblem(path, "this is not valid LLVM IR: line " + llvm::Twine(complaint.getLineNo()) + ": " +
                                  firstLine(complaint.getMessage()));
 }
@@ -84,6 +86,8 @@ Expected<std::unique_ptr<llvm::Module>> readModule(const std::string& path, llvm
     // The readers would verify the module too, and abort where `verify` gives a message.
     if (Error error = applyLlvmOptions({"-disable-auto-upgrade-debug-info"}))
         return error;
+    // As in `opt`, which thereby keeps the debug information of a unit that !llvm.dbg.cu does not list.
+    context.enableDebugTypeODRUniquing();
     Expected<std::unique_ptr<llvm::Module>> module = parse((*file)->getBuffer(), shownPath, context);
     if (!module)
         return module;
@@ -100,8 +104,8 @@ std::unique_ptr<llvm::TargetMachine> targetOf(const llvm::Module& module) {
     // The inliner's costs depend on the relocation model. The functions' attributes carry the processor.
     const llvm::Reloc::Model relocation =
         module.getPICLevel() == llvm::PICLevel::NotPIC ? llvm::Reloc::Static : llvm::Reloc::PIC_;
-    return std::unique_ptr<llvm::TargetMachine>(
-        target->createTargetMachine(triple, "", "", llvm::TargetOptions(), relocation, module.getCodeModel()));
+    return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+        triple, "", "", llvm::TargetOptions(), relocation, module.getCodeModel()));
 }
 
 } // namespace pgolens

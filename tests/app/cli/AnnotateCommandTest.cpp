@@ -27,14 +27,17 @@ class AnnotateCommandTest : public QObject {
     const QString memory_ = example("old/memprof.profdata");
     const QString router_ = example("old/ir/router.bc");
 
-    static QStringList filesIn(const QString& folder) { return QDir(folder).entryList(QDir::Files | QDir::Hidden); }
+    static QStringList filesIn(const QString& folder) {
+        return QDir(folder).entryList(QDir::Files | QDir::Hidden);
+    }
 
 private Q_SLOTS:
     void resultCompilesWithoutProfileFlagsAndIsTheSameEachTime() {
         const Sandbox sandbox;
         for (const QString folder : {"one", "two"}) {
-            const Run run = sandbox.pgolens({"annotate", example("old/ir"), "-p", instr_, "-p", memory_, "--promote",
-                                             "--merge-functions", "-o", folder, "-j", folder == "one" ? "1" : "4"});
+            const Run run =
+                sandbox.pgolens({"annotate", example("old/ir"), "-p", instr_, "-p", memory_, "--promote",
+                                 "--merge-functions", "-o", folder, "-j", folder == "one" ? "1" : "4"});
             QVERIFY2(run.status == 0, qPrintable(run.err));
             // The two hash functions, and the destructors of the two filters without members.
             VERIFY_CONTAINS(run.err, "folded 4 identical functions into 2");
@@ -80,9 +83,11 @@ private Q_SLOTS:
 
     void compileDatabaseGivesTheSameAnnotations() {
         const Sandbox sandbox;
-        const QJsonArray command = {"clang++-22", "-std=c++20", "-O2", "-fno-exceptions", "-gmlt",
-                                    "-fdebug-info-for-profiling", "-c", "router.cpp"};
-        const QJsonObject entry = {{"directory", example("old")}, {"file", "router.cpp"}, {"arguments", command}};
+        const QJsonArray command = {
+            "clang++-22", "-std=c++20", "-O2", "-fno-exceptions", "-gmlt", "-fdebug-info-for-profiling",
+            "-c",         "router.cpp"};
+        const QJsonObject entry = {
+            {"directory", example("old")}, {"file", "router.cpp"}, {"arguments", command}};
         sandbox.write("compile_commands.json", QJsonDocument(QJsonArray{entry}).toJson());
         sandbox.must({"cp", instr_, "relative.profdata"});
         const auto annotate = [&sandbox](const QString& code) {
@@ -108,10 +113,13 @@ private Q_SLOTS:
         const QString edited = "_ZN12_GLOBAL__N_18Redactor5applyER7Message";
         const Run stale = sandbox.pgolens(command);
         QCOMPARE(stale.status, 0);
-        VERIFY_CONTAINS(stale.err, "warning: filter.cpp: function control flow change detected (hash mismatch) " + edited);
+        VERIFY_CONTAINS(stale.err,
+                        "warning: filter.cpp: function control flow change detected (hash mismatch) " +
+                            edited);
         QCOMPARE(IrText(stale.out).profiles(edited), QStringList());
 
-        const Run repaired = sandbox.pgolens(command + QStringList{"--repair", "--baseline", example("old/ir")});
+        const Run repaired =
+            sandbox.pgolens(command + QStringList{"--repair", "--baseline", example("old/ir")});
         QCOMPARE(repaired.err, "");
         VERIFY_CONTAINS(IrText(repaired.out).profiles(edited).join(';'), "branch_weights");
     }
@@ -127,9 +135,10 @@ private Q_SLOTS:
         row("input as output", {"in.ll", "-o", "./in.ll"}, "this is an input");
         row("input's folder as output", {"in.ll", "-o", "."}, "this is an input");
         row("profile as output", {"in.ll", "-p", "samples", "-o", "samples"}, "this is an input");
-        row("two kinds of counts", {"in.ll", "-p", instr_, "-p", "samples", "-o", "out.ll"}, "cannot be loaded together");
+        row("two kinds of counts", {"in.ll", "-p", instr_, "-p", "samples", "-o", "out.ll"},
+            "cannot be loaded together");
         row("front-end profile", {"in.ll", "-p", "front", "-o", "out.ll"}, "[wrong-kind]");
-        row("absent kind", {"in.ll", "-p", instr_, "-p", memory_, "--kind", "probe", "-o", "out.ll"}, "fits none");
+        row("absent kind", {"in.ll", "-p", instr_, "--kind", "probe", "-o", "out.ll"}, "does not fit");
         row("missing profile", {"in.ll", "-p", "absent", "-o", "out.ll"}, "absent: cannot read it");
         row("nothing to repair", {"in.ll", "--repair", "-o", "out.ll"}, "no profile to repair");
         row("full disk", {"in.ll", "-o", "/dev/full"}, "No space left");

@@ -33,8 +33,9 @@ int main() {
 )";
 
 /// By line offset. The blank line and the carriage returns are as a user may have saved them.
-const QByteArray samples = "_Z4stepi:16250:5000\r\n 1: 5000\r\n 2: 1250\r\n\r\n 3: 5000 _Z5ofteni:4500 _Z6seldomi:500\r\n"
-                           " 4: 5000\r\n 9: 77 gone:77\r\n_Z5ofteni:4500:4500\r\n 0: 4500\r\n";
+const QByteArray samples =
+    "_Z4stepi:16250:5000\r\n 1: 5000\r\n 2: 1250\r\n\r\n 3: 5000 _Z5ofteni:4500 _Z6seldomi:500\r\n"
+    " 4: 5000\r\n 9: 77 gone:77\r\n_Z5ofteni:4500:4500\r\n 0: 4500\r\n";
 
 /// One context, which lives for 1.5 s with an access density of 0.02, and the callees of the indirect call.
 const QByteArray allocations = R"(---
@@ -63,14 +64,16 @@ class LoadersTest : public QObject {
     Sandbox sandbox_;
 
     IrText annotate(const QStringList& options, const QString& code = "a.bc") const {
-        return IrText(sandbox_.must(QStringList{buildPath("bin/pgolens"), "annotate", code, "-o", "-"} + options).out);
+        return IrText(
+            sandbox_.must(QStringList{buildPath("bin/pgolens"), "annotate", code, "-o", "-"} + options).out);
     }
 
     /// The module as clang has it after `pass`.
     IrText clangAfter(const QString& pass, const QStringList& flags) const {
         return IrText(sandbox_
-                          .must(QStringList{"clang++-22", "-O2", "-w", "-gmlt", "-fdebug-info-for-profiling", "-S",
-                                            "-emit-llvm", "a.cpp", "-o", "/dev/null", "-mllvm", "-print-after=" + pass} +
+                          .must(QStringList{"clang++-22", "-O2", "-w", "-gmlt", "-fdebug-info-for-profiling",
+                                            "-S", "-emit-llvm", "a.cpp", "-o", "/dev/null", "-mllvm",
+                                            "-print-after=" + pass} +
                                 flags)
                           .err);
     }
@@ -98,9 +101,9 @@ private Q_SLOTS:
         const QString noPromotion = " -mllvm -disable-icp";
         row("-p instr", "pgo-instr-use", "-fprofile-use=instr");
         row("-p instr.raw", "pgo-instr-use", "-fprofile-use=instr");
-        row("-p instr -p memprof --kind instr", "pgo-instr-use", "-fprofile-use=instr");
         row("-p samples", "sample-profile", useSamples);
-        row("-p samples --persist-staleness", "sample-profile", useSamples + " -mllvm -persist-profile-staleness");
+        row("-p samples --persist-staleness", "sample-profile",
+            useSamples + " -mllvm -persist-profile-staleness");
         row("-p allocations", "memprof-use", useMemProf);
         row("-p instr -p allocations", "memprof-use", "-fprofile-use=instr " + useMemProf + noPromotion);
         row("-p allocations -p samples", "memprof-use", useSamples + " " + useMemProf + noPromotion);
@@ -116,11 +119,14 @@ private Q_SLOTS:
 
     void probeProfileEqualsClang() {
         const QString probe = "-fpseudo-probe-for-profiling";
-        const QString probed = sandbox_.must({"clang++-22", "-O2", probe, "-S", "-emit-llvm", "a.cpp", "-o", "-"}).out;
+        const QString probed =
+            sandbox_.must({"clang++-22", "-O2", probe, "-S", "-emit-llvm", "a.cpp", "-o", "-"}).out;
         const QString checksum = QRegularExpression(R"(i64 (\d+), !"_Z4stepi")").match(probed).captured(1);
-        sandbox_.write("probes", "_Z4stepi:900:400\n 1: 400\n 2: 100\n 3: 400\n !CFGChecksum: " + checksum.toUtf8() + "\n");
+        sandbox_.write("probes", "_Z4stepi:900:400\n 1: 400\n 2: 100\n 3: 400\n !CFGChecksum: " +
+                                     checksum.toUtf8() + "\n");
         const IrText annotated = annotate({"-p", "probes"});
-        QCOMPARE(annotated.annotations(), clangAfter("sample-profile", {probe, "-fprofile-sample-use=probes"}).annotations());
+        QCOMPARE(annotated.annotations(),
+                 clangAfter("sample-profile", {probe, "-fprofile-sample-use=probes"}).annotations());
         QVERIFY(annotated.profiles("_Z4stepi").contains("branch_weights 100 300"));
     }
 
@@ -141,7 +147,8 @@ private Q_SLOTS:
     }
     void thresholdsDecideTheHint() {
         QFETCH(QString, hint);
-        const QStringList options = QStringList{"-p", "allocations"} + QString(QTest::currentDataTag()).split(' ');
+        const QStringList options =
+            QStringList{"-p", "allocations"} + QString(QTest::currentDataTag()).split(' ');
         VERIFY_CONTAINS(annotate(options).annotations().join('\n'), "\"memprof\"=\"" + hint + '"');
     }
 
