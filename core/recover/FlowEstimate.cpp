@@ -86,9 +86,11 @@ private:
         }
         if (!isLoopHead)
             return entering;
+        // Fewer entries make fewer turns. More entries are only expected, and must not multiply what was
+        // measured.
         if (measuredReturning > 0)
-            return measuredEntering > 0 ? entering * (1 + measuredReturning / measuredEntering)
-                                        : entering + measuredReturning;
+            return entering +
+                   measuredReturning * (entering < measuredEntering ? entering / measuredEntering : 1);
         if (isKnown(block) || staticEntering <= 0)
             return entering;
         return entering * std::clamp(function_[block].frequency / staticEntering, 1.0, mostTurnsOfNewLoop);
