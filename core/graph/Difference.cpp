@@ -36,4 +36,17 @@ std::vector<Difference> differencesOf(std::shared_ptr<const Match> first,
     return differences;
 }
 
+std::vector<FunctionId> mostChanged(llvm::ArrayRef<Difference> differences, std::size_t limit) {
+    const auto changeOf = [&](FunctionId id) {
+        return std::abs(differences[id.index()].second - differences[id.index()].first);
+    };
+    std::vector<FunctionId> functions;
+    for (std::size_t index = 0; index < differences.size(); ++index)
+        if (changeOf(FunctionId(index)) >= 0.01)
+            functions.emplace_back(index);
+    std::ranges::sort(functions, {}, [&](FunctionId id) { return std::pair(-changeOf(id), id); });
+    functions.resize(std::min(functions.size(), limit));
+    return functions;
+}
+
 } // namespace pgolens

@@ -19,4 +19,7 @@ struct Difference {
 std::vector<Difference> differencesOf(std::shared_ptr<const Match> first,
                                       std::shared_ptr<const Match> second);
 
+/// The functions whose share changes most, and by at least a hundredth of the profile.
+std::vector<FunctionId> mostChanged(llvm::ArrayRef<Difference> differences, std::size_t limit);
+
 } // namespace pgolens

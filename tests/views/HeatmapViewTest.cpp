@@ -20,7 +20,8 @@ struct Shown : TestWindow {
     Shown(const Inputs& inputs, const QString& pane) : TestWindow(inputs) { showView(pane); }
 
     QRectF tile(llvm::StringRef name) const {
-        return treemap->tileOf(treemap->data()->tree.leaves[explorer().functionIndex()->find(guidOf(name)).index()]);
+        return treemap->tileOf(
+            treemap->data()->tree.leaves[explorer().functionIndex()->find(guidOf(name)).index()]);
     }
     QColor colorOf(llvm::StringRef name) const {
         return treemap->grab().toImage().pixelColor(tile(name).bottomRight().toPoint() - QPoint(4, 4));
@@ -83,7 +84,8 @@ private Q_SLOTS:
 
     void treemapShowsTheDifferenceOfProfilesAlone() {
         const Shown shown(nestedSamples(box_), "treemap");
-        shown.explorer().setComparison(std::make_shared<Match>(matchFiles({}, box_.write("second.prof", "main:9:1\n 1: 9\n"))));
+        shown.explorer().setComparison(
+            std::make_shared<Match>(matchFiles({}, box_.write("second.prof", "main:9:1\n 1: 9\n"))));
         waitUntilIdle();
         QCOMPARE(shown.colorOf("main"), theme().difference(1));
         QCOMPARE(shown.colorOf("scan"), theme().difference(-1));
@@ -125,8 +127,8 @@ private Q_SLOTS:
         QCOMPARE(shown.ir->row(rowWith(shown.ir, "entry:")).count, "120");
         VERIFY_CONTAINS(shown.ir->row(rowWith(shown.ir, "branch_weights")).text, "25, 95");
         click(shown.source->viewport(), shown.source->rectOf(5));
-        QVERIFY(shown.ir->row(rowWith(shown.ir, "store volatile")).isLinked);
-        QVERIFY(!shown.ir->row(rowWith(shown.ir, "icmp")).isLinked);
+        QVERIFY(shown.ir->isLinked(rowWith(shown.ir, "store volatile")));
+        QVERIFY(!shown.ir->isLinked(rowWith(shown.ir, "icmp")));
         click(shown.ir->viewport(), shown.ir->rectOf(rowWith(shown.ir, "mul ")));
         VERIFY_CONTAINS(shown.source->row(shown.source->current()).text, "x * x + 3");
     }
@@ -146,7 +148,8 @@ private Q_SLOTS:
         const Shown shown(corpusInputs("duktape", "new/instr.profdata"), "cfg");
         shown.select("duk__js_execute_bytecode_inner");
         QCOMPARE(shown.flow->picture()->boxes.size(), 60U);
-        VERIFY_CONTAINS(shown.find<QWidget>("Control flow legend")->accessibleDescription(), "The 60 hottest of");
+        VERIFY_CONTAINS(shown.find<QWidget>("Control flow legend")->accessibleDescription(),
+                        "The 60 hottest of");
         shown.showView("ir");
         QVERIFY(shown.ir->rowCount() > 3000 && shown.source->rowCount() > 3000);
         press(shown.ir, Qt::Key_End);

@@ -108,7 +108,11 @@ void CallGraphView::redraw(bool keepPlace) {
                               unsigned(calleeDepth_->value()), expanded_, selectedNode()};
     pane_->cancelLayout();
     pruner_.run(
-        [data = data_, options = std::move(options)](Job&) {
+        [data = data_, options = std::move(options)](Job&) mutable {
+            // What is hot only in the second profile would be pruned.
+            if (!options.focus)
+                for (const FunctionId function : mostChanged(data->differences, options.maxNodes / 4))
+                    options.pinned.emplace_back(function.index());
             PrunedGraph pruned = prune(data->graph, options);
             Diagram diagram = drawCallGraph(data->graph, pruned, data->differences);
             return std::pair(std::move(pruned), std::move(diagram));

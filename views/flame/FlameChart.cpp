@@ -38,7 +38,22 @@ void FlameChart::setTree(std::shared_ptr<const ContextTree> tree, std::shared_pt
     }
     tree_ = std::move(tree);
     match_ = std::move(match);
+    found_.reset();
     zoomTo(zoomed_);
+}
+
+void FlameChart::setFound(std::shared_ptr<const FoundFrames> found) {
+    found_ = std::move(found);
+    viewport()->update();
+}
+
+void FlameChart::goToFound(int step) {
+    if (!found_ || found_->outermost.empty())
+        return;
+    const std::vector<ContextId>& frames = found_->outermost;
+    const auto place = std::ranges::find(frames, current_);
+    moveTo(
+        frames[place == frames.end() ? 0 : (place - frames.begin() + frames.size() + step) % frames.size()]);
 }
 
 void FlameChart::setFoldsNames(bool fold) {
@@ -185,8 +200,10 @@ void FlameChart::paintEvent(QPaintEvent* /*event*/) {
     for (const Bar& bar : bars_)
         if (rectOf(bar).intersects(viewport()->rect())) {
             painter.setRenderHint(QPainter::Antialiasing, bar.width > 12);
+            painter.setOpacity(!found_ || (bar.rest == 0 && found_->isFound[bar.frame.index()]) ? 1 : 0.3);
             drawBar(painter, bar);
         }
+    painter.setOpacity(1);
     painter.setRenderHint(QPainter::Antialiasing);
     if (const QRectF area = barOf(current_); !area.isEmpty())
         drawCursor(painter, area, hasFocus());

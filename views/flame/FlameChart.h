@@ -14,7 +14,11 @@ public:
 
     /// Null for none. With `keepPlace`, zoom and current frame stay if the new tree has the same stacks.
     void setTree(std::shared_ptr<const ContextTree> tree, std::shared_ptr<const Match> match, bool keepPlace);
-    const ContextTree* tree() const { return tree_.get(); }
+    const std::shared_ptr<const ContextTree>& tree() const { return tree_; }
+    /// All other frames fade. Null for no search; a new tree ends it.
+    void setFound(std::shared_ptr<const FoundFrames> found);
+    /// To the next (1) or the previous (-1) frame that was found.
+    void goToFound(int step);
     void setFoldsNames(bool fold);
     /// Its frames are outlined. Unless the current frame is one of them, its heaviest becomes current.
     void setSelected(FunctionId function);
@@ -60,6 +64,7 @@ private:
 
     std::shared_ptr<const ContextTree> tree_;
     std::shared_ptr<const Match> match_;
+    std::shared_ptr<const FoundFrames> found_;
     /// Row by row, from left to right.
     std::vector<Bar> bars_;
     ContextId zoomed_ = ContextId(0);

@@ -1,5 +1,6 @@
 #include "views/drawing/Drawing.h"
 #include "views/drawing/Legend.h"
+#include "views/drawing/SearchBox.h"
 #include "views/flame/CallersPane.h"
 #include "views/flame/FlameChart.h"
 #include "views/shell/Text.h"
@@ -23,6 +24,8 @@ public:
             row, {{"top-down", tr("Top-down"), tr("Callers above their callees")},
                   {"bottom-up", tr("Bottom-up"), tr("Each function's own weight, above its callers")}});
         row->addStretch();
+        row->addWidget(foundShare_);
+        row->addWidget(search_);
         QAction* reset = scopedAction(chart_, tr("Reset zoom"), tr("Show the whole profile"),
                                       {Qt::Key_Escape, Qt::Key_0}, [this] { chart_->zoomTo(ContextId(0)); });
         row->addWidget(buttonFor(reset));
@@ -41,6 +44,8 @@ public:
             splitter("flame parts", Qt::Vertical, {{graphPart_, 2}, {new CallersPane(explorer), 1}});
         fill(body(), column({noStacks_, parts}, parts));
 
+        connect(search_, &QLineEdit::textChanged, this, &FlameView::find);
+        connect(search_, &SearchBox::stepped, chart_, &FlameChart::goToFound);
         connect(direction_, &QButtonGroup::idClicked, this, [this] { rebuild(false); });
         connect(chart_, &FlameChart::zoomChanged, reset,
                 [=, this] { reset->setEnabled(chart_->zoomed().index() != 0); });
@@ -63,6 +68,8 @@ protected:
         chart_->setFoldsNames(explorer().foldsNames());
         if (changes & Change::Profile)
             chart_->setTree(nullptr, nullptr, false);
+        if (changes & (Change::Profile | Change::Names))
+            find();
         if (changes & Change::Match)
             rebuild(true);
         else if (changes & Change::Selection)
@@ -81,7 +88,31 @@ private:
                          chart_->setTree(std::move(tree), match, keepPlace);
                          chart_->setSelected(explorer().selection().function);
                          showLegend(*match);
+                         find();
                      });
+    }
+
+    void find() {
+        if (search_->text().isEmpty() || !chart_->tree()) {
+            finder_.cancel();
+            return showFound(nullptr);
+        }
+        finder_.run(
+            [tree = chart_->tree(), wanted = search_->expression(),
+             folded = explorer().foldsNames()](Job& job) {
+                return shareLarge(findFrames(*tree, [&](const ContextNode& node) {
+                    return !job.isCancelled() && displayName(node.name, node.guid, folded).contains(wanted);
+                }));
+            },
+            [this](const std::shared_ptr<const FoundFrames>& found) { showFound(found); });
+    }
+
+    void showFound(const std::shared_ptr<const FoundFrames>& found) {
+        chart_->setFound(found);
+        search_->setFound(!found || found->weight > 0);
+        foundShare_->setText(
+            found ? tr("Found in %1").arg(percentText(found->weight, chart_->tree()->nodes.front().total))
+                  : QString());
     }
 
     void showLegend(const Match& match) {
@@ -102,11 +133,14 @@ private:
     }
 
     FlameChart* chart_ = new FlameChart;
+    SearchBox* search_ = new SearchBox(chart_, tr("Find frames"));
+    QLabel* foundShare_ = plainLabel({}, TextStyle::Muted);
     Legend* legend_ = new Legend;
     QLabel* noStacks_ = paragraph({}, TextStyle::Muted);
     QButtonGroup* direction_ = nullptr;
     QWidget* graphPart_ = nullptr;
     Runner builder_;
+    Runner finder_;
 };
 
 const ViewRegistration<FlameView>

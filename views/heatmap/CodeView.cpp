@@ -2,6 +2,7 @@
 
 #include "core/graph/Labels.h"
 #include "views/drawing/Drawing.h"
+#include "views/drawing/SearchBox.h"
 #include "views/shell/Theme.h"
 
 #include <QClipboard>
@@ -9,6 +10,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
+#include <QStyle>
 #include <QToolTip>
 
 namespace pgolens {
@@ -18,9 +20,16 @@ namespace {
 constexpr qsizetype longestLine = 1000;
 constexpr int tabWidth = 4;
 
+QColor fillOf(const CodeRow& row) {
+    return row.change ? blend(theme().surface, theme().difference(*row.change), 0.6)
+           : row.heat ? theme().heat(*row.heat)
+                      : theme().window;
+}
+
 } // namespace
 
-CodeView::CodeView(const QString& name, Language language) : language_(language), codeFont_(codeFont()) {
+CodeView::CodeView(const QString& name, Language language)
+    : language_(language), codeFont_(codeFont()), search_(new SearchBox(this, tr("Find: %1").arg(name))) {
     setObjectName(name);
     setAccessibleName(name);
     setFrameShape(QFrame::NoFrame);
@@ -30,15 +39,48 @@ CodeView::CodeView(const QString& name, Language language) : language_(language)
         if (current_ >= 0)
             QGuiApplication::clipboard()->setText(row(current_).text);
     });
+    search_->setParent(this);
+    search_->hide();
+    connect(search_, &SearchBox::dismissed, search_, &QWidget::hide);
+    connect(search_, &QLineEdit::textChanged, this,
+            [this] { find(std::max(current_, verticalScrollBar()->value()), 1); });
+    connect(search_, &SearchBox::stepped, this, [this](int step) { find(current_ + step, step); });
 }
 
 void CodeView::setRows(int count, std::function<CodeRow(int)> rowAt) {
     rowCount_ = count;
     rowAt_ = std::move(rowAt);
+    isLinked_ = {};
+    finder_.cancel();
     current_ = current_ < count ? current_ : -1;
     horizontalScrollBar()->setRange(0, 0);
     resizeEvent(nullptr);
     viewport()->update();
+}
+
+void CodeView::setLinked(std::function<bool(int)> isLinked) {
+    isLinked_ = std::move(isLinked);
+    viewport()->update();
+}
+
+void CodeView::find(int start, int step) {
+    viewport()->update();
+    search_->setFound(true);
+    if (search_->text().isEmpty())
+        return finder_.cancel();
+    finder_.run(
+        [start, step, count = rowCount_, rowAt = rowAt_, wanted = search_->expression()](Job& job) {
+            for (int tried = 0; tried < count && !job.isCancelled(); ++tried)
+                if (const int row = (start + tried * step + 2 * count) % count;
+                    rowAt(row).text.contains(wanted))
+                    return row;
+            return -1;
+        },
+        [this](int row) {
+            search_->setFound(row >= 0);
+            if (row >= 0)
+                choose(row);
+        });
 }
 
 void CodeView::setMessage(const QString& message) {
@@ -86,6 +128,9 @@ void CodeView::resizeEvent(QResizeEvent* /*event*/) {
     verticalScrollBar()->setPageStep(visibleRows());
     verticalScrollBar()->setRange(0, std::max(0, rowCount_ - visibleRows()));
     horizontalScrollBar()->setPageStep(viewport()->width());
+    search_->setGeometry(QStyle::alignedRect(Qt::LeftToRight, Qt::AlignTop | Qt::AlignRight,
+                                             {search_->maximumWidth(), search_->sizeHint().height()},
+                                             viewport()->geometry().adjusted(6, 6, -6, 0)));
 }
 
 /// Takes the gutter's width off `area`.
@@ -97,7 +142,7 @@ void CodeView::drawGutter(QPainter& painter, const CodeRow& row, QRect& area) co
         return cell;
     };
     const QRect count = take(metrics.horizontalAdvance("999 KiB") + 14);
-    const QColor fill = row.heat ? theme().heat(*row.heat) : theme().window;
+    const QColor fill = fillOf(row);
     painter.fillRect(count, row.isForeign ? blend(fill, theme().window, 0.6) : fill);
     painter.setFont(codeFont_);
     painter.setPen(row.isForeign || !row.heat ? theme().mutedText : theme().text);
@@ -127,8 +172,16 @@ int CodeView::drawCode(QPainter& painter, const CodeRow& row, const QRect& area)
     option.setWrapMode(QTextOption::NoWrap);
     option.setTabStopDistance(QFontMetricsF(font).horizontalAdvance(' ') * tabWidth);
     layout.setTextOption(option);
+    QList<QTextLayout::FormatRange> formats;
     if (row.style != CodeRow::Style::Metadata)
-        layout.setFormats(highlight(layout.text(), language_, row.style == CodeRow::Style::InComment));
+        formats = highlight(layout.text(), language_, row.style == CodeRow::Style::InComment);
+    if (!search_->text().isEmpty()) {
+        QTextCharFormat found;
+        found.setBackground(theme().color(wash(stateShade(State::Suspect), 0.8)));
+        for (const QRegularExpressionMatch& match : search_->expression().globalMatch(layout.text()))
+            formats.push_back({int(match.capturedStart()), int(match.capturedLength()), found});
+    }
+    layout.setFormats(formats);
     layout.beginLayout();
     const QTextLine line = layout.createLine();
     layout.endLayout();
@@ -160,10 +213,10 @@ void CodeView::paintEvent(QPaintEvent* /*event*/) {
     for (const auto& [offset, row] : llvm::enumerate(rows)) {
         const int index = top + int(offset);
         QRect area = rectOf(index);
-        if (index == current_ || row.isLinked)
+        if (index == current_ || isLinked(index))
             painter.fillRect(area, blend(theme().selection, theme().surface, index == current_ ? 0 : 0.35));
         else if (row.heat && !row.isForeign)
-            painter.fillRect(area, blend(theme().surface, theme().heat(*row.heat), 0.16));
+            painter.fillRect(area, blend(theme().surface, fillOf(row), 0.16));
         if (row.style == CodeRow::Style::Label)
             painter.fillRect(QRect(area.topLeft(), QSize(area.width(), 1)), theme().border);
         drawGutter(painter, row, area);

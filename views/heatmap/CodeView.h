@@ -2,10 +2,13 @@
 
 #include "core/match/State.h"
 #include "views/heatmap/Syntax.h"
+#include "views/shell/Runner.h"
 
 #include <QAbstractScrollArea>
 
 namespace pgolens {
+
+class SearchBox;
 
 /// One line of code with its gutter. All text is plain.
 struct CodeRow {
@@ -18,12 +21,13 @@ struct CodeRow {
     QString count;
     /// From 0 to 1; none for a line without a count.
     std::optional<double> heat;
+    /// From -1 to 1, where it is coloured by the difference to a second profile in place of its heat.
+    std::optional<double> change;
     /// Its glyph is shown for a loss.
     State state = State::Unknown;
     /// It belongs to another function than the one that is selected.
     bool isForeign = false;
-    /// It comes from the selected source line.
-    bool isLinked = false;
+
     /// With its title on the first line.
     QString description;
 };
@@ -35,7 +39,11 @@ class CodeView : public QAbstractScrollArea {
 public:
     CodeView(const QString& name, Language language);
 
+    /// A search calls `rowAt` on another thread.
     void setRows(int count, std::function<CodeRow(int)> rowAt);
+    /// Marks the rows that belong to a line of another view.
+    void setLinked(std::function<bool(int)> isLinked);
+    bool isLinked(int row) const { return isLinked_ && isLinked_(row); }
     /// Plain text in place of rows.
     void setMessage(const QString& message);
     int rowCount() const { return rowCount_; }
@@ -67,6 +75,8 @@ private:
     int rowHeight() const;
     int rowAt(int y) const;
     void choose(int row);
+    /// Goes to the first row from `start` on that the search finds, wrapping around.
+    void find(int start, int step);
     void drawGutter(QPainter& painter, const CodeRow& row, QRect& area) const;
     /// Returns the text's width.
     int drawCode(QPainter& painter, const CodeRow& row, const QRect& area) const;
@@ -75,9 +85,12 @@ private:
     QFont codeFont_;
     int rowCount_ = 0;
     std::function<CodeRow(int)> rowAt_;
+    std::function<bool(int)> isLinked_;
     QString message_;
     int current_ = -1;
     int numberWidth_ = 0;
+    SearchBox* search_;
+    Runner finder_;
 };
 
 } // namespace pgolens

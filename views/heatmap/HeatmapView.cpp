@@ -1,3 +1,4 @@
+#include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/FlowPane.h"
 #include "views/heatmap/IrPane.h"
@@ -17,7 +18,8 @@ namespace {
 class HeatmapView : public View {
 public:
     explicit HeatmapView(Explorer& explorer)
-        : View(explorer), treemap_(new TreemapPane(explorer)), source_(new SourcePane(explorer)) {
+        : View(explorer), difference_(new DifferenceSwitch(explorer)),
+          treemap_(new TreemapPane(explorer, difference_)), source_(new SourcePane(explorer, difference_)) {
         QHBoxLayout* row = controlRow();
         levels_ = addChoices(
             row, {{"treemap", tr("Treemap"), tr("Folders, files and functions by weight and loss")},
@@ -26,6 +28,7 @@ public:
                   {"cfg", tr("Control flow"), tr("Its blocks and branches, by count and state")}});
         row->addWidget(treemap_->controls(), 1);
         row->addStretch();
+        row->addWidget(difference_);
         beside_->addWidget(new IrPane(explorer));
         beside_->addWidget(new FlowPane(explorer));
         code_ = splitter("heatmap code", Qt::Horizontal, {{source_, 9}, {beside_, 11}});
@@ -60,6 +63,7 @@ private:
         source_->setShowsStrays(level == Source);
     }
 
+    DifferenceSwitch* difference_;
     TreemapPane* treemap_;
     SourcePane* source_;
     QStackedWidget* beside_ = new QStackedWidget;

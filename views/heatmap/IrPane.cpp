@@ -24,11 +24,9 @@ bool comesFrom(const IrLine& line, const Position& position) {
 
 } // namespace
 
-IrPane::IrPane(Explorer& explorer)
-    : View(explorer), code_(new CodeView(tr("IR"), Language::Ir)), title_(plainLabel({}, TextStyle::Muted)) {
+IrPane::IrPane(Explorer& explorer) : View(explorer), code_(new CodeView(tr("IR"), Language::Ir)) {
     QHBoxLayout* row = controlRow();
-    row->addWidget(title_, 1);
-    title_->setText(tr("IR as the profile loader leaves it"));
+    row->addWidget(plainLabel(tr("IR as the profile loader leaves it"), TextStyle::Muted), 1);
     fill(body(), column({row->parentWidget(), code_}, code_));
     setFocusProxy(code_);
     connect(code_, &CodeView::rowChosen, this, [this](int index) {
@@ -105,7 +103,8 @@ void IrPane::loadFunction() {
                 return showMessage(sentence(toQt(llvm::toString(shown.takeError()))));
             const bool isSame = shown_ && shown_->function == (*shown)->function;
             shown_ = std::move(*shown);
-            code_->setRows(int(shown_->listing.lines.size()), [this](int index) { return rowAt(index); });
+            code_->setRows(int(shown_->listing.lines.size()),
+                           [rows = shown_](int index) { return rows->rowAt(index); });
             if (!isSame) {
                 code_->setCurrent(-1);
                 code_->scrollTo(0);
@@ -116,30 +115,32 @@ void IrPane::loadFunction() {
 
 void IrPane::followSelection() {
     const Selection& selection = explorer().selection();
-    linked_ = selection.line != 0 || selection.site ? positionOf(selection, *explorer().match()) : Position();
-    code_->viewport()->update();
+    const Position linked =
+        selection.line != 0 || selection.site ? positionOf(selection, *explorer().match()) : Position();
+    code_->setLinked(
+        [rows = shown_, linked](int index) { return comesFrom(rows->listing.lines[index], linked); });
     const std::vector<IrLine>& lines = shown_->listing.lines;
-    if (linked_.line == 0 || (code_->current() >= 0 && comesFrom(lines[code_->current()], linked_)))
+    if (linked.line == 0 || (code_->current() >= 0 && comesFrom(lines[code_->current()], linked)))
         return;
     const auto first =
-        std::ranges::find_if(lines, [&](const IrLine& line) { return comesFrom(line, linked_); });
+        std::ranges::find_if(lines, [&](const IrLine& line) { return comesFrom(line, linked); });
     code_->setCurrent(first == lines.end() ? -1 : int(first - lines.begin()));
 }
 
-CodeRow IrPane::rowAt(int index) const {
-    const IrLine& line = shown_->listing.lines[index];
-    const FunctionMatch& function = (*shown_->match)[shown_->function];
-    CodeRow row = {.text = toQt(line.text), .isLinked = comesFrom(line, linked_)};
+CodeRow IrPane::Shown::rowAt(int index) const {
+    const IrLine& line = listing.lines[index];
+    const FunctionMatch& owner = (*match)[function];
+    CodeRow row = {.text = toQt(line.text)};
     row.style = line.kind == IrLineKind::Label      ? CodeRow::Style::Label
                 : line.kind == IrLineKind::Metadata ? CodeRow::Style::Metadata
                                                     : CodeRow::Style::Code;
     if (!line.block)
         return row;
-    const IrBlock& block = shown_->listing.blocks[*line.block];
-    row.state = heaviestState(function.weights, function.state);
+    const IrBlock& block = listing.blocks[*line.block];
+    row.state = heaviestState(owner.weights, owner.state);
     row.description = block.block ? tr("Block %1").arg(block.block.index()) : tr("Block");
     if (block.count) {
-        row.heat = heatOf(*block.count, shown_->highest);
+        row.heat = heatOf(*block.count, highest);
         row.description += ": " + toQt(formatCount(*block.count));
     }
     if (line.kind == IrLineKind::Label)

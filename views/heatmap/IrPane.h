@@ -23,21 +23,22 @@ private:
         FunctionId function;
         IrListing listing;
         std::uint64_t highest = 0;
+
+        CodeRow rowAt(int index) const;
     };
 
     void loadUnit(const Unit* unit);
     void loadFunction();
     void showMessage(const QString& message);
     void followSelection();
-    CodeRow rowAt(int index) const;
 
     CodeView* code_;
-    QLabel* title_;
+
     /// The units that were listed last, newest first.
     std::vector<std::pair<const Unit*, std::shared_ptr<const UnitListing>>> units_;
     const Unit* loading_ = nullptr;
     std::shared_ptr<const Shown> shown_;
-    Position linked_;
+
     Runner unitLoader_;
     Runner functionLoader_;
 };

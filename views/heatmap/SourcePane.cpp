@@ -1,5 +1,6 @@
 #include "views/heatmap/SourcePane.h"
 
+#include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/SourceText.h"
 #include "views/shell/Sources.h"
@@ -14,9 +15,9 @@
 
 namespace pgolens {
 
-SourcePane::SourcePane(Explorer& explorer)
-    : View(explorer), code_(new CodeView(tr("Source"), Language::Source)), excerpts_(new QComboBox),
-      bannerText_(paragraph()), strays_(new Table(explorer, tr("Lands nowhere"))) {
+SourcePane::SourcePane(Explorer& explorer, const DifferenceSwitch* difference)
+    : View(explorer), difference_(difference), code_(new CodeView(tr("Source"), Language::Source)),
+      excerpts_(new QComboBox), bannerText_(paragraph()), strays_(new Table(explorer, tr("Lands nowhere"))) {
     QHBoxLayout* row = controlRow();
     excerpts_->setObjectName("excerpts");
     excerpts_->setAccessibleName(tr("The function, and the code that is inlined into it"));
@@ -44,6 +45,7 @@ SourcePane::SourcePane(Explorer& explorer)
     strays_->hide();
     setFocusProxy(code_);
 
+    connect(difference_, &QCheckBox::toggled, this, [this] { refresh({}); });
     connect(code_, &CodeView::rowChosen, this, [this](int index) { chooseLine(index + 1); });
     connect(code_, &CodeView::rowActivated, this, [&explorer] { explorer.showView("ir"); });
     connect(excerpts_, &QComboBox::activated, this, [this](int index) {
@@ -67,7 +69,7 @@ void SourcePane::refresh(Changes changes) {
         return;
     const Name file = positionOf(selection, *explorer().match()).file;
     if (!source_ || source_->match != explorer().match() || source_->function != selection.function ||
-        (source_->file != file && !file.empty())) {
+        source_->second != difference_->second() || (source_->file != file && !file.empty())) {
         load(file);
         return;
     }
@@ -84,7 +86,8 @@ void SourcePane::load(Name file) {
                              explorer().selection().function,
                              file,
                              searchRoots(explorer()),
-                             source_};
+                             source_,
+                             difference_->second()};
     loader_.run([request = std::move(request)](Job&) { return shareLarge(loadSource(request)); },
                 [this](std::shared_ptr<const HeatedSource> source) { showSource(std::move(source)); });
 }

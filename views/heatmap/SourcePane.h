@@ -7,6 +7,7 @@ class QComboBox;
 namespace pgolens {
 
 class CodeView;
+class DifferenceSwitch;
 class Table;
 struct HeatedSource;
 
@@ -14,7 +15,7 @@ struct HeatedSource;
 class SourcePane : public View {
     Q_OBJECT
 public:
-    explicit SourcePane(Explorer& explorer);
+    SourcePane(Explorer& explorer, const DifferenceSwitch* difference);
 
     /// Where room is short, the records that land nowhere can be left out.
     void setShowsStrays(bool show);
@@ -32,6 +33,7 @@ private:
     void goToNextHotLine();
     void addSearchRoot();
 
+    const DifferenceSwitch* difference_;
     CodeView* code_;
     QComboBox* excerpts_;
     QWidget* banner_;

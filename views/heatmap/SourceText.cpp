@@ -1,5 +1,6 @@
 #include "views/heatmap/SourceText.h"
 
+#include "core/graph/Difference.h"
 #include "core/graph/Labels.h"
 #include "core/graph/Palette.h"
 #include "core/support/Files.h"
@@ -65,6 +66,20 @@ std::vector<std::uint32_t> HeatedSource::hottestLines() const {
     return {lines.begin(), lines.end()};
 }
 
+void HeatedSource::addDifference(CodeRow& row) const {
+    const LineHeat* here = heatAt(*others, row.number);
+    const LineHeat* there = heatAt(*secondHeat, row.number);
+    // A count that is lost on either side is not 0.
+    if (!here || !here->count || (there && !there->count)) {
+        row.heat.reset();
+        return;
+    }
+    const Difference difference = {shareOf(*here->count, match->weights.total()),
+                                   shareOf(there ? *there->count : 0, second->weights.total())};
+    row.change = difference.level();
+    row.description += '\n' + QObject::tr("Here and in the second profile: %1").arg(toQt(difference.text()));
+}
+
 CodeRow HeatedSource::rowAt(int index) const {
     CodeRow row = {.text = text->lines.value(index), .number = std::uint32_t(index) + 1};
     if (index < text->lines.size() && text->inComment[index])
@@ -88,12 +103,15 @@ CodeRow HeatedSource::rowAt(int index) const {
         row.description += ": " + toQt(line->cause);
     if (const FunctionMatch& owner = (*match)[line->function]; line->function != function)
         row.description += '\n' + QObject::tr("In %1").arg(displayName(owner.name, owner.guid, true));
+    if (secondHeat)
+        addDifference(row);
     return row;
 }
 
 HeatedSource loadSource(const SourceRequest& request) {
     HeatedSource source = {request.match, request.function,
                            functionHeat(*request.match, *request.index, request.function)};
+    source.second = request.second;
     source.file = request.file.empty() ? source.heat.excerpts.front().start.file : request.file;
     const HeatedSource* previous =
         request.previous && request.previous->file == source.file ? request.previous.get() : nullptr;
@@ -112,6 +130,10 @@ HeatedSource loadSource(const SourceRequest& request) {
     source.others = isSameText && previous->match == source.match
                         ? previous->others
                         : shareLarge(fileHeat(*source.match, source.file, directoryOf(source)));
+    if (source.second)
+        source.secondHeat = isSameText && previous->second == source.second
+                                ? previous->secondHeat
+                                : shareLarge(fileHeat(*source.second, source.file, directoryOf(source)));
     return source;
 }
 

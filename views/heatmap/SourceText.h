@@ -25,6 +25,9 @@ struct HeatedSource {
     Name file;
     std::shared_ptr<const SourceText> text;
     std::shared_ptr<const FileHeat> others;
+    /// The profile to colour by, and its heat in the file; null for none.
+    std::shared_ptr<const Match> second;
+    std::shared_ptr<const FileHeat> secondHeat;
 
     /// Without text, the rows reach as far as the heat does.
     int rowCount() const;
@@ -33,6 +36,9 @@ struct HeatedSource {
     const LineHeat* ownHeat(std::uint32_t line) const;
     /// The function's lines in this file that have counts, hottest first.
     std::vector<std::uint32_t> hottestLines() const;
+
+private:
+    void addDifference(CodeRow& row) const;
 };
 
 struct SourceRequest {
@@ -42,8 +48,10 @@ struct SourceRequest {
     /// Empty for the function's own.
     Name file;
     QStringList roots;
-    /// What can be reused of it is; may be null.
+    /// Its text and heat are reused where they still hold; may be null.
     std::shared_ptr<const HeatedSource> previous;
+    /// A profile to compare with; may be null.
+    std::shared_ptr<const Match> second;
 };
 
 /// Reads the file, so it is not for the UI thread.

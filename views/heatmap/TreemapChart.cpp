@@ -58,24 +58,28 @@ void TreemapChart::setFoldsNames(bool fold) {
 void TreemapChart::setCurrent(SourceId node) {
     current_ = node;
     const auto holdsNode = [&] {
+        const auto skipped = llvm::ArrayRef(data_->tree[zoomed_].children).take_front(skipped_);
         SourceId above = node;
-        while (above && above != zoomed_)
+        while (above && above != zoomed_ && !llvm::is_contained(skipped, above))
             above = data_->tree[above].parent;
-        return bool(above);
+        return above == zoomed_;
     };
     while (node && !holdsNode())
         zoomOut();
     update();
 }
 
-void TreemapChart::zoomTo(SourceId node) {
+void TreemapChart::zoomTo(SourceId node, std::size_t skipped) {
     zoomed_ = node;
+    skipped_ = skipped;
     layOutTiles();
     Q_EMIT zoomChanged();
 }
 
 void TreemapChart::zoomOut() {
-    if (data_ && data_->tree[zoomed_].parent)
+    if (skipped_ > 0)
+        zoomTo(zoomed_);
+    else if (data_ && data_->tree[zoomed_].parent)
         zoomTo(data_->tree[zoomed_].parent);
 }
 
@@ -88,7 +92,7 @@ void TreemapChart::layOutTiles() {
     if (data_)
         tiles_ = layOutTreemap(data_->tree, zoomed_,
                                {margin, margin, width() - 2 * margin + 1, height() - 2 * margin + 1},
-                               {.headerHeight = double(headerHeight())});
+                               {.headerHeight = double(headerHeight())}, skipped_);
     update();
 }
 
@@ -121,7 +125,7 @@ const Tile* TreemapChart::tileTowards(QPointF direction) const {
     const Tile* best = nullptr;
     double nearest = 0;
     for (const Tile& tile : tiles_) {
-        if (tile.isOpen || tile.rest > 0)
+        if (tile.isOpen || (tile.rest > 0 && tile.node != zoomed_))
             continue;
         if (!from || from->isOpen) {
             if (!from || start.contains(rectOf(tile)))
@@ -150,23 +154,24 @@ QString TreemapChart::nameOf(SourceId node) const {
 }
 
 QColor TreemapChart::fillOf(const Tile& tile) const {
-    if (!data_->differences.empty())
-        return theme().difference(tile.rest > 0 ? 0 : data_->differences[tile.node.index()].level());
-    if (tile.weights[State::Unknown] > 0)
-        return theme().heat(
-            tile.rest > 0 ? 0.1
-                          : 0.15 + 0.85 * heatOf(tile.weights.total(), data_->tree[zoomed_].weights.total()));
+    if (data_->tree.compares)
+        return theme().difference(tile.amounts.difference.level());
+    if (tile.amounts.weights[State::Unknown] > 0)
+        return theme().heat(tile.rest > 0
+                                ? 0.1
+                                : 0.15 + 0.85 * heatOf(tile.amounts.weights.total(),
+                                                       data_->tree[zoomed_].amounts.weights.total()));
     // What the repair wins back is told apart from what stays lost.
-    const std::uint64_t recovered = tile.weights[State::Recovered];
-    const std::uint64_t total = tile.weights.total();
-    return theme().color(mix(lossShade(shareOf(tile.weights.lost() - recovered, total - recovered)),
+    const std::uint64_t recovered = tile.amounts.weights[State::Recovered];
+    const std::uint64_t total = tile.amounts.weights.total();
+    return theme().color(mix(lossShade(shareOf(tile.amounts.weights.lost() - recovered, total - recovered)),
                              wash(stateShade(State::Recovered), 1), shareOf(recovered, total)));
 }
 
 QString TreemapChart::figureOf(const Tile& tile) const {
-    if (!data_->differences.empty() && tile.rest == 0)
-        return toQt(data_->differences[tile.node.index()].text());
-    const Weights& weights = tile.weights;
+    if (data_->tree.compares)
+        return toQt(tile.amounts.difference.text());
+    const Weights& weights = tile.amounts.weights;
     const QString share = toQt(formatPercent(shareOf(weights.total(), data_->match->weights.total())));
     const double lost = shareOf(weights.lost(), weights.total());
     if (const State state = heaviestState(weights, State::Unknown);
@@ -182,14 +187,15 @@ QString TreemapChart::describe(const Tile& tile) const {
                          : tile.rest > 0
                              ? tr("%1 more in %2").arg(toQt(formatCount(tile.rest)), nameOf(tile.node))
                              : nameOf(tile.node),
-                         toQt(longWeight(*data_->match, tile.weights.total()))};
+                         toQt(longWeight(*data_->match, tile.amounts.weights.total()))};
     for (const State state : weightedStates)
-        if (tile.weights[state] > 0)
+        if (tile.amounts.weights[state] > 0)
             lines << stateText(state) + ": " +
-                         toQt(formatPercent(shareOf(tile.weights[state], tile.weights.total())));
+                         toQt(formatPercent(
+                             shareOf(tile.amounts.weights[state], tile.amounts.weights.total())));
     if (function && function->weights.lost() > 0)
         lines << sentence(toQt(function->cause));
-    if (!data_->differences.empty() && tile.rest == 0)
+    if (data_->tree.compares)
         lines << tr("Here and in the second profile: %1").arg(figureOf(tile));
     return lines.join('\n');
 }
@@ -278,6 +284,8 @@ void TreemapChart::activate(const Tile* tile) {
     const SourceNode& node = data_->tree[tile->node];
     if (node.function && node.parent == zoomed_)
         Q_EMIT functionActivated();
+    else if (tile->node == zoomed_)
+        zoomTo(zoomed_, node.children.size() - tile->rest);
     else
         zoomTo(node.function ? node.parent : tile->node);
 }

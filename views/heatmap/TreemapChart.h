@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/graph/Difference.h"
 #include "core/graph/heat/Treemap.h"
 
 #include <QWidget>
@@ -10,8 +9,6 @@ namespace pgolens {
 struct TreemapData {
     std::shared_ptr<const Match> match;
     SourceTree tree;
-    /// By `SourceId`; empty unless tiles are coloured by the difference to a second profile.
-    std::vector<Difference> differences;
 };
 
 /// Folders, files and functions as nested tiles: area is weight, and colour is the share lost.
@@ -29,7 +26,9 @@ public:
     /// Zooms out as far as it takes to hold the node, without a signal.
     void setCurrent(SourceId node);
     SourceId zoomed() const { return zoomed_; }
-    void zoomTo(SourceId node);
+    /// Its `skipped` largest children are left out.
+    void zoomTo(SourceId node, std::size_t skipped = 0);
+    std::size_t skipped() const { return skipped_; }
     void zoomOut();
 
     /// Empty if the node has no tile.
@@ -67,6 +66,7 @@ private:
     std::shared_ptr<const TreemapData> data_;
     std::vector<Tile> tiles_;
     SourceId zoomed_ = SourceId(0);
+    std::size_t skipped_ = 0;
     SourceId current_;
     bool foldsNames_ = true;
 };

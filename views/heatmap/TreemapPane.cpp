@@ -1,5 +1,6 @@
 #include "views/heatmap/TreemapPane.h"
 
+#include "core/support/Format.h"
 #include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
 #include "views/drawing/Legend.h"
@@ -13,30 +14,10 @@
 #include <QToolButton>
 
 namespace pgolens {
-namespace {
 
-TreemapData makeData(const std::shared_ptr<const Match>& match, std::shared_ptr<const Match> second) {
-    TreemapData data = {match, buildSourceTree(*match)};
-    const std::vector<Difference> differences = differencesOf(match, std::move(second));
-    if (differences.empty())
-        return data;
-    data.differences.resize(data.tree.nodes.size());
-    for (std::size_t index = data.tree.nodes.size() - 1; index > 0; --index) {
-        const SourceNode& node = data.tree.nodes[index];
-        if (node.function)
-            data.differences[index] = differences[node.function.index()];
-        data.differences[node.parent.index()].first += data.differences[index].first;
-        data.differences[node.parent.index()].second += data.differences[index].second;
-    }
-    return data;
-}
-
-} // namespace
-
-TreemapPane::TreemapPane(Explorer& explorer)
-    : View(explorer), chart_(new TreemapChart), legend_(new Legend),
-      difference_(new DifferenceSwitch(explorer)), controls_(new QWidget),
-      path_(plainLabel({}, TextStyle::Muted)),
+TreemapPane::TreemapPane(Explorer& explorer, const DifferenceSwitch* difference)
+    : View(explorer), chart_(new TreemapChart), legend_(new Legend), difference_(difference),
+      controls_(new QWidget), path_(plainLabel({}, TextStyle::Muted)),
       zoomOut_(scopedAction(chart_, tr("Zoom out"), tr("Show the folder above"),
                             {Qt::Key_Backspace, Qt::Key_Escape}, [this] { chart_->zoomOut(); })) {
     fill(body(), column({chart_, legend_}, chart_));
@@ -46,7 +27,7 @@ TreemapPane::TreemapPane(Explorer& explorer)
     auto* row = new QHBoxLayout(controls_);
     row->setContentsMargins(12, 0, 0, 0);
     row->addWidget(path_, 1);
-    row->addWidget(difference_);
+
     row->addWidget(buttonFor(zoomOut_));
 
     connect(difference_, &QCheckBox::toggled, this, &TreemapPane::rebuild);
@@ -67,13 +48,15 @@ void TreemapPane::refresh(Changes changes) {
 }
 
 void TreemapPane::rebuild() {
-    builder_.run([match = explorer().match(),
-                  second = difference_->second()](Job&) { return shareLarge(makeData(match, second)); },
-                 [this](std::shared_ptr<const TreemapData> data) {
-                     chart_->setData(std::move(data));
-                     showLegend();
-                     followSelection();
-                 });
+    builder_.run(
+        [match = explorer().match(), second = difference_->second()](Job&) {
+            return shareLarge(TreemapData{match, buildSourceTree(*match, differencesOf(match, second))});
+        },
+        [this](std::shared_ptr<const TreemapData> data) {
+            chart_->setData(std::move(data));
+            showLegend();
+            followSelection();
+        });
 }
 
 void TreemapPane::followSelection() {
@@ -86,6 +69,8 @@ void TreemapPane::showPath() {
     QStringList names;
     for (SourceId node = chart_->zoomed(); node && chart_->data(); node = chart_->data()->tree[node].parent)
         names.prepend(chart_->nameOf(node));
+    if (chart_->skipped() > 0)
+        names << tr("all but the %1 largest").arg(chart_->skipped());
     zoomOut_->setEnabled(names.size() > 1);
     const QString path = names.size() > 1 ? names.join(" › ") : tr("Double-click a tile to zoom in.");
     path_->setText(path_->fontMetrics().elidedText(path, Qt::ElideLeft, std::max(path_->width(), 240)));
@@ -94,8 +79,11 @@ void TreemapPane::showPath() {
 void TreemapPane::showLegend() {
     const Match& match = *chart_->data()->match;
     std::vector<LegendEntry> entries = {{tr("Area is %1.").arg(toQt(weightUnit(match.kind)))}};
-    if (!chart_->data()->differences.empty()) {
-        entries.push_back(changeScale());
+    if (const SourceTree& tree = chart_->data()->tree; tree.compares) {
+        entries = {{tr("Area is the greater share.")}, changeScale()};
+        if (const double missing = 1 - tree.nodes.front().amounts.difference.second; missing > 0.001)
+            entries.push_back({tr("%1 of the second profile is in functions that this one lacks.")
+                                   .arg(toQt(formatPercent(missing)))});
     } else if (match.weights[State::Unknown] > 0) {
         entries.push_back(heatScale(tr("light"), tr("heavy")));
         entries.push_back({tr("What is lost is known only where the profile is matched to code.")});

@@ -2,8 +2,6 @@
 
 #include "views/shell/View.h"
 
-class QHBoxLayout;
-
 namespace pgolens {
 
 class DifferenceSwitch;
@@ -14,7 +12,7 @@ class TreemapChart;
 class TreemapPane : public View {
     Q_OBJECT
 public:
-    explicit TreemapPane(Explorer& explorer);
+    TreemapPane(Explorer& explorer, const DifferenceSwitch* difference);
 
     /// Its path and buttons, for the heatmap's row of controls.
     QWidget* controls() const { return controls_; }
@@ -30,7 +28,7 @@ private:
 
     TreemapChart* chart_;
     Legend* legend_;
-    DifferenceSwitch* difference_;
+    const DifferenceSwitch* difference_;
     QWidget* controls_;
     QLabel* path_;
     QAction* zoomOut_;

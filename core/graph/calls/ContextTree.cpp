@@ -139,4 +139,24 @@ ContextTree buildContextTree(const Match& match, TreeDirection direction) {
     return Builder(match, direction).build();
 }
 
+FoundFrames findFrames(const ContextTree& tree, llvm::function_ref<bool(const ContextNode&)> isWanted) {
+    FoundFrames found = {std::vector<bool>(tree.nodes.size())};
+    std::vector<bool> isCovered(tree.nodes.size());
+    std::unordered_map<Guid, bool> answers;
+    for (std::size_t index = 1; index < tree.nodes.size(); ++index) {
+        const ContextNode& node = tree.nodes[index];
+        const auto [answer, isNew] = answers.try_emplace(node.guid);
+        if (isNew)
+            answer->second = isWanted(node);
+        found.isFound[index] = answer->second;
+        isCovered[index] = answer->second || isCovered[node.parent.index()];
+        if (answer->second && !isCovered[node.parent.index()]) {
+            found.outermost.emplace_back(index);
+            found.weight = llvm::SaturatingAdd(found.weight, node.total);
+        }
+    }
+    std::ranges::sort(found.outermost, {}, [&](ContextId id) { return std::pair(~tree[id].total, id); });
+    return found;
+}
+
 } // namespace pgolens

@@ -49,4 +49,16 @@ bool hasContexts(ProfileKind kind);
 
 ContextTree buildContextTree(const Match& match, TreeDirection direction);
 
+struct FoundFrames {
+    /// By `ContextId`.
+    std::vector<bool> isFound;
+    /// Those with no such frame above them, heaviest first.
+    std::vector<ContextId> outermost;
+    /// Of the stacks that hold one. A stack that holds several counts once.
+    std::uint64_t weight = 0;
+};
+
+/// `isWanted` is asked once for each function.
+FoundFrames findFrames(const ContextTree& tree, llvm::function_ref<bool(const ContextNode&)> isWanted);
+
 } // namespace pgolens

@@ -1,5 +1,6 @@
 #include "core/graph/heat/SourceTree.h"
 
+#include "core/graph/Labels.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -11,75 +12,108 @@
 namespace pgolens {
 namespace {
 
+constexpr int deepestPath = 64;
+constexpr std::size_t deepestScope = 3;
+
 /// The tree as paths spell it, before chains of single folders are joined.
 struct Folder {
     std::map<std::string, Folder> entries;
     std::vector<FunctionId> functions;
 };
 
-llvm::StringRef fileOf(const FunctionMatch& function) {
-    if (!function.position.file.empty())
-        return function.position.file.text();
-    if (const llvm::StringRef file = splitKey(function.name.text()).file; !file.empty())
-        return file;
-    return function.state == State::Unknown ? "(file unknown)" : "(not in the code)";
-}
+class Builder {
+public:
+    Builder(const Match& match, llvm::ArrayRef<Difference> differences)
+        : match_(match), differences_(differences) {}
 
-Folder& entryFor(Folder& root, llvm::StringRef file) {
-    constexpr int deepestPath = 64;
-    llvm::SmallString<128> path(file);
-    llvm::sys::path::remove_dots(path, true);
-    llvm::SmallVector<llvm::StringRef> parts;
-    path.str().split(parts, '/', deepestPath, false);
-    Folder* entry = &root;
-    for (const llvm::StringRef part : parts)
-        entry = &entry->entries[printable(part)];
-    return *entry;
-}
-
-SourceId addFolder(const Match& match, const Folder* folder, std::string name, SourceId parent,
-                   SourceTree& tree) {
-    for (; parent && folder->entries.size() == 1 && folder->functions.empty();
-         folder = &folder->entries.begin()->second)
-        name += "/" + folder->entries.begin()->first;
-    const SourceId id(tree.nodes.size());
-    tree.nodes.push_back({std::move(name), {}, parent});
-
-    std::vector<SourceId> children;
-    for (const auto& [entryName, entry] : folder->entries)
-        children.push_back(addFolder(match, &entry, entryName, id, tree));
-    for (const FunctionId function : folder->functions) {
-        tree.leaves[function.index()] = children.emplace_back(tree.nodes.size());
-        tree.nodes.push_back({{}, function, id, {}, match[function].weights});
+    SourceTree build() {
+        for (std::size_t index = 0; index < match_.functions.size(); ++index)
+            if (const FunctionId id(index); amountsOf(id).size > 0)
+                folderOf(match_[id]).functions.push_back(id);
+        tree_.leaves.resize(match_.functions.size());
+        tree_.compares = !differences_.empty();
+        addFolder(&root_, "All code", {});
+        return std::move(tree_);
     }
-    std::vector<std::pair<std::uint64_t, SourceId>> ranked;
-    SourceNode& node = tree.nodes[id.index()];
-    for (const SourceId child : children) {
-        node.weights += tree[child].weights;
-        ranked.emplace_back(~tree[child].weights.total(), child);
+
+private:
+    Amounts amountsOf(FunctionId id) const {
+        const Weights& weights = match_[id].weights;
+        if (differences_.empty())
+            return {weights, {}, static_cast<double>(weights.total())};
+        const Difference difference = differences_[id.index()];
+        return {weights, difference, std::max(difference.first, difference.second)};
     }
-    std::ranges::sort(ranked);
-    llvm::append_range(node.children, llvm::make_second_range(ranked));
-    return id;
-}
+
+    Folder& folderOf(const FunctionMatch& function) {
+        if (!function.position.file.empty())
+            return folderAt(function.position.file.text());
+        if (const llvm::StringRef file = splitKey(function.name.text()).file; !file.empty())
+            return folderAt(file);
+        Folder* folder = &folderAt(function.state == State::Unknown ? "(file unknown)" : "(not in the code)");
+        const std::string scope = splitScope(shortLabel(function.name, function.guid)).scope;
+        llvm::SmallVector<llvm::StringRef> parts;
+        llvm::StringRef(scope).split(parts, "::", -1, false);
+        for (const llvm::StringRef part : llvm::ArrayRef(parts).take_front(deepestScope))
+            folder = &folder->entries[part.str() + "::"];
+        return *folder;
+    }
+
+    Folder& folderAt(llvm::StringRef file) {
+        Folder*& folder = files_[file];
+        if (folder)
+            return *folder;
+        llvm::SmallString<128> path(file);
+        llvm::sys::path::remove_dots(path, true);
+        llvm::SmallVector<llvm::StringRef> parts;
+        path.str().split(parts, '/', deepestPath, false);
+        folder = &root_;
+        for (const llvm::StringRef part : parts)
+            folder = &folder->entries[printable(part)];
+        return *folder;
+    }
+
+    SourceId addFolder(const Folder* folder, std::string name, SourceId parent) {
+        for (; parent && folder->entries.size() == 1 && folder->functions.empty();
+             folder = &folder->entries.begin()->second)
+            name += (name.ends_with("::") ? "" : "/") + folder->entries.begin()->first;
+        const SourceId id(tree_.nodes.size());
+        tree_.nodes.push_back({std::move(name), {}, parent});
+
+        std::vector<SourceId> children;
+        for (const auto& [entryName, entry] : folder->entries)
+            children.push_back(addFolder(&entry, entryName, id));
+        for (const FunctionId function : folder->functions) {
+            tree_.leaves[function.index()] = children.emplace_back(tree_.nodes.size());
+            tree_.nodes.push_back({.function = function, .parent = id, .amounts = amountsOf(function)});
+        }
+        std::ranges::sort(children, {},
+                          [&](SourceId child) { return std::pair(-tree_[child].amounts.size, child); });
+        SourceNode& node = tree_.nodes[id.index()];
+        for (const SourceId child : children)
+            node.amounts.add(tree_[child].amounts);
+        node.children = std::move(children);
+        return id;
+    }
+
+    const Match& match_;
+    llvm::ArrayRef<Difference> differences_;
+    Folder root_;
+    llvm::StringMap<Folder*> files_;
+    SourceTree tree_;
+};
 
 } // namespace
 
-SourceTree buildSourceTree(const Match& match) {
-    Folder root;
-    llvm::StringMap<Folder*> files;
-    for (const auto& [index, function] : llvm::enumerate(match.functions)) {
-        if (function->weights.total() == 0)
-            continue;
-        Folder*& file = files[fileOf(*function)];
-        if (!file)
-            file = &entryFor(root, fileOf(*function));
-        file->functions.emplace_back(index);
-    }
-    SourceTree tree;
-    tree.leaves.resize(match.functions.size());
-    addFolder(match, &root, "All code", {}, tree);
-    return tree;
+void Amounts::add(const Amounts& other) {
+    weights += other.weights;
+    difference.first += other.difference.first;
+    difference.second += other.difference.second;
+    size += other.size;
+}
+
+SourceTree buildSourceTree(const Match& match, llvm::ArrayRef<Difference> differences) {
+    return Builder(match, differences).build();
 }
 
 } // namespace pgolens

@@ -1,7 +1,5 @@
 #include "core/graph/heat/Treemap.h"
 
-#include <numeric>
-
 namespace pgolens {
 namespace {
 
@@ -42,46 +40,44 @@ std::vector<Area> squarify(llvm::ArrayRef<double> sizes, Area free) {
     return areas;
 }
 
-void divide(const SourceTree& tree, SourceId parent, Area area, const TreemapStyle& style,
-            std::vector<Tile>& tiles) {
-    const SourceNode& node = tree[parent];
-    const auto weightOf = [&](SourceId id) { return static_cast<double>(tree[id].weights.total()); };
-    // The sum of saturated weights is not the saturated sum.
-    double whole = weightOf(parent);
-    if (node.weights.total() == std::numeric_limits<std::uint64_t>::max())
-        whole = std::transform_reduce(node.children.begin(), node.children.end(), 0.0, std::plus(), weightOf);
-    const double scale = area.width * area.height / whole;
+void divide(const SourceTree& tree, SourceId parent, std::size_t skipped, Area area,
+            const TreemapStyle& style, std::vector<Tile>& tiles) {
+    const llvm::ArrayRef<SourceId> children = llvm::ArrayRef(tree[parent].children).drop_front(skipped);
+    const auto sumOf = [&](llvm::ArrayRef<SourceId> nodes) {
+        Amounts sum;
+        for (const SourceId node : nodes)
+            sum.add(tree[node].amounts);
+        return sum;
+    };
+    const double scale =
+        area.width * area.height / (skipped == 0 ? tree[parent].amounts : sumOf(children)).size;
 
     std::vector<double> sizes;
-    Weights drawn;
-    for (const SourceId child : node.children) {
-        // A few tiles are drawn however small they are, so that a flat profile is more than one lump.
-        if (weightOf(child) * scale < (sizes.size() < 200 ? style.leastArea / 4 : style.leastArea))
+    for (const SourceId child : children) {
+        const double size = tree[child].amounts.size * scale;
+        // The first tiles may be smaller, so that a flat profile is more than one lump.
+        if (size < (sizes.size() < 200 ? style.leastArea / 4 : style.leastArea))
             break;
-        sizes.push_back(weightOf(child) * scale);
-        drawn += tree[child].weights;
+        sizes.push_back(size);
     }
     const std::size_t count = sizes.size();
-    Weights rest;
-    for (const State state : weightedStates)
-        rest.add(state, node.weights[state] - drawn[state]);
-    rest.add(State::Unknown, node.weights[State::Unknown] - drawn[State::Unknown]);
-    if (count < node.children.size() && rest.total() > 0)
-        sizes.push_back(static_cast<double>(rest.total()) * scale);
+    const Amounts rest = sumOf(children.drop_front(count));
+    if (count < children.size())
+        sizes.push_back(rest.size * scale);
 
     for (const auto& [index, place] : llvm::enumerate(squarify(sizes, area))) {
         if (index == count) {
             tiles.push_back(
-                {.node = parent, .area = place, .rest = node.children.size() - count, .weights = rest});
+                {.node = parent, .area = place, .rest = children.size() - count, .amounts = rest});
             continue;
         }
-        const SourceId child = node.children[index];
-        Tile tile = {.node = child, .area = place, .weights = tree[child].weights};
+        const SourceId child = children[index];
+        Tile tile = {.node = child, .area = place, .amounts = tree[child].amounts};
         tile.isOpen = !tree[child].function && place.width >= 3 * style.headerHeight &&
                       place.height >= 2.2 * style.headerHeight;
         tiles.push_back(tile);
         if (tile.isOpen)
-            divide(tree, child,
+            divide(tree, child, 0,
                    {place.x + style.padding, place.y + style.headerHeight, place.width - 2 * style.padding,
                     place.height - style.headerHeight - style.padding},
                    style, tiles);
@@ -90,10 +86,11 @@ void divide(const SourceTree& tree, SourceId parent, Area area, const TreemapSty
 
 } // namespace
 
-std::vector<Tile> layOutTreemap(const SourceTree& tree, SourceId root, Area area, const TreemapStyle& style) {
+std::vector<Tile> layOutTreemap(const SourceTree& tree, SourceId root, Area area, const TreemapStyle& style,
+                                std::size_t skipped) {
     std::vector<Tile> tiles;
-    if (area.width > 0 && area.height > 0 && !tree[root].children.empty())
-        divide(tree, root, area, style, tiles);
+    if (area.width > 0 && area.height > 0 && skipped < tree[root].children.size())
+        divide(tree, root, skipped, area, style, tiles);
     return tiles;
 }
 

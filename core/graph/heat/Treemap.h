@@ -19,7 +19,7 @@ struct Tile {
     /// If not 0, the tile stands for this many of the lightest children of `node`, which are too small to
     /// draw.
     std::size_t rest = 0;
-    Weights weights;
+    Amounts amounts;
 };
 
 struct TreemapStyle {
@@ -30,7 +30,9 @@ struct TreemapStyle {
 };
 
 /// Divides `area` among what `root` holds, in tiles that are near to squares. Parents come before their
-/// children. The number of tiles is bounded by the area, not by the tree.
-std::vector<Tile> layOutTreemap(const SourceTree& tree, SourceId root, Area area, const TreemapStyle& style);
+/// children. The number of tiles is bounded by the area, not by the tree. The `skipped` largest children of
+/// `root` are left out, which makes room for the small ones.
+std::vector<Tile> layOutTreemap(const SourceTree& tree, SourceId root, Area area, const TreemapStyle& style,
+                                std::size_t skipped = 0);
 
 } // namespace pgolens

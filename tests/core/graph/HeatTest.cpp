@@ -64,7 +64,8 @@ private Q_SLOTS:
     }
 
     void samplesPastTheFunctionsEndLandNowhere() {
-        const Match match = matchFiles({box_.path("ir")}, box_.write("leaf.prof", "leaf:57:1\n 1: 50\n 40: 7\n"));
+        const Match match =
+            matchFiles({box_.path("ir")}, box_.write("leaf.prof", "leaf:57:1\n 1: 50\n 40: 7\n"));
         const FunctionIndex index(match);
         const FunctionHeat heat = functionHeat(match, index, index.find(guidOf("leaf")));
         QCOMPARE(heat.files.at(heat.excerpts[0].start.file).at(5).count, 50U);
@@ -88,15 +89,17 @@ private Q_SLOTS:
         const FlowDiagram flow = drawControlFlow(match_, idOf("main"), 3, last);
         QCOMPARE(flow.blocks.size(), 3U);
         QVERIFY(llvm::is_contained(flow.blocks, last));
-        VERIFY_CONTAINS(flow.diagram.summary.c_str(), QString("The 3 hottest of %1 blocks").arg(code.blocks.size()));
+        VERIFY_CONTAINS(flow.diagram.summary.c_str(),
+                        QString("The 3 hottest of %1 blocks").arg(code.blocks.size()));
     }
 
     void foldersThatHoldOneThingAreJoined() {
-        const SourceTree tree = buildSourceTree(matchOfFiles({{"/usr/include/a.h", 1}, {"/usr/include/b.h", 2}, {"./c.c", 4}, {"c.c", 8}, {"d.c", 0}}));
+        const SourceTree tree = buildSourceTree(matchOfFiles(
+            {{"/usr/include/a.h", 1}, {"/usr/include/b.h", 2}, {"./c.c", 4}, {"c.c", 8}, {"d.c", 0}}));
         const std::vector<SourceId>& top = tree.nodes[0].children;
         QCOMPARE(top.size(), 2U);
         QCOMPARE(tree[top[0]].name, "c.c");
-        QCOMPARE(tree[top[0]].weights.total(), 12U);
+        QCOMPARE(tree[top[0]].amounts.weights.total(), 12U);
         QCOMPARE(tree[top[1]].name, "usr/include");
     }
 
@@ -112,14 +115,16 @@ private Q_SLOTS:
             QVERIFY(!tiles.empty() && tiles.size() < 1000);
             Weights sum;
             for (const auto& [index, tile] : llvm::enumerate(tiles)) {
-                sum += tile.weights;
-                const double share = double(tile.weights.total()) / double(tree.nodes[0].weights.total());
+                sum += tile.amounts.weights;
+                const double share =
+                    double(tile.amounts.weights.total()) / double(tree.nodes[0].amounts.weights.total());
                 QVERIFY(std::abs(tile.area.width * tile.area.height - share * 60000) < 0.01);
                 const QRectF inner = rectOf(tile).adjusted(0.01, 0.01, -0.01, -0.01);
                 QVERIFY(QRectF(0, 0, 300, 200).contains(inner));
-                QVERIFY(llvm::none_of(llvm::ArrayRef(tiles).take_front(index), [&](const Tile& other) { return rectOf(other).intersects(inner); }));
+                QVERIFY(llvm::none_of(llvm::ArrayRef(tiles).take_front(index),
+                                      [&](const Tile& other) { return rectOf(other).intersects(inner); }));
             }
-            QVERIFY(sum == tree.nodes[0].weights);
+            QVERIFY(sum == tree.nodes[0].amounts.weights);
         }
     }
 
