@@ -40,7 +40,6 @@ void visitInputs(InputsType& inputs, Fields& fields) {
     fields.number("cold_density", inputs.matchOptions.coldDensity, unbounded);
     fields.number("hot_density", inputs.matchOptions.hotDensity, unbounded);
     fields.number("misexpect_tolerance", inputs.matchOptions.misexpectTolerance, 100);
-    fields.number("min_confidence", inputs.recoveryOptions.minConfidence, 1);
 }
 
 void changePaths(Inputs& inputs, llvm::function_ref<std::string(const std::string&)> change) {
@@ -269,6 +268,32 @@ llvm::StringRef verdictName(Verdict verdict) {
     constexpr std::array<llvm::StringRef, verdicts.size()> names = {"open", "accepted", "rejected",
                                                                     "ignored"};
     return names[static_cast<std::size_t>(verdict)];
+}
+
+bool areSavedAlike(const Inputs& one, const Inputs& other) {
+    const auto textOf = [](const Inputs& inputs) {
+        std::string text;
+        llvm::raw_string_ostream out(text);
+        FieldWriter fields(out);
+        fields.json.object([&] { visitInputs(inputs, fields); });
+        return text;
+    };
+    return textOf(one) == textOf(other);
+}
+
+Decisions mergeDecisions(const Decisions& base, const Decisions& ours, Decisions theirs) {
+    for (const auto& [key, decision] : ours.repairs)
+        if (const auto old = base.repairs.find(key); old == base.repairs.end() || old->second != decision)
+            theirs.repairs[key] = decision;
+    for (const DecisionKey& key : llvm::make_first_range(base.repairs))
+        if (!ours.repairs.contains(key))
+            theirs.repairs.erase(key);
+    std::ranges::set_difference(ours.keptApart, base.keptApart,
+                                std::inserter(theirs.keptApart, theirs.keptApart.end()));
+    for (const std::string& symbol : base.keptApart)
+        if (!ours.keptApart.contains(symbol))
+            theirs.keptApart.erase(symbol);
+    return theirs;
 }
 
 bool looksLikeProject(llvm::StringRef head) {

@@ -15,6 +15,12 @@ struct Project {
 Expected<Project> readProject(const std::string& path);
 Error writeProject(const Project& project, const std::string& path);
 
+/// Whether a project file would say the same for both.
+bool areSavedAlike(const Inputs& one, const Inputs& other);
+
+/// `theirs`, with the changes that lead from `base` to `ours`. Where both changed a record, ours holds.
+Decisions mergeDecisions(const Decisions& base, const Decisions& ours, Decisions theirs);
+
 /// Whether a file that starts with `head` is meant as a project. It may still be damaged.
 bool looksLikeProject(llvm::StringRef head);
 

@@ -78,6 +78,31 @@ private Q_SLOTS:
         QVERIFY(must(read(written(project))).decisions == project.decisions);
     }
 
+    void mergingKeepsTheChangesOfBothSides() {
+        const auto decisions = [](const std::map<std::string, Verdict>& verdicts,
+                                  std::set<std::string> apart) {
+            Decisions result = {.keptApart = std::move(apart)};
+            for (const auto& [record, verdict] : verdicts)
+                result.repairs[{ProfileKind::Instr, record}].verdict = verdict;
+            return result;
+        };
+        using enum Verdict;
+        const Decisions base = decisions(
+            {{"both", Accepted}, {"we drop", Accepted}, {"they drop", Accepted}, {"they change", Accepted}},
+            {"a", "b"});
+        const Decisions ours = decisions(
+            {{"both", Rejected}, {"they drop", Accepted}, {"they change", Accepted}, {"we add", Ignored}},
+            {"b", "c"});
+        const Decisions theirs = decisions(
+            {{"both", Ignored}, {"we drop", Accepted}, {"they change", Rejected}, {"they add", Ignored}},
+            {"a", "d"});
+        QVERIFY(
+            mergeDecisions(base, ours, theirs) ==
+            decisions(
+                {{"both", Rejected}, {"they change", Rejected}, {"we add", Ignored}, {"they add", Ignored}},
+                {"c", "d"}));
+    }
+
     void faultsAreNamed_data() {
         QTest::addColumn<QByteArray>("text");
         QTest::addColumn<QString>("message");
@@ -94,7 +119,7 @@ private Q_SLOTS:
         add(R"({"pgolens": 1, "decisions": [7]})", "in decision 1: it is not an object");
         add(edited("verdict", "verdikt"), "in decision 1: 'verdikt' is unknown");
         add(edited("ignored", "maybe"), "in decision 2: 'verdict' must be open");
-        add(edited("0.3", "30"), "'min_confidence' must be a number from 0 to 1");
+        add(edited(": 5", ": 500"), "'misexpect_tolerance' must be a whole number from 0 to 100");
         add(edited("\"s\"", "\"fast\""), "'opt_level' must be");
         add(edited("\"train.profdata\"", "3"), "'profiles' must be a list of texts");
         add(edited("memprof", "instr").replace("18446744073709551615", "a.c;parse"), "two decisions on a.c");

@@ -1,0 +1,96 @@
+#include "views/triage/CandidateDialog.h"
+
+#include "core/match/CodeFacts.h"
+#include "views/shell/Text.h"
+#include "views/triage/Controls.h"
+#include "views/triage/sheet/Sheet.h"
+#include "views/widgets/Table.h"
+
+#include <QtWidgets>
+
+namespace pgolens {
+namespace {
+
+struct Choices {
+    /// It keeps the candidates' code alive.
+    std::shared_ptr<const Analysis> analysis;
+    std::vector<Candidate> all;
+    /// So many at the start are ranked.
+    std::size_t ranked = 0;
+};
+
+Choices listChoices(const std::shared_ptr<const Analysis>& analysis, const Proposal& proposal) {
+    Choices choices = {analysis};
+    llvm::DenseSet<Name> listed;
+    const auto add = [&](Candidate candidate) {
+        if (listed.insert(candidate.name).second)
+            choices.all.push_back(std::move(candidate));
+    };
+    if (!proposal.newName.empty())
+        add({proposal.newName, proposal.after, proposal.confidence, "the current proposal"});
+    llvm::for_each(analysis->recoverer->candidates(proposal), add);
+    choices.ranked = choices.all.size();
+    const Match& match = analysis->match();
+    for (const FunctionRef& function : match.program->functions())
+        if (function->takesProfile || match.kind == ProfileKind::MemProf)
+            add({match.kind == ProfileKind::Instr ? function->key : function->name, function});
+    return choices;
+}
+
+std::vector<Column> choiceColumns(const std::shared_ptr<const Choices>& choices) {
+    const auto at = [choices](std::size_t row) -> const Candidate& { return choices->all[row]; };
+    Column confidence =
+        shareColumn(QObject::tr("Confidence"), [at](std::size_t row) { return at(row).confidence; });
+    confidence.text = [at, choices](std::size_t row) {
+        return row < choices->ranked ? confidenceText(at(row).confidence) : QString();
+    };
+    return {
+        nameColumn(QObject::tr("Function"), [at](std::size_t row) { return Symbol{at(row).name}; })
+            .stretched(3),
+        positionColumn(QObject::tr("Place"),
+                       [at](std::size_t row) { return at(row).code ? startOf(at(row).code) : Position(); }),
+        std::move(confidence), textColumn(QObject::tr("Evidence"), [at](std::size_t row) {
+                                   return toQt(at(row).evidence);
+                               }).stretched(3)};
+}
+
+} // namespace
+
+Name askForFunction(QWidget* parent, Explorer& explorer, const Proposal& proposal) {
+    QDialog dialog(parent);
+    dialog.setWindowTitle(QObject::tr("Pick a Function"));
+    const FunctionMatch& function = (*explorer.match())[proposal.function];
+    auto* question = new ShortLabel(TextStyle::Normal, Qt::ElideMiddle);
+    question->display(QObject::tr("Which of today's functions was %1?")
+                          .arg(displayName(function.name, function.guid, true)));
+    auto* table = new Table(explorer, QObject::tr("Candidates"));
+    table->setEmptyText(QObject::tr("Ranking the functions…"));
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton(QObject::tr("Cancel"), QDialogButtonBox::RejectRole)->setAutoDefault(false);
+    buttons->addButton(QObject::tr("Pick"), QDialogButtonBox::AcceptRole)->setDefault(true);
+    auto* layout = new QVBoxLayout(&dialog);
+    layout->addWidget(question);
+    layout->addWidget(table, 1);
+    layout->addWidget(buttons);
+    dialog.resize(QSize(940, 520).boundedTo(parent->window()->size()));
+    table->filterBox()->setFocus();
+
+    std::shared_ptr<const Choices> choices;
+    Runner runner;
+    runner.run([analysis = explorer.analysis(),
+                proposal](Job&) { return shareLarge(listChoices(analysis, proposal)); },
+               [&](std::shared_ptr<const Choices> listed) {
+                   choices = std::move(listed);
+                   table->setRows(choices->all.size(), choiceColumns(choices));
+               });
+    const auto acceptIfChosen = [&] {
+        if (table->currentRow() && table->model()->positionOf(*table->currentRow()) >= 0)
+            dialog.accept();
+    };
+    QObject::connect(table, &Table::rowActivated, &dialog, acceptIfChosen);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, acceptIfChosen);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    return dialog.exec() == QDialog::Accepted ? choices->all[*table->currentRow()].name : Name();
+}
+
+} // namespace pgolens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "views/shell/Explorer.h"
+#include "views/triage/sheet/Sheet.h"
+
+#include <QWidget>
+
+class QButtonGroup;
+class QLabel;
+
+namespace pgolens {
+
+class SheetView;
+class ShortLabel;
+
+/// A proposal's trained and today's code side by side, with the controls for walking and pinning them.
+class SheetPane : public QWidget {
+    Q_OBJECT
+public:
+    explicit SheetPane(Explorer& explorer);
+
+    /// One of the current analysis's proposals. Null for none.
+    void showProposal(const Proposal* proposal);
+
+Q_SIGNALS:
+    /// The user wants to go back to the queue.
+    void left();
+
+private:
+    QWidget* makeControls();
+    void load();
+    void showState();
+    void selectLine();
+    void pin(Spot one, Spot other);
+    void unpin();
+
+    Explorer& explorer_;
+    SheetView* view_;
+    QButtonGroup* grains_ = nullptr;
+    QLabel* differences_;
+    ShortLabel* pair_;
+    ShortLabel* evidence_;
+    QAction* pin_ = nullptr;
+    QAction* unpin_ = nullptr;
+    QAction* next_ = nullptr;
+    /// Its grain is the user's choice, and its analysis is null while nothing is shown.
+    SheetRequest request_;
+    Runner runner_;
+};
+
+} // namespace pgolens

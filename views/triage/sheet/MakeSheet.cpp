@@ -1,0 +1,260 @@
+#include "core/recover/Alignment.h"
+#include "core/support/Format.h"
+#include "views/heatmap/Syntax.h"
+#include "views/shell/Text.h"
+#include "views/triage/sheet/Sheet.h"
+
+#include <QObject>
+
+namespace pgolens {
+namespace {
+
+constexpr std::uint32_t nowhere = std::numeric_limits<std::uint32_t>::max();
+
+/// One side's cells, before they are spread over rows.
+struct Strip {
+    std::vector<Cell> cells;
+    /// By part.
+    std::vector<std::uint32_t> cellOf;
+    /// By cell.
+    std::vector<int> rowOf;
+};
+
+std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt) {
+    std::vector<Cell> cells;
+    bool inComment = false;
+    for (const QString& line : excerpt.lines) {
+        const auto number = static_cast<std::uint32_t>(excerpt.start.line + cells.size());
+        cells.push_back({Cell::Kind::Source, line, {}, number, inComment});
+        inComment = endsInComment(line, inComment);
+    }
+    for (const auto [index, part] : llvm::enumerate(parts))
+        if (excerpt.holds(part.position))
+            cells[part.position.line - excerpt.start.line].parts.push_back(index);
+    return cells;
+}
+
+std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, bool onlyCalls) {
+    std::vector<Cell> cells;
+    for (const auto [index, part] : llvm::enumerate(parts)) {
+        if (onlyCalls && !part.isCall)
+            continue;
+        Cell cell = {part.isCall ? Cell::Kind::Call : Cell::Kind::Block, toQt(printable(part.label))};
+        if (excerpt.holds(part.position)) {
+            cell.line = part.position.line;
+            cell.aside = excerpt.lines.value(cell.line - excerpt.start.line).trimmed();
+        }
+        cell.parts.push_back(index);
+        cells.push_back(std::move(cell));
+    }
+    return cells;
+}
+
+/// For a side without source opposite one with it: a cell for each line that has code.
+std::vector<Cell> lineCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt) {
+    std::map<std::uint32_t, Cell> lines;
+    for (Cell& part : partCells(parts, excerpt, false)) {
+        const auto [entry, isFirst] = lines.try_emplace(part.line, part);
+        if (isFirst)
+            continue;
+        Cell& cell = entry->second;
+        cell.parts.push_back(part.parts.front());
+        if (cell.kind == Cell::Kind::Block && part.kind == Cell::Kind::Call)
+            std::tie(cell.kind, cell.text) = std::tie(part.kind, part.text);
+    }
+    lines.erase(0);
+    const auto cells = llvm::make_second_range(lines);
+    return {cells.begin(), cells.end()};
+}
+
+Strip makeStrip(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, Grain grain) {
+    Strip strip = {grain != Grain::Source    ? partCells(parts, excerpt, grain == Grain::Calls)
+                   : excerpt.lines.isEmpty() ? lineCells(parts, excerpt)
+                                             : sourceCells(parts, excerpt)};
+    strip.cellOf.assign(parts.size(), nowhere);
+    for (const auto [index, cell] : llvm::enumerate(strip.cells))
+        for (const std::uint32_t part : cell.parts) {
+            strip.cellOf[part] = index;
+            cell.count = std::max(cell.count, parts[part].count);
+        }
+    return strip;
+}
+
+/// Pairs the lines that read the same, and marks the others as edited.
+std::vector<IndexPair> alignText(Sides<Strip>& strips) {
+    Sides<std::vector<std::size_t>> hashes;
+    for (const Side side : bothSides)
+        for (Cell& cell : strips[side].cells) {
+            hashes[side].push_back(qHash(cell.text.simplified()));
+            cell.isEdited = true;
+        }
+    std::vector<IndexPair> level = alignSequences(
+        hashes.trained.size(), hashes.today.size(), [&](std::uint32_t old, std::uint32_t today) {
+            // A brace or an empty line says less than a statement does.
+            return hashes.trained[old] == hashes.today[today]
+                       ? 1.0 + std::min<qsizetype>(
+                                   QStringView(strips.today.cells[today].text).trimmed().size(), 8)
+                       : 0.0;
+        });
+    for (const auto& [old, today] : level)
+        strips.trained.cells[old].isEdited = strips.today.cells[today].isEdited = false;
+    return level;
+}
+
+std::vector<IndexPair> alignPairs(const Sides<Strip>& strips, llvm::ArrayRef<PartPair> pairs) {
+    std::vector<IndexPair> cells;
+    Sides<llvm::DenseSet<std::uint32_t>> taken;
+    for (const PartPair& pair : pairs) {
+        const IndexPair ends = {strips.trained.cellOf[pair.before], strips.today.cellOf[pair.after]};
+        if (ends.first != nowhere && ends.second != nowhere && !taken.today.contains(ends.second) &&
+            taken.trained.insert(ends.first).second) {
+            taken.today.insert(ends.second);
+            cells.push_back(ends);
+        }
+    }
+    llvm::sort(cells, llvm::less_second());
+    return longestOrderedRun(cells);
+}
+
+/// Puts each of `level` into one row, and what lies between them side by side.
+void spread(Sheet& sheet, Sides<Strip>& strips, llvm::ArrayRef<IndexPair> level) {
+    const auto addRowsUpTo = [&](const Sides<std::size_t>& ends) {
+        while (strips.trained.rowOf.size() < ends.trained || strips.today.rowOf.size() < ends.today) {
+            sheet.rows.emplace_back();
+            for (const Side side : bothSides)
+                if (Strip& strip = strips[side]; strip.rowOf.size() < ends[side]) {
+                    sheet.rows.back()[side] = std::move(strip.cells[strip.rowOf.size()]);
+                    strip.rowOf.push_back(sheet.rowCount() - 1);
+                }
+        }
+    };
+    for (const auto& [old, today] : level) {
+        addRowsUpTo({old, today});
+        addRowsUpTo({old + 1, today + 1});
+    }
+    addRowsUpTo({strips.trained.cells.size(), strips.today.cells.size()});
+}
+
+Fate fateOf(const PartPair& pair, bool isLevel) {
+    if (pair.isPinned)
+        return Fate::Pinned;
+    if (confidencePercent(pair.confidence) < confidencePercent(confidentPair))
+        return Fate::Unsure;
+    return isLevel ? Fate::Paired : Fate::Moved;
+}
+
+void addJoins(Sheet& sheet, const Sides<Strip>& strips) {
+    std::vector<Join> all;
+    for (const auto [index, pair] : llvm::enumerate(sheet.comparison.pairs)) {
+        const Sides<std::uint32_t> cells = {strips.trained.cellOf[pair.before],
+                                            strips.today.cellOf[pair.after]};
+        if (cells.trained == nowhere || cells.today == nowhere)
+            continue;
+        const Sides<int> rows = {strips.trained.rowOf[cells.trained], strips.today.rowOf[cells.today]};
+        all.push_back({rows, fateOf(pair, rows.trained == rows.today), static_cast<std::uint32_t>(index)});
+    }
+    std::ranges::stable_sort(all, {}, [&](const Join& join) {
+        return std::pair(join.fate != Fate::Pinned, sheet.comparison.pairs[join.pair].confidence);
+    });
+    llvm::DenseSet<std::pair<int, int>> joined;
+    for (const Join& join : all) {
+        if (!joined.insert({join.rows.trained, join.rows.today}).second)
+            continue;
+        for (const Side side : bothSides)
+            sheet.rows[join.rows[side]][side].joins.push_back(sheet.joins.size());
+        sheet.joins.push_back(join);
+    }
+}
+
+void judgeCells(Sheet& sheet) {
+    // Without both sides, nothing could have been paired.
+    if (sheet.comparison.before.empty() || sheet.comparison.after.empty())
+        return;
+    Sides<llvm::DenseSet<std::uint32_t>> paired;
+    for (const PartPair& pair : sheet.comparison.pairs) {
+        paired.trained.insert(pair.before);
+        paired.today.insert(pair.after);
+    }
+    for (Sides<Cell>& row : sheet.rows)
+        for (const Side side : bothSides) {
+            Cell& cell = row[side];
+            const auto isPaired = [&](std::uint32_t part) { return paired[side].contains(part); };
+            if (!cell.parts.empty())
+                cell.fate = llvm::any_of(cell.parts, isPaired) ? Fate::Paired : Fate::Unpaired;
+            for (const std::uint32_t join : cell.joins)
+                cell.fate = std::max(cell.fate, sheet.joins[join].fate);
+        }
+}
+
+void survey(Sheet& sheet) {
+    // A difference comes before any other cell, and today's side before the trained one.
+    std::optional<std::pair<bool, std::uint64_t>> best;
+    bool wasDifferent = false;
+    for (int row = 0; row < sheet.rowCount(); ++row) {
+        bool isDifferent = false;
+        for (const Spot spot : {Spot{Side::Today, row}, Spot{Side::Trained, row}}) {
+            const Cell& cell = sheet[spot];
+            sheet.highestCount = std::max(sheet.highestCount, cell.count);
+            sheet.longestText = std::max(sheet.longestText, cell.text.size());
+            const bool differs = cell.isEdited || cell.fate > Fate::Paired;
+            if (differs && !wasDifferent && !isDifferent)
+                sheet.differences.push_back(spot);
+            isDifferent |= differs;
+            if (const std::pair rank(differs, differs ? cell.count : 0); !cell.parts.empty() && best < rank) {
+                best = rank;
+                sheet.start = spot;
+            }
+        }
+        wasDifferent = isDifferent;
+    }
+}
+
+Grain defaultGrain(const Sheet& sheet) {
+    const auto lacksSource = [&](Side side) {
+        return !sheet.parts(side).empty() && sheet.excerpts[side].lines.isEmpty();
+    };
+    if (llvm::none_of(bothSides, lacksSource))
+        return Grain::Source;
+    return llvm::all_of(llvm::concat<const Part>(sheet.comparison.before, sheet.comparison.after),
+                        std::mem_fn(&Part::isCall))
+               ? Grain::Calls
+               : Grain::Blocks;
+}
+
+QString whyEmpty(const SheetRequest& request, const Sheet& sheet, Side side) {
+    if (!sheet.parts(side).empty())
+        return sheet.grain == Grain::Calls ? QObject::tr("It has no calls.")
+                                           : QObject::tr("It has no line information.");
+    if (side == Side::Today)
+        return request.proposal.newName.empty()
+                   ? QObject::tr("No place was found for it in today's code. Press F to pick a function.")
+                   : QObject::tr("It has no calls.");
+    if (!request.analysis->baseline)
+        return QObject::tr("The profile does not say what the trained code looked like. Add that code, or "
+                           "its snapshot, as the baseline under File > Change Inputs.");
+    return QObject::tr("The baseline has no code for this record.");
+}
+
+} // namespace
+
+Sheet makeSheet(const SheetRequest& request) {
+    Sheet sheet = {request.proposal.key, request.proposal.function};
+    sheet.comparison = request.analysis->recoverer->compare(request.proposal, request.decisions);
+    sheet.excerpts = readExcerpts(*request.analysis, request.proposal, sheet.comparison, request.roots);
+    sheet.grain = request.grain.value_or(defaultGrain(sheet));
+    Sides<Strip> strips;
+    for (const Side side : bothSides) {
+        strips[side] = makeStrip(sheet.parts(side), sheet.excerpts[side], sheet.grain);
+        if (strips[side].cells.empty())
+            sheet.absences[side] = whyEmpty(request, sheet, side);
+    }
+    const bool hasBothTexts = sheet.grain == Grain::Source && !sheet.excerpts.trained.lines.isEmpty() &&
+                              !sheet.excerpts.today.lines.isEmpty();
+    spread(sheet, strips, hasBothTexts ? alignText(strips) : alignPairs(strips, sheet.comparison.pairs));
+    addJoins(sheet, strips);
+    judgeCells(sheet);
+    survey(sheet);
+    return sheet;
+}
+
+} // namespace pgolens

@@ -1,0 +1,63 @@
+#include "views/triage/sheet/Sheet.h"
+
+#include "core/support/Format.h"
+#include "views/shell/Text.h"
+
+#include <QObject>
+
+namespace pgolens {
+
+int confidencePercent(double confidence) {
+    // Confidences pass through `float`, which makes 0.9 a little less.
+    return static_cast<int>(confidence * 100 + 1e-4);
+}
+
+QString confidenceText(double confidence) {
+    return QString::number(confidencePercent(confidence)) + '%';
+}
+
+QString Sheet::describe(Spot spot) const {
+    const Cell& cell = (*this)[spot];
+    if (cell.parts.empty())
+        return {};
+    if (!cell.joins.empty()) {
+        const PartPair& pair = comparison.pairs[joins[cell.joins.front()].pair];
+        const QString ends = toQt(printable(comparison.before[pair.before].label)) + u"  →  "_qs +
+                             toQt(printable(comparison.after[pair.after].label));
+        return ends + '\n' +
+               (pair.isPinned ? QObject::tr("Pinned by you.")
+                              : QObject::tr("Confidence %1: %2.")
+                                    .arg(confidenceText(pair.confidence), toQt(pair.evidence)));
+    }
+    const QString label = toQt(printable(parts(spot.side)[cell.parts.front()].label));
+    if (cell.fate != Fate::Unpaired)
+        return label;
+    return label + '\n' +
+           (spot.side == Side::Trained ? QObject::tr("Nothing in today's code is paired with it.")
+                                       : QObject::tr("Nothing in the trained code is paired with it."));
+}
+
+std::optional<Sides<std::string>> Sheet::pinBetween(Spot one, Spot other) const {
+    if (one.side == other.side)
+        return std::nullopt;
+    for (const bool isCall : {true, false}) {
+        Sides<std::string> anchors;
+        for (const Spot spot : {one, other})
+            for (const std::uint32_t index : llvm::reverse((*this)[spot].parts))
+                if (const Part& part = parts(spot.side)[index]; part.isCall == isCall)
+                    anchors[spot.side] = part.anchor;
+        if (!anchors.trained.empty() && !anchors.today.empty())
+            return anchors;
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> Sheet::pinsAt(Spot spot) const {
+    std::vector<std::string> anchors;
+    for (const std::uint32_t join : (*this)[spot].joins)
+        if (const PartPair& pair = comparison.pairs[joins[join].pair]; pair.isPinned)
+            anchors.push_back(comparison.before[pair.before].anchor);
+    return anchors;
+}
+
+} // namespace pgolens
