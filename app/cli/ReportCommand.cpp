@@ -62,8 +62,7 @@ private:
         std::vector<Report> reports;
         for (const Analysis& analysis : *analyses)
             if (reports.empty() || reports.back().match().profile != analysis.match().profile)
-                reports.push_back({analysis.recovery, analysis.diagnoses,
-                                   healthSentence(*analysis.recovery, analysis.baseline.get())});
+                reports.push_back({analysis.recovery, analysis.diagnoses, analysis.health});
         return reports;
     }
 

@@ -85,8 +85,7 @@ void exportReport(QWidget* window, Explorer& explorer) {
     if (options.format == ReportFormat::Text || options.format == ReportFormat::Markdown)
         options.top = 20;
     exportInBackground(explorer, path, [path, options, analysis = explorer.analysis()](Job&) {
-        const Report report = {analysis->recovery, analysis->diagnoses,
-                               healthSentence(*analysis->recovery, analysis->baseline.get())};
+        const Report report = {analysis->recovery, analysis->diagnoses, analysis->health};
         return writeFile(path.toStdString(), [&](llvm::raw_ostream& out) {
             writeReports(report, options, out);
             return Error::success();

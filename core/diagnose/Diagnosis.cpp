@@ -4,7 +4,8 @@
 
 namespace pgolens {
 
-std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* /*baseline*/) {
+std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* /*baseline*/,
+                                const std::optional<PipelineFit>& /*pipeline*/) {
     Diagnosis found = {"path-prefix", {}, "Run pgolens repair, which rewrites the names."};
     for (const Proposal& proposal : recovery.proposals) {
         const KeyParts before = splitKey((*recovery.match)[proposal.function].name.text());

@@ -3,7 +3,8 @@
 
 namespace pgolens {
 
-std::string healthSentence(const Recovery& recovery, const Program* baseline) {
+std::string healthSentence(const Recovery& recovery, const Program* baseline,
+                           llvm::ArrayRef<Diagnosis> /*diagnoses*/) {
     const Match& match = *recovery.match;
     const Weights& weights = match.weights;
     const auto percent = [&](std::uint64_t part) { return formatPercent(shareOf(part, weights.total())); };

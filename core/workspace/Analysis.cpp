@@ -86,10 +86,11 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
 }
 
 Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, const RecoveryOptions& options) {
-    Analysis result = {analysis.baseline, analysis.recoverer, analysis.recovery};
+    Analysis result = {analysis.baseline, analysis.recoverer, analysis.recovery, analysis.pipeline};
     if (analysis.recoverer)
         result.recovery = std::make_shared<const Recovery>(analysis.recoverer->recover(decisions, options));
-    result.diagnoses = diagnose(*result.recovery, analysis.baseline.get());
+    result.diagnoses = diagnose(*result.recovery, analysis.baseline.get(), analysis.pipeline);
+    result.health = healthSentence(*result.recovery, analysis.baseline.get(), result.diagnoses);
     return result;
 }
 

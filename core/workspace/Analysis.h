@@ -13,7 +13,11 @@ struct Analysis {
     /// Null where nothing could be matched: without code, or for a kind that can only be browsed.
     std::shared_ptr<const Recoverer> recoverer;
     std::shared_ptr<const Recovery> recovery;
+    /// Other flags under which the profile fits the code better, if a trial found any.
+    std::optional<PipelineFit> pipeline;
     std::vector<Diagnosis> diagnoses;
+    /// One sentence on the profile's health, and on what to do about it.
+    std::string health;
 
     const Match& match() const { return *recovery->match; }
 };

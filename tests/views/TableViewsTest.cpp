@@ -60,8 +60,9 @@ QByteArray context(const char* leaf, const char* caller, int bytes, int lifetime
 }
 
 QByteArray memoryProfile() {
-    return "---\nHeapProfileRecords:\n  - GUID: make\n    AllocSites:\n" + context("make", "keep", 4096, 300'000, 1) +
-           context("make", "churn", 2048, 10, 50'000) + "  - GUID: load\n    AllocSites:\n" + context("load", "main", 512, 20'000, 1) + "...\n";
+    return "---\nHeapProfileRecords:\n  - GUID: make\n    AllocSites:\n" +
+           context("make", "keep", 4096, 300'000, 1) + context("make", "churn", 2048, 10, 50'000) +
+           "  - GUID: load\n    AllocSites:\n" + context("load", "main", 512, 20'000, 1) + "...\n";
 }
 
 Inputs alone(const QString& profile) {
@@ -79,7 +80,7 @@ private Q_SLOTS:
         const View* overview = window.showView("overview");
         const Analysis& analysis = *window.explorer().analysis();
         const QString text = visibleText(overview);
-        VERIFY_CONTAINS(text, healthSentence(*analysis.recovery, analysis.baseline.get()).c_str());
+        VERIFY_CONTAINS(text, analysis.health.c_str());
         VERIFY_CONTAINS(text, "Hot threshold");
         for (const Diagnosis& diagnosis : analysis.diagnoses)
             VERIFY_CONTAINS(text, diagnosis.remedy.c_str());
@@ -101,7 +102,9 @@ private Q_SLOTS:
         QDir::setCurrent(before);
         QTest::mouseClick(window.find<QPushButton>("Copy the command"), Qt::LeftButton);
         sandbox.must({"sh", "-c", QApplication::clipboard()->text()}, {"PATH=" + buildPath("bin")});
-        VERIFY_CONTAINS(sandbox.must({"llvm-profdata-22", "show", "--all-functions", "repaired.profdata"}).out, "countTokens");
+        VERIFY_CONTAINS(
+            sandbox.must({"llvm-profdata-22", "show", "--all-functions", "repaired.profdata"}).out,
+            "countTokens");
     }
 
     void overviewOfAProfileAlone() {
@@ -110,7 +113,8 @@ private Q_SLOTS:
         const QString text = visibleText(window.showView("overview"));
         VERIFY_CONTAINS(text, "Heaviest functions");
         VERIFY_CONTAINS(text, "1,900 counts");
-        QCOMPARE(columnTexts(window.find<Table>("Costliest losses"), "Share"), QStringList({"52.6%", "36.8%", "10.5%"}));
+        QCOMPARE(columnTexts(window.find<Table>("Costliest losses"), "Share"),
+                 QStringList({"52.6%", "36.8%", "10.5%"}));
     }
 
     void targetsAreMarked() {
@@ -122,7 +126,8 @@ private Q_SLOTS:
         QCOMPARE(columnTexts(sites, "Kind"), QStringList({"indirect call", "memory size"}));
         clickRow(sites, 0);
         QCOMPARE(columnTexts(targets, "Share"), QStringList({"70.0%", "20.0%", "6.0%", "3.0%", "1.0%"}));
-        QCOMPARE(columnTexts(targets, "Notes").mid(0, 3), QStringList({"promoted", "promoted", "unresolved"}));
+        QCOMPARE(columnTexts(targets, "Notes").mid(0, 3),
+                 QStringList({"promoted", "promoted", "unresolved"}));
         VERIFY_CONTAINS(cellText(targets, 3, "Notes"), "cut off");
 
         QTest::keyClick(sites->grid(), Qt::Key_Down);
@@ -139,7 +144,8 @@ private Q_SLOTS:
 
     void sampledCallsHaveTargets() {
         const Sandbox sandbox;
-        const TestWindow window(alone(sandbox.write("samples", "main:100:1\n 2: 40 left:30 right:10\n 3: 60\n")));
+        const TestWindow window(
+            alone(sandbox.write("samples", "main:100:1\n 2: 40 left:30 right:10\n 3: 60\n")));
         window.showView("values");
         QCOMPARE(columnTexts(window.find<Table>("Value sites"), "Place"), QStringList{"+2"});
         QCOMPARE(columnTexts(window.find<Table>("Targets"), "Target"), QStringList({"left", "right"}));
@@ -197,9 +203,11 @@ private Q_SLOTS:
         window.showProfile(ProfileKind::MemProf);
         window.showView("allocations");
         const std::vector<AllocationMatch>& contexts = window.explorer().match()->allocations;
-        const auto lost = llvm::find_if(contexts, [](const AllocationMatch& each) { return each.failingFrame; });
+        const auto lost =
+            llvm::find_if(contexts, [](const AllocationMatch& each) { return each.failingFrame; });
         QVERIFY(lost != contexts.end());
-        window.explorer().select({.function = lost->function, .allocation = AllocationId(lost - contexts.begin())});
+        window.explorer().select(
+            {.function = lost->function, .allocation = AllocationId(lost - contexts.begin())});
         waitUntilIdle();
         QCOMPARE(window.find<Table>("Stack")->currentRow(), *lost->failingFrame);
         VERIFY_CONTAINS(window.find<QTextBrowser>("Why")->toPlainText(), lost->cause.str().c_str());

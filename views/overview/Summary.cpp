@@ -77,8 +77,7 @@ Summary summarize(const Analysis& analysis) {
     std::vector<FunctionId> worst = worstFunctions(match, listedFunctions);
     if (isCompared(match))
         std::erase_if(worst, [&match](FunctionId id) { return match[id].weights.lost() == 0; });
-    return {toQt(healthSentence(*analysis.recovery, analysis.baseline.get())), std::move(worst),
-            factsOf(analysis)};
+    return {toQt(analysis.health), std::move(worst), factsOf(analysis)};
 }
 
 } // namespace pgolens
