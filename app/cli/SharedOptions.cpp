@@ -5,9 +5,7 @@
 #include "core/workspace/ProjectFile.h"
 
 namespace pgolens {
-namespace {
 
-/// An option that may be repeated, and takes one value each time, so that it never swallows a CODE argument.
 CLI::Option* addRepeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
                            const std::string& type, const std::string& help) {
     return command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
@@ -43,8 +41,6 @@ void declareMatchOptions(CLI::App& command, MatchOptions& options) {
         ->capture_default_str()
         ->group(group);
 }
-
-} // namespace
 
 void declareCodeOptions(CLI::App& command, CodeOptions& options) {
     const std::string group = "Code";

@@ -5,11 +5,18 @@
 
 namespace pgolens {
 
+/// An option that may be repeated, and takes one value each time, so that it never swallows a CODE argument.
+CLI::Option* addRepeatable(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                           const std::string& type, const std::string& help);
+
 /// `-O`, `--as-is`, `--mllvm`, `--clang`, `--include` and `--exclude`, with `--no-cache`.
 void declareCodeOptions(CLI::App& command, CodeOptions& options);
 
 /// `--kind`, `--binary` and `--remap`.
 void declareProfileOptions(CLI::App& command, ProfileOptions& options);
+
+/// `--cold-lifetime`, `--cold-density`, `--hot-density` and `--misexpect-tolerance`.
+void declareMatchOptions(CLI::App& command, MatchOptions& options);
 
 /// The options of a command that matches profiles to code.
 struct MatchingArguments {

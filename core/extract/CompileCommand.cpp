@@ -41,41 +41,93 @@ llvm::ArrayRef<std::string> withoutLauncher(llvm::ArrayRef<std::string> argument
 }
 
 bool hasSourceExtension(StringRef file) {
-    return isAnyOf(path::extension(file), {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX", ".m",
-                                           ".mm", ".M", ".i", ".ii", ".cppm", ".ccm", ".cxxm", ".c++m"});
+    return isAnyOf(path::extension(file),
+                   {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP", ".CXX", ".m", ".mm",
+                    ".M", ".i", ".ii", ".cppm", ".ccm", ".cxxm", ".c++m"});
 }
 
 /// Flags that name, in the next argument, a file to write or a target in one.
 bool takesOutput(StringRef flag) {
-    return isAnyOf(flag, {"-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-serialize-diagnostics", "--serialize-diagnostics",
-                          "-dependency-file", "-dependency-dot", "-header-include-file", "-module-dependency-dir",
-                          "-gen-cdb-fragment-path", "-dumpdir", "-index-store-path", "-index-unit-output-path",
-                          "-split-dwarf-file", "-split-dwarf-output", "-opt-record-file", "-stack-usage-file"});
+    return isAnyOf(flag, {"-o",
+                          "--output",
+                          "-MF",
+                          "-MT",
+                          "-MQ",
+                          "-MJ",
+                          "-serialize-diagnostics",
+                          "--serialize-diagnostics",
+                          "-dependency-file",
+                          "-dependency-dot",
+                          "-header-include-file",
+                          "-module-dependency-dir",
+                          "-gen-cdb-fragment-path",
+                          "-dumpdir",
+                          "-index-store-path",
+                          "-index-unit-output-path",
+                          "-split-dwarf-file",
+                          "-split-dwarf-output",
+                          "-opt-record-file",
+                          "-stack-usage-file"});
 }
 
 bool takesValue(StringRef flag) {
     return takesOutput(flag) ||
-           isAnyOf(flag, {"-x", "-D", "-U", "-I", "-F", "-include", "-include-pch", "-imacros", "-isystem", "-iquote",
-                          "-idirafter", "-isysroot", "-mllvm", "-target", "-arch", "-Xlinker", "-Xassembler", "-main-file-name"});
+           isAnyOf(flag, {"-x", "-D", "-U", "-I", "-F", "-include", "-include-pch", "-imacros", "-isystem",
+                          "-iquote", "-idirafter", "-isysroot", "-mllvm", "-target", "-arch", "-Xlinker",
+                          "-Xassembler", "-main-file-name"});
+}
+
+/// As in "-oa.o".
+bool isJoinedOutput(StringRef flag) {
+    return flag.starts_with("-o") && !isAnyOf(flag, {"-objcmt-*", "-object*", "-opaque-*", "-opt-record-*"});
 }
 
 bool choosesOutput(StringRef flag) {
-    return takesOutput(flag) || (flag.starts_with("-o") && !flag.starts_with("-obj") && !flag.starts_with("-op")) ||
-           isAnyOf(flag, {"-c", "-S", "-E", "-M*", "-Wp,-M*", "--output=*", "--write-dependencies",
-                          "--write-user-dependencies", "-emit-llvm", "-fsyntax-only", "--precompile", "-fembed-bitcode*",
-                          "-save-temps*", "--save-temps*", "-save-stats*", "--save-stats*", "-stats-file=*",
-                          "-ftime-trace*", "-ftime-report*", "-fsave-optimization-record*", "-foptimization-record-*",
-                          "-gsplit-dwarf*", "-fmodule-output*", "-fmodules-cache-path=*", "-fcrash-diagnostics*",
-                          "-gen-reproducer*", "-fproc-stat-report*", "-fstack-usage", "-fthin-link-bitcode=*",
-                          "-fcolor-diagnostics", "-fdiagnostics-color*", "-R*", "-H", "-v"});
+    return takesOutput(flag) || isJoinedOutput(flag) ||
+           isAnyOf(flag, {"-c",
+                          "-S",
+                          "-E",
+                          "-M*",
+                          "-Wp,-M*",
+                          "--output=*",
+                          "--write-dependencies",
+                          "--write-user-dependencies",
+                          "-emit-llvm",
+                          "-fsyntax-only",
+                          "--precompile",
+                          "-fembed-bitcode*",
+                          "-save-temps*",
+                          "--save-temps*",
+                          "-save-stats*",
+                          "--save-stats*",
+                          "-stats-file=*",
+                          "-ftime-trace*",
+                          "-ftime-report*",
+                          "-fsave-optimization-record*",
+                          "-foptimization-record-*",
+                          "-gsplit-dwarf*",
+                          "-fmodule-output*",
+                          "-fmodules-cache-path=*",
+                          "-fcrash-diagnostics*",
+                          "-gen-reproducer*",
+                          "-fproc-stat-report*",
+                          "-fstack-usage",
+                          "-fthin-link-bitcode=*",
+                          "-fdiscard-value-names",
+                          "-fcolor-diagnostics",
+                          "-fdiagnostics-color*",
+                          "-R*",
+                          "-H",
+                          "-v"});
 }
 
 bool usesProfile(StringRef flag) {
     if (isAnyOf(flag, {"-fprofile-sample-accurate", "-fauto-profile-accurate"}))
         return false;
-    return isAnyOf(flag, {"-fprofile-*", "-fno-profile-*", "-fauto-profile*", "-fno-auto-profile", "-fcs-profile-generate*",
-                          "-fmemory-profile*", "-ftemporal-profile", "-fcoverage-mapping", "-fcoverage-mcdc",
-                          "-ftest-coverage", "--coverage", "-coverage*", "-fno-pseudo-probe-for-profiling"});
+    return isAnyOf(flag, {"-fprofile-*", "-fno-profile-*", "-fauto-profile*", "-fno-auto-profile",
+                          "-fcs-profile-generate*", "-fmemory-profile*", "-ftemporal-profile",
+                          "-fcoverage-mapping", "-fcoverage-mcdc", "-ftest-coverage", "--coverage",
+                          "-coverage*", "-fno-pseudo-probe-for-profiling"});
 }
 
 /// One flag of a command with its value, if it takes one, and the "-Xclang" or the like before each.
@@ -156,17 +208,39 @@ std::optional<UnitSource> unitOfCommand(llvm::ArrayRef<std::string> arguments, c
         noteSettings(option, unit);
         if (option.flag == "-include-pch")
             includeHeaderItself(option, arguments, unit);
-        else if (!choosesOutput(option.flag) && !usesProfile(option.flag) && !isOtherSource(option.flag, unit))
+        else if (!choosesOutput(option.flag) && !usesProfile(option.flag) &&
+                 !isOtherSource(option.flag, unit))
             llvm::append_range(unit.command, option.spelling);
     }
     return isSource ? std::optional(std::move(unit)) : std::nullopt;
+}
+
+CommandFiles filesOfCommand(llvm::ArrayRef<std::string> arguments) {
+    CommandFiles files;
+    bool hasLanguage = false;
+    llvm::ArrayRef<std::string> rest = withoutLauncher(arguments);
+    for (rest = rest.drop_front(rest.empty() ? 0 : 1); !rest.empty();) {
+        const Option option = takeOption(rest);
+        if (isAnyOf(option.flag, {"-o", "--output"}))
+            files.object = option.value;
+        else if (isJoinedOutput(option.flag))
+            files.object = option.flag.drop_front(2);
+        else if (option.flag.starts_with("-x"))
+            hasLanguage = true;
+        else if (!option.flag.starts_with("-") && (hasLanguage || hasSourceExtension(option.flag)))
+            files.sources.push_back(option.flag.str());
+    }
+    if (files.object.empty() && !files.sources.empty())
+        files.object = path::stem(files.sources.front()).str() + ".o";
+    return files;
 }
 
 void replaceCompiler(UnitSource& source, const std::string& clang) {
     const bool isForCpp = driverName(source.command.front()).ends_with("++");
     source.command.front() = StringRef(clang).contains('/') ? absolutePath(clang) : clang;
     if (isForCpp != driverName(clang).ends_with("++"))
-        source.command.insert(source.command.begin() + 1, isForCpp ? "--driver-mode=g++" : "--driver-mode=gcc");
+        source.command.insert(source.command.begin() + 1,
+                              isForCpp ? "--driver-mode=g++" : "--driver-mode=gcc");
 }
 
 std::string findCompiler(const UnitSource& source) {
@@ -175,7 +249,8 @@ std::string findCompiler(const UnitSource& source) {
         const std::string program = absolutePath(name, source.directory);
         return fs::can_execute(program) ? program : std::string();
     }
-    const llvm::ErrorOr<std::string> program = name.empty() ? std::string() : llvm::sys::findProgramByName(name);
+    const llvm::ErrorOr<std::string> program =
+        name.empty() ? std::string() : llvm::sys::findProgramByName(name);
     return program ? *program : std::string();
 }
 
@@ -192,7 +267,8 @@ std::string objectionToCompiler(const UnitSource& source) {
 
 std::string notClang(StringRef compiler) {
     return "the compiler " + compiler.str() +
-           " is not clang, and LLVM's profiles fit only code that clang compiles; configure the build with clang, "
+           " is not clang, and LLVM's profiles fit only code that clang compiles; configure the build with "
+           "clang, "
            "or pass --clang to run its commands with one";
 }
 

@@ -11,6 +11,14 @@ namespace pgolens {
 std::optional<UnitSource> unitOfCommand(llvm::ArrayRef<std::string> arguments, const std::string& file,
                                         const std::string& directory);
 
+struct CommandFiles {
+    std::vector<std::string> sources;
+    std::string object;
+};
+
+/// The C-family sources that a build's command names, and the file that it compiles them to.
+CommandFiles filesOfCommand(llvm::ArrayRef<std::string> arguments);
+
 /// Has `clang` run the command, in the language mode of its own compiler.
 void replaceCompiler(UnitSource& source, const std::string& clang);
 

@@ -15,4 +15,10 @@ struct CompileDatabase {
 /// Reads a compile_commands.json in either of its forms. It runs nothing.
 Expected<CompileDatabase> readCompileDatabase(const std::string& path);
 
+/// The same for one command that runs in the working folder: an entry for each source file that it names.
+CompileDatabase databaseOfCommand(llvm::ArrayRef<std::string> command);
+
+/// The object file that such a command writes.
+std::string objectOfCommand(llvm::ArrayRef<std::string> command);
+
 } // namespace pgolens

@@ -29,11 +29,16 @@ bool isMangledDeclaration(llvm::StringRef symbol) {
     return symbol.starts_with("_Z") && !symbol.starts_with("_ZT") && !symbol.starts_with("_ZG");
 }
 
-Unit renamed(Unit unit, const UniqueNames& names) {
+llvm::DenseMap<Name, Name> newNamesIn(const Unit& unit, const UniqueNames& names) {
     llvm::DenseMap<Name, Name> newNames;
     for (const Function& function : unit.functions)
-        if (function.linkage == Linkage::Local)
-            newNames[function.name] = names.of(function.name, unit.pendingSuffix);
+        if (function.linkage == Linkage::Local && !unit.pendingSuffix.empty())
+            if (const Name name = names.of(function.name, unit.pendingSuffix); name != function.name)
+                newNames[function.name] = name;
+    return newNames;
+}
+
+Unit renamed(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
     const auto rename = [&newNames](Name& name) {
         const Name old = std::exchange(name, newNames.lookup_or(name, name));
         return name != old;
@@ -73,22 +78,26 @@ Name UniqueNames::of(Name symbol, llvm::StringRef suffix) const {
     if (found == statics_.end())
         return symbol;
     const std::vector<Name>& models = found->second;
-    const auto own = std::ranges::find_if(models, [suffix](Name name) { return name.text().ends_with(suffix); });
+    const auto own =
+        std::ranges::find_if(models, [suffix](Name name) { return name.text().ends_with(suffix); });
     // Another suffix means that the file had another path in training.
     return own != models.end() ? *own : uniqueNameLike(std::ranges::min(models), symbol, suffix);
 }
 
 std::shared_ptr<const Program> withUniqueNames(std::shared_ptr<const Program> program,
                                                llvm::ArrayRef<Name> profileNames) {
-    if (!program || std::ranges::all_of(program->units(), [](const auto& unit) { return unit->pendingSuffix.empty(); }))
+    if (!program ||
+        std::ranges::all_of(program->units(), [](const auto& unit) { return unit->pendingSuffix.empty(); }))
         return program;
     const UniqueNames names(profileNames);
     if (names.empty())
         return program;
     std::vector<std::shared_ptr<const Unit>> units = program->units();
     for (std::shared_ptr<const Unit>& unit : units)
-        if (!unit->pendingSuffix.empty())
-            unit = std::make_shared<const Unit>(renamed(*unit, names));
+        if (const llvm::DenseMap<Name, Name> newNames = newNamesIn(*unit, names); !newNames.empty())
+            unit = std::make_shared<const Unit>(renamed(*unit, newNames));
+    if (units == program->units())
+        return program;
     return std::make_shared<const Program>(program->stage(), std::move(units), program->failedUnits(),
                                            program->profileDigests());
 }
@@ -97,7 +106,9 @@ Name uniqueNameLike(Name model, Name identifier, llvm::StringRef suffix) {
     const std::optional<StaticName> parts = parseStaticName(model.text());
     if (!parts || identifier.text().starts_with("_Z"))
         return identifier;
-    return Name(("_ZL" + llvm::Twine(identifier.text().size()) + identifier.text() + parts->parameters + suffix).str());
+    return Name(
+        ("_ZL" + llvm::Twine(identifier.text().size()) + identifier.text() + parts->parameters + suffix)
+            .str());
 }
 
 std::string uniqueSuffixOf(llvm::StringRef sourceFile) {

@@ -1,5 +1,7 @@
 #include "core/workspace/Analysis.h"
 
+#include "core/profile/SampleNames.h"
+#include "core/program/UniqueNames.h"
 #include "core/repair/Repair.h"
 #include "core/workspace/CodeLoader.h"
 #include "core/workspace/ProfileLayers.h"
@@ -72,6 +74,11 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
                            const MatchOptions& matchOptions, const Decisions& decisions,
                            const RecoveryOptions& recoveryOptions, Job& job) {
     job.report({"Matching the profile"});
+    if (stageFor(*profile, kind) == Stage::Probes) {
+        const std::vector<Name> names = namesIn(*profile->sample);
+        program = withUniqueNames(std::move(program), names);
+        baseline = withUniqueNames(std::move(baseline), names);
+    }
     const auto match = std::make_shared<const Match>(
         matchProfile(std::move(profile), kind, std::move(program), matchOptions, job));
     if (Error error = job.checkCancelled())

@@ -62,11 +62,35 @@ public:
         return Error::success();
     }
 
+    /// Fails, with `path` in the message, if no command has a compiler that can be used.
+    Error addCommands(CompileDatabase database, const std::string& path) {
+        for (FailedUnit& failure : database.failedUnits)
+            if (filter_.takes(failure.name))
+                list_.failedUnits.push_back(std::move(failure));
+
+        std::string objection;
+        bool hasUsableUnit = false;
+        for (UnitSource& unit : database.units) {
+            if (!filter_.takes(unit.path))
+                continue;
+            if (!options_.clang.empty())
+                replaceCompiler(unit, options_.clang);
+            objection = objectionTo(unit);
+            hasUsableUnit = hasUsableUnit || objection.empty();
+            if (objection.empty())
+                addCommand(std::move(unit));
+            else
+                list_.failedUnits.push_back({unit.path, unit.path + ": " + objection});
+        }
+        return hasUsableUnit || objection.empty() ? Error::success() : fileProblem(path, objection);
+    }
+
     CodeList take() { return std::move(list_); }
 
 private:
     Error addFolder(const std::string& folder) {
-        if (const std::string database = joinPath(folder, "compile_commands.json"); fs::is_regular_file(database))
+        if (const std::string database = joinPath(folder, "compile_commands.json");
+            fs::is_regular_file(database))
             return addDatabase(database);
         Expected<std::vector<std::string>> files = filesUnder(folder);
         if (!files)
@@ -92,25 +116,7 @@ private:
         if (database->units.empty() && database->failedUnits.empty())
             return fileProblem(path, "this compile database has no C or C++ entry");
         list_.databases.push_back(absolutePath(path));
-        for (FailedUnit& failure : database->failedUnits)
-            if (filter_.takes(failure.name))
-                list_.failedUnits.push_back(std::move(failure));
-
-        std::string objection;
-        bool hasUsableUnit = false;
-        for (UnitSource& unit : database->units) {
-            if (!filter_.takes(unit.path))
-                continue;
-            if (!options_.clang.empty())
-                replaceCompiler(unit, options_.clang);
-            objection = objectionTo(unit);
-            hasUsableUnit = hasUsableUnit || objection.empty();
-            if (objection.empty())
-                addCommand(std::move(unit));
-            else
-                list_.failedUnits.push_back({unit.path, unit.path + ": " + objection});
-        }
-        return hasUsableUnit || objection.empty() ? Error::success() : fileProblem(path, objection);
+        return addCommands(std::move(*database), path);
     }
 
     const std::string& objectionTo(const UnitSource& unit) {
@@ -131,7 +137,10 @@ private:
     void addIr(const std::string& file) {
         const std::string path = absolutePath(file);
         if (filter_.takes(path))
-            addUnit({.path = path, .optLevel = options_.optLevel, .llvmOptions = options_.llvmOptions, .asIs = options_.asIs});
+            addUnit({.path = path,
+                     .optLevel = options_.optLevel,
+                     .llvmOptions = options_.llvmOptions,
+                     .asIs = options_.asIs});
     }
 
     void addUnit(UnitSource unit) {
@@ -174,6 +183,13 @@ Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions
     if (!paths.empty() && list.units.empty() && list.snapshots.empty() && list.failedUnits.empty())
         return fileProblem(llvm::join(paths, ", "), "--include and --exclude leave no unit");
     return list;
+}
+
+Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options) {
+    Lister lister(options, UnitFilter());
+    if (Error error = lister.addCommands(databaseOfCommand(command), command.front()))
+        return error;
+    return lister.take();
 }
 
 } // namespace pgolens

@@ -22,6 +22,9 @@ struct CodeList {
 /// `paths` are IR files, folders of them, compile databases or their folders, and snapshots.
 Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions& options);
 
+/// The units of one compile command, which runs in the working folder. It may have none.
+Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options);
+
 /// Extracts the units in worker processes, through the cache. A unit that fails is in `failedUnits()`.
 Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage,
                                                      const CodeOptions& options, Job& job);
@@ -33,7 +36,7 @@ Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
 /// Saves the code's facts at one stage or at all, and joins the snapshots among it. If units fail, they are
 /// returned and nothing is written.
 Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
-                                               llvm::ArrayRef<std::string> profileDigests, const std::string& path,
-                                               const CodeOptions& options, Job& job);
+                                               llvm::ArrayRef<std::string> profileDigests,
+                                               const std::string& path, const CodeOptions& options, Job& job);
 
 } // namespace pgolens

@@ -1,0 +1,152 @@
+#include "app/cli/SharedOptions.h"
+#include "core/extract/CompileDatabase.h"
+#include "core/recover/BaselineCheck.h"
+#include "core/support/Files.h"
+#include "core/workspace/CodeLoader.h"
+#include "core/workspace/ProfileFiles.h"
+
+#include <llvm/Support/Program.h>
+
+namespace pgolens {
+namespace {
+
+const std::map<std::string, Stage> stageOfKind = {{"instr", Stage::Instr},
+                                                  {"memprof", Stage::Instr},
+                                                  {"sample", Stage::Lines},
+                                                  {"probe", Stage::Probes},
+                                                  {"cs", Stage::Probes}};
+
+Error launch(llvm::ArrayRef<std::string> command) {
+    const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
+    if (!program)
+        return fileProblem(command.front(), "there is no such program");
+    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+    std::string failure;
+    if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {}, 0, 0, &failure) == 0)
+        return Error::success();
+    return fileProblem(command.front(), failure.empty() ? "the compilation failed" : failure);
+}
+
+class SnapshotCommand final : public Command {
+public:
+    void declareOptions(CLI::App& command) override {
+        command.add_option("CODE", code_, "IR files, folders of them, compile_commands.json or snapshots")
+            ->type_name("");
+        CLI::Option* output = command.add_option("-o,--output", output_, "The snapshot")->type_name("OUT");
+        addRepeatable(command, "-p,--profile", profiles_, "PROFILE",
+                      "A profile of this code; the snapshot is then a baseline for no other");
+        command
+            .add_option_function<std::string>(
+                "--kind", [this](const std::string& kind) { stage_ = stageOfKind.at(kind); },
+                "Save only what one kind of profile needs: instr, sample, probe, cs or memprof")
+            ->type_name("KIND")
+            ->check(CLI::IsMember(stageOfKind).description(""));
+        command
+            .add_option("--binary", profileOptions_.binary, "The profiled program, for a raw MemProf profile")
+            ->type_name("FILE");
+
+        const std::string group = "Build steps";
+        CLI::Option* list =
+            command.add_option("--list", list_, "Take more CODE from this file, one path on each line")
+                ->type_name("FILE")
+                ->group(group);
+        command.add_flag("--command", isCommand_, "CODE is one compile command, given after --")
+            ->excludes(list)
+            ->group(group);
+        command
+            .add_flag("--launch", launches_,
+                      "As --command, but run it first, and save the snapshot as its OBJECT.pgosnap")
+            ->excludes(list, output)
+            ->group(group);
+        declareCodeOptions(command, options_);
+    }
+
+    Expected<ExitStatus> run(Job& job) override {
+        if (Error error = completeArguments())
+            return error;
+        if (Error error = launches_ ? launch(code_) : Error::success())
+            return error;
+        Expected<CodeList> code =
+            isCommand_ || launches_ ? listCommand(code_, options_) : listCode(code_, options_);
+        if (!code)
+            return code.takeError();
+        // A launcher also meets commands that compile no unit, as for a precompiled header.
+        if (code->units.empty() && code->snapshots.empty() && code->failedUnits.empty())
+            return launches_ ? Expected<ExitStatus>(ExitStatus::Done)
+                             : problem("the command compiles no C or C++ source file");
+
+        std::vector<std::string> inputs = code->files();
+        llvm::append_range(inputs, profiles_);
+        inputs.insert(inputs.end(), {list_, profileOptions_.binary});
+        if (Error error = checkNotAnInput(output_, inputs))
+            return error;
+        for (const std::string& profile : profiles_)
+            if (Error error = addDigests(profile, *code, job))
+                return error;
+        Expected<std::vector<FailedUnit>> failed =
+            snapshotCode(*code, stage_, digests_, output_, options_, job);
+        if (!failed)
+            return failed.takeError();
+        if (reportFailedUnits(*failed) != ExitStatus::Done)
+            return problem("nothing was written, since not all of the code could be read");
+        return ExitStatus::Done;
+    }
+
+private:
+    Error completeArguments() {
+        if (!list_.empty()) {
+            Expected<std::unique_ptr<llvm::MemoryBuffer>> list = readFile(list_);
+            if (!list)
+                return list.takeError();
+            const std::string text = normalizeText((*list)->getBuffer());
+            for (const llvm::StringRef line : llvm::split(text, '\n'))
+                if (!line.trim().empty())
+                    code_.push_back(line.str());
+        }
+        if (code_.empty())
+            return list_.empty() ? problem("CODE is required") : fileProblem(list_, "this list is empty");
+        if (launches_)
+            output_ = objectOfCommand(code_) + ".pgosnap";
+        return output_.empty() ? problem("--output is required") : Error::success();
+    }
+
+    /// A digest is trusted later on, so the profile has to fit now.
+    Error addDigests(const std::string& path, const CodeList& code, Job& job) {
+        std::shared_ptr<const Profile> profile;
+        if (Error error = loadProfile(path, profileOptions_, job).moveInto(profile))
+            return error;
+        for (const ProfileKind kind : profile->kinds()) {
+            const Stage stage = stageFor(*profile, kind);
+            if (stage != stage_.value_or(stage))
+                return fileProblem(path,
+                                   "--kind leaves out the facts that this " + describeKind(kind) + " needs");
+            Expected<std::shared_ptr<const Program>> loaded = loadProgram(code, stage, options_, job);
+            if (!loaded)
+                return loaded.takeError();
+            // Without the digests that joined snapshots may bring, so that the fit itself is checked.
+            const auto program = std::make_shared<const Program>(stage, (*loaded)->units());
+            if ((*loaded)->failedUnits().empty() && whyNotMatchable(*profile, kind).empty())
+                if (Error error = checkBaseline(matchProfile(profile, kind, program, {}, job), program, job))
+                    return error;
+            digests_.push_back(digestOf(*profile, kind));
+        }
+        return Error::success();
+    }
+
+    std::vector<std::string> code_;
+    std::string list_;
+    bool isCommand_ = false;
+    bool launches_ = false;
+    std::vector<std::string> profiles_;
+    std::vector<std::string> digests_;
+    std::optional<Stage> stage_;
+    std::string output_;
+    CodeOptions options_;
+    ProfileOptions profileOptions_;
+};
+
+const Commands::Add<SnapshotCommand> registration("snapshot",
+                                                  "Save the facts of code as a baseline, or join snapshots");
+
+} // namespace
+} // namespace pgolens
