@@ -74,11 +74,11 @@ void addRecordChanges(ProfileDiff& diff, std::size_t function, bool needsFlips) 
     const InstrRecord after = recordsOf(*diff.after->profile, diff.after->kind).record(*index);
     const InstrRecords& earlier = recordsOf(*diff.before->profile, diff.before->kind);
     const std::optional<std::size_t> partner = findRecord(earlier, after.key.text(), after.hash);
-    if (!partner)
+    const InstrRecord before = partner ? earlier.record(*partner) : InstrRecord();
+    if (!haveSameShape(before, after)) {
+        ++diff.editedFunctions;
         return;
-    const InstrRecord before = earlier.record(*partner);
-    if (!haveSameShape(before, after))
-        return;
+    }
     if (needsFlips)
         addInferredFlips(diff, function, before, after);
     addTargetChanges(diff, function, before, after);

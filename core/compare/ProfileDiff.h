@@ -92,6 +92,9 @@ struct ProfileDiff {
     std::vector<FlippedBranch> flippedBranches;
     std::vector<ChangedTarget> changedTargets;
     std::vector<ChangedHint> changedHints;
+    /// How many functions with weight in both profiles have other code in each, and so no branches and sites
+    /// to compare.
+    std::size_t editedFunctions = 0;
 
     /// Indices into `functions`, by `FunctionMatch::guid` of either side.
     std::unordered_map<Guid, std::size_t> byGuid;

@@ -34,6 +34,18 @@ std::vector<Target> targetsOf(llvm::ArrayRef<SymbolCount> counts) {
     return targets;
 }
 
+bool reaches(const FlatLine& line, const FlatTarget& target) {
+    return std::ranges::find(line.targets, target.symbol, &FlatTarget::symbol) != line.targets.end();
+}
+
+/// llvm-profgen lists the lines without samples too, so that a missing line has no code.
+bool listsIdleLines(const FlatProfile& profile) {
+    return llvm::any_of(profile.functions(), [](const FlatFunction& function) {
+        return llvm::any_of(function.lines,
+                            [](const FlatLine& line) { return line.count == 0 && line.targets.empty(); });
+    });
+}
+
 /// Compares one function of two profiles, location by location.
 class FunctionComparison {
 public:
@@ -48,6 +60,25 @@ public:
             positions_[line.recorded] = line.position;
         for (const LineMatch& line : (*diff.after)[diff.functions[function].after.id].lines)
             positions_[line.recorded] = line.position;
+    }
+
+    /// Whether the same line offset is other code in the two profiles, as after an edit above it.
+    bool haveLinesMoved(bool listsAllLines) const {
+        std::set<Guid> calleesGone;
+        std::vector<Guid> calleesNew;
+        bool hasLineGone = false;
+        bool hasLineNew = false;
+        for (const auto& [location, line] : lines_) {
+            const auto& [before, after] = line;
+            hasLineGone = hasLineGone || (executionsOf(before) != 0 && !after_.lineAt(location));
+            hasLineNew = hasLineNew || (executionsOf(after) != 0 && !before_.lineAt(location));
+            if (before.targets.size() == 1 && !reaches(after, before.targets.front()))
+                calleesGone.insert(before.targets.front().symbol.guid);
+            if (after.targets.size() == 1 && !reaches(before, after.targets.front()))
+                calleesNew.push_back(after.targets.front().symbol.guid);
+        }
+        return (listsAllLines && hasLineGone && hasLineNew) ||
+               llvm::any_of(calleesNew, [&](Guid callee) { return calleesGone.contains(callee); });
     }
 
     void addInferredFlips() {
@@ -109,14 +140,18 @@ void addSampleChanges(ProfileDiff& diff) {
     const FlatProfile after(*diff.after->profile->sample);
     markHotFunctions(diff, *diff.before, before, &FunctionChange::before);
     markHotFunctions(diff, *diff.after, after, &FunctionChange::after);
+    const bool isByLines = !diff.after->profile->sample->isProbeBased;
+    const bool listsAllLines = listsIdleLines(before) && listsIdleLines(after);
     for (const auto [index, function] : llvm::enumerate(diff.functions)) {
         const FlatFunction* earlier = before.find(function.guid);
         const FlatFunction* later = after.find(function.guid);
-        // Under another checksum the same probe is other code.
-        if (function.before.weight == 0 || function.after.weight == 0 || !earlier || !later ||
-            earlier->checksum != later->checksum)
+        if (function.before.weight == 0 || function.after.weight == 0 || !earlier || !later)
             continue;
         FunctionComparison comparison(diff, index, *earlier, *later);
+        if (isByLines ? comparison.haveLinesMoved(listsAllLines) : earlier->checksum != later->checksum) {
+            ++diff.editedFunctions;
+            continue;
+        }
         if (!addExactFlips(diff, index))
             comparison.addInferredFlips();
         comparison.addTargetChanges();

@@ -1,34 +1,28 @@
+#include "core/profile/CountSummary.h"
 #include "core/profile/Profile.h"
 #include "core/profile/SampleSum.h"
 
-#include <llvm/ProfileData/ProfileCommon.h>
+#include <llvm/ProfileData/SampleProf.h>
 
 namespace pgolens {
 namespace {
 
 constexpr std::uint32_t hotCutoff = 990'000;
 
-/// Only the counts matter for a cut-off, so one of LLVM's builders serves every kind.
-using Counts = llvm::InstrProfSummaryBuilder;
-
-void addCounts(Counts& counts, const InstrRecords& records) {
-    for (std::size_t index = 0; index < records.size(); ++index) {
-        const InstrRecord record = records.record(index);
-        if (!record.counters.empty() && !isHotnessMark(record.counters.front()))
-            for (const std::uint64_t count : record.counters)
-                counts.addInternalCount(count);
-    }
+void addCounts(CountSummary& counts, const InstrRecords& records) {
+    for (std::size_t index = 0; index < records.size(); ++index)
+        counts.addCounters(records.record(index).counters);
 }
 
-void addCounts(Counts& counts, const SampleRecord& record) {
+void addCounts(CountSummary& counts, const SampleRecord& record) {
     for (const BodySample& line : record.body)
-        counts.addInternalCount(line.count);
+        counts.add(line.count);
     for (const SampleRecord& inlinee : record.inlinees)
         if ((inlinee.attributes & llvm::sampleprof::ContextDuplicatedIntoBase) == 0)
             addCounts(counts, inlinee);
 }
 
-void addCounts(Counts& counts, const SampleProfile& profile) {
+void addCounts(CountSummary& counts, const SampleProfile& profile) {
     if (!profile.isContextSensitive) {
         for (const SampleRecord& record : profile.records)
             addCounts(counts, record);
@@ -42,28 +36,24 @@ void addCounts(Counts& counts, const SampleProfile& profile) {
         addCounts(counts, record);
 }
 
-void addCounts(Counts& counts, const MemProfile& profile) {
+void addCounts(CountSummary& counts, const MemProfile& profile) {
     for (const MemRecord& record : profile.records)
         for (const Allocation& allocation : record.allocations)
             if (!allocation.stack.empty() && allocation.stack.front().function == record.function)
-                counts.addInternalCount(allocation.info[MemField::TotalSize]);
+                counts.add(allocation.info[MemField::TotalSize]);
 }
 
 } // namespace
 
-std::uint64_t countAtCutoff(const Profile& profile, ProfileKind kind, std::uint32_t cutoff) {
-    Counts counts({cutoff});
+std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
+    CountSummary counts;
     if (isSampleKind(kind) && profile.sample)
         addCounts(counts, *profile.sample);
     else if (kind == ProfileKind::MemProf && profile.memory)
         addCounts(counts, *profile.memory);
     else
         addCounts(counts, recordsOf(profile, kind));
-    return counts.getSummary()->getDetailedSummary().front().MinCount;
-}
-
-std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
-    return countAtCutoff(profile, kind, hotCutoff);
+    return counts.cutoffs(hotCutoff).front().leastCount;
 }
 
 } // namespace pgolens

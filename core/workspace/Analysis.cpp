@@ -3,40 +3,10 @@
 #include "core/profile/SampleNames.h"
 #include "core/program/UniqueNames.h"
 #include "core/repair/Repair.h"
-#include "core/workspace/CodeLoader.h"
 #include "core/workspace/ProfileLayers.h"
-
-#include <map>
+#include "core/workspace/StagedCode.h"
 
 namespace pgolens {
-namespace {
-
-/// Code that is loaded once for each stage at which it is needed.
-class StagedCode {
-public:
-    StagedCode(llvm::ArrayRef<std::string> paths, const CodeOptions& options)
-        : paths_(paths), options_(options) {}
-
-    /// Null without paths.
-    Expected<std::shared_ptr<const Program>> at(Stage stage, Job& job) {
-        if (paths_.empty() || programs_.contains(stage))
-            return programs_[stage];
-        Expected<CodeList> code = listCode(paths_, options_);
-        if (!code)
-            return code.takeError();
-        Expected<std::shared_ptr<const Program>> program = loadProgram(*code, stage, options_, job);
-        if (program)
-            programs_[stage] = *program;
-        return program;
-    }
-
-private:
-    llvm::ArrayRef<std::string> paths_;
-    const CodeOptions& options_;
-    std::map<Stage, std::shared_ptr<const Program>> programs_;
-};
-
-} // namespace
 
 Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
     MatchOptions matchOptions = inputs.matchOptions;
@@ -58,8 +28,6 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
             return error;
         if (Error error = trained.at(stage, job).moveInto(baseline))
             return error;
-        if (baseline && !baseline->failedUnits().empty())
-            return problem("a unit of the baseline failed: " + baseline->failedUnits().front().error);
         Expected<Analysis> analysis =
             analyze(profile, kind, program, baseline, matchOptions, decisions, inputs.recoveryOptions, job);
         if (!analysis)
@@ -73,6 +41,8 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
                            std::shared_ptr<const Program> program, std::shared_ptr<const Program> baseline,
                            const MatchOptions& matchOptions, const Decisions& decisions,
                            const RecoveryOptions& recoveryOptions, Job& job) {
+    if (baseline && !baseline->failedUnits().empty())
+        return problem("a unit of the baseline failed: " + baseline->failedUnits().front().error);
     job.report({"Matching the profile"});
     if (stageFor(*profile, kind) == Stage::Probes) {
         const std::vector<Name> names = namesIn(*profile->sample);

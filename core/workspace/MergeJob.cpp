@@ -4,7 +4,7 @@
 #include "core/profile/Compatibility.h"
 #include "core/support/Format.h"
 #include "core/workspace/Analysis.h"
-#include "core/workspace/CodeLoader.h"
+#include "core/workspace/StagedCode.h"
 
 #include <llvm/Support/FileSystem.h>
 
@@ -13,21 +13,26 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
-/// Moves profiles onto today's code, which is loaded once for each stage.
+/// Moves profiles onto today's code.
 class Repairer {
 public:
     Repairer(const MergeRequest& request, MergeOutcome& outcome, Job& job)
-        : request_(request), outcome_(outcome), job_(job) {}
+        : request_(request), outcome_(outcome), job_(job), today_(request.code, request.codeOptions),
+          trained_({}, request.codeOptions) {}
+
+    std::vector<FailedUnit> failedUnits() const { return today_.failedUnits(); }
 
     Error repair(Profile& profile, const std::vector<std::string>& baselines) {
         if (!request_.profileOptions.remapFile.empty() && !matchOptions_.remapping)
             if (Error error =
                     Remapping::read(request_.profileOptions.remapFile).moveInto(matchOptions_.remapping))
                 return error;
+        if (trained_.paths() != baselines)
+            trained_ = {baselines, request_.codeOptions};
         const auto original = std::make_shared<const Profile>(profile);
         std::vector<Analysis> analyses;
         for (const ProfileKind kind : profile.kinds())
-            if (Error error = analyzeLayer(original, kind, baselines).moveInto(analyses.emplace_back()))
+            if (Error error = analyzeLayer(original, kind).moveInto(analyses.emplace_back()))
                 return error;
         if (Error error = repairLayers(analyses, {}, request_.recoveryOptions).moveInto(profile))
             return error;
@@ -40,46 +45,27 @@ public:
     }
 
 private:
-    struct LoadedCode {
-        std::vector<std::string> paths;
-        std::shared_ptr<const Program> program;
-    };
-
-    Error load(LoadedCode& code, const std::vector<std::string>& paths, Stage stage) {
-        if (code.paths == paths)
-            return Error::success();
-        code = {paths};
-        if (paths.empty())
-            return Error::success();
-        Expected<CodeList> list = listCode(paths, request_.codeOptions);
-        if (!list)
-            return list.takeError();
-        if (Error error = loadProgram(*list, stage, request_.codeOptions, job_).moveInto(code.program))
-            return error;
-        llvm::append_range(outcome_.failedUnits, code.program->failedUnits());
-        return Error::success();
-    }
-
-    Expected<Analysis> analyzeLayer(const std::shared_ptr<const Profile>& profile, ProfileKind kind,
-                                    const std::vector<std::string>& baselines) {
+    Expected<Analysis> analyzeLayer(const std::shared_ptr<const Profile>& profile, ProfileKind kind) {
         const Stage stage = stageFor(*profile, kind);
-        if (Error error = load(today_[stage], request_.code, stage))
-            return error;
-        if (Error error = load(lastBaseline_[stage], baselines, stage))
-            return error;
-        return analyze(profile, kind, today_[stage].program, lastBaseline_[stage].program, matchOptions_, {},
-                       request_.recoveryOptions, job_);
+        Expected<std::shared_ptr<const Program>> program = today_.at(stage, job_);
+        if (!program)
+            return program.takeError();
+        Expected<std::shared_ptr<const Program>> baseline = trained_.at(stage, job_);
+        if (!baseline)
+            return baseline.takeError();
+        return analyze(profile, kind, *program, *baseline, matchOptions_, {}, request_.recoveryOptions, job_);
     }
 
     static std::string describeRepair(const Analysis& analysis) {
         const Match& match = analysis.match();
         const Weights& weights = match.weights;
+        const std::uint64_t moved = llvm::SaturatingAdd(weights[State::Recovered], weights[State::Suspect]);
         const auto percent = [&](std::uint64_t part) {
             return formatPercent(shareOf(part, weights.total()));
         };
         return match.profile->path + ": " + percent(weights[State::Matched]) + " of its " +
-               weightUnit(match.kind).str() + " fit today's code, and repair moved " +
-               percent(llvm::SaturatingAdd(weights[State::Recovered], weights[State::Suspect])) +
+               weightUnit(match.kind).str() + " fit today's code" +
+               (moved == 0 ? "" : ", and repair moved " + percent(moved)) +
                (!analysis.baseline && weights.lost() != 0 ? " (it has no baseline)" : "");
     }
 
@@ -87,9 +73,9 @@ private:
     MergeOutcome& outcome_;
     Job& job_;
     MatchOptions matchOptions_;
-    std::map<Stage, LoadedCode> today_;
-    /// The files of a folder share their baseline, and come one after another.
-    std::map<Stage, LoadedCode> lastBaseline_;
+    StagedCode today_;
+    /// The last baseline: the files of a folder share one, and come one after another.
+    StagedCode trained_;
 };
 
 /// One input for each file.
@@ -173,6 +159,7 @@ Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, 
             outcome.merged.push_back(input.path);
         }
     }
+    outcome.failedUnits = repairer.failedUnits();
     job.report({"Merging profiles", inputs.size(), inputs.size()});
     return Error::success();
 }

@@ -1,8 +1,8 @@
 #include "app/cli/FormatOptions.h"
 #include "app/cli/SharedOptions.h"
 #include "app/cli/diff/DiffReport.h"
-#include "core/workspace/CodeLoader.h"
 #include "core/workspace/ProfileFiles.h"
+#include "core/workspace/StagedCode.h"
 
 namespace pgolens {
 namespace {
@@ -19,6 +19,8 @@ public:
             ->group("Code");
         declareCodeOptions(command, inputs_.codeOptions);
         declareProfileOptions(command, inputs_.profileOptions);
+        declareMatchOptions(command, inputs_.matchOptions);
+        command.remove_option(command.get_option("--misexpect-tolerance"));
     }
 
     Expected<ExitStatus> run(Job& job) override {
@@ -29,7 +31,8 @@ public:
             if (Error error = Remapping::read(remapFile).moveInto(inputs_.matchOptions.remapping))
                 return error;
         const std::array<ProfileKind, 2> kinds = chooseLayers();
-        Expected<std::shared_ptr<const Program>> program = loadCode(kinds[1], job);
+        StagedCode code(inputs_.code, inputs_.codeOptions);
+        Expected<std::shared_ptr<const Program>> program = code.at(stageFor(*profiles_[1], kinds[1]), job);
         if (!program)
             return program.takeError();
         const auto match = [&](std::size_t side) {
@@ -44,7 +47,7 @@ public:
                 return Error::success();
             }))
             return error;
-        return *program ? reportFailedUnits((*program)->failedUnits()) : ExitStatus::Done;
+        return reportFailedUnits(code.failedUnits());
     }
 
 private:
@@ -57,16 +60,6 @@ private:
         const auto common = std::ranges::find_first_of(before, after);
         return common != before.end() ? std::array{*common, *common}
                                       : std::array{before.front(), after.front()};
-    }
-
-    /// Null without code.
-    Expected<std::shared_ptr<const Program>> loadCode(ProfileKind kind, Job& job) const {
-        if (inputs_.code.empty())
-            return nullptr;
-        Expected<CodeList> code = listCode(inputs_.code, inputs_.codeOptions);
-        if (!code)
-            return code.takeError();
-        return loadProgram(*code, stageFor(*profiles_[1], kind), inputs_.codeOptions, job);
     }
 
     std::array<std::string, 2> paths_;

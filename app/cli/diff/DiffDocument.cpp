@@ -17,6 +17,11 @@ std::string nameOf(const FunctionChange& function) {
     return foldedName(labelOf(function.name, function.guid));
 }
 
+/// A function that was renamed, added or removed is absent on one side.
+std::string shareText(const FunctionChange::Side& side) {
+    return side.id ? formatPercent(side.share) : "absent";
+}
+
 class Composer {
 public:
     Composer(const ProfileDiff& diff, std::size_t top) : diff_(diff), top_(top) {}
@@ -31,7 +36,12 @@ public:
         addFlippedBranches();
         addChangedTargets();
         addChangedHints();
-        if (!hasChanges_)
+        if (diff_.editedFunctions != 0)
+            document_.add(
+                Document::Paragraph{"The code of " + formatAmount(diff_.editedFunctions, "function") +
+                                    " differs between the profiles, so branches and value sites are not "
+                                    "compared there. Repair the older profile first to include them."});
+        else if (!hasChanges_)
             document_.add(Document::Paragraph{"No function, branch or value site has changed."});
         return std::move(document_);
     }
@@ -81,7 +91,7 @@ private:
     void addFunctions(llvm::StringRef title, const std::vector<const FunctionChange*>& functions) {
         addList(title, functions, {{"Before", true}, {"After", true}, {"Change", true}, {"Function"}},
                 [](const FunctionChange* function) -> std::vector<std::string> {
-                    return {formatPercent(function->before.share), formatPercent(function->after.share),
+                    return {shareText(function->before), shareText(function->after),
                             llvm::formatv("{0}{1:F2}", function->change() > 0 ? "+" : "",
                                           function->change() * 100),
                             nameOf(*function)};

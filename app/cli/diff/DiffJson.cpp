@@ -27,6 +27,7 @@ public:
                 if (share)
                     json_.attribute(roleName(role), *share);
         });
+        json_.attribute("edited_functions", diff_.editedFunctions);
         list("became_hot", functionsThat(diff_, &FunctionChange::becameHot));
         list("went_cold", functionsThat(diff_, &FunctionChange::wentCold));
         list("flipped_branches", diff_.flippedBranches);

@@ -1,3 +1,4 @@
+#include "core/profile/CountSummary.h"
 #include "core/profile/format/Indexed.h"
 
 #include <llvm/ProfileData/InstrProf.h>
@@ -57,7 +58,7 @@ struct Entry {
 };
 
 /// The plain summary, then that of the CS layer.
-using Summaries = std::array<llvm::InstrProfSummaryBuilder, 2>;
+using Summaries = std::array<CountSummary, 2>;
 
 void writeValueSites(Bytes& out, const InstrRecord& record) {
     constexpr std::size_t maxValues = INSTR_PROF_MAX_NUM_VAL_PER_SITE;
@@ -87,14 +88,7 @@ void writeRecord(Bytes& out, const InstrRecord& record, Summaries& summaries) {
     for (const std::uint8_t bits : record.bitmap)
         out.word(bits);
     writeValueSites(out, record);
-
-    if (record.counters.empty() || isHotnessMark(record.counters.front()))
-        return;
-    llvm::InstrProfSummaryBuilder& summary =
-        summaries[llvm::NamedInstrProfRecord::hasCSFlagInHash(record.hash)];
-    summary.addEntryCount(record.counters.front());
-    for (const std::uint64_t count : llvm::drop_begin(record.counters))
-        summary.addInternalCount(count);
+    summaries[llvm::NamedInstrProfRecord::hasCSFlagInHash(record.hash)].addCounters(record.counters);
 }
 
 /// Removes the leading entries that `belongs` accepts, and returns them.
@@ -156,18 +150,11 @@ std::uint64_t writeRecords(Bytes& out, const InstrProfile& profile, Summaries& s
     return table;
 }
 
-std::vector<std::uint64_t> summaryWords(llvm::InstrProfSummaryBuilder& builder) {
-    const std::unique_ptr<llvm::ProfileSummary> summary = builder.getSummary();
-    std::vector<std::uint64_t> words = {Summary::NumKinds,
-                                        summary->getDetailedSummary().size(),
-                                        summary->getNumFunctions(),
-                                        summary->getNumCounts(),
-                                        summary->getMaxFunctionCount(),
-                                        summary->getMaxCount(),
-                                        summary->getMaxInternalCount(),
-                                        summary->getTotalCount()};
-    for (const llvm::ProfileSummaryEntry& entry : summary->getDetailedSummary())
-        words.insert(words.end(), {entry.Cutoff, entry.MinCount, entry.NumCounts});
+std::vector<std::uint64_t> summaryWords(CountSummary& summary, llvm::ArrayRef<std::uint32_t> shares) {
+    std::vector<std::uint64_t> words = summary.fields();
+    words.insert(words.begin(), {words.size(), shares.size()});
+    for (const CountSummary::Cutoff& cutoff : summary.cutoffs(shares))
+        words.insert(words.end(), {cutoff.share, cutoff.leastCount, cutoff.counts});
     return words;
 }
 
@@ -222,8 +209,8 @@ std::uint64_t variantOf(const InstrProfile& profile) {
 } // namespace
 
 std::string writeIndexed(const InstrProfile& profile) {
-    const std::vector<std::uint32_t> cutoffs = llvm::ProfileSummaryBuilder::DefaultCutoffs;
-    Summaries summaries = {llvm::InstrProfSummaryBuilder(cutoffs), llvm::InstrProfSummaryBuilder(cutoffs)};
+    const llvm::ArrayRef<std::uint32_t> cutoffs = llvm::ProfileSummaryBuilder::DefaultCutoffs;
+    Summaries summaries;
     const std::size_t summaryCount = profile.csRecords->size() != 0 ? 2 : 1;
     const std::size_t summarySize = Summary::getSize(Summary::NumKinds, cutoffs.size());
     constexpr std::size_t headerSize = sizeof(llvm::IndexedInstrProf::Header);
@@ -239,7 +226,7 @@ std::string writeIndexed(const InstrProfile& profile) {
                        /*Unused=*/0, /*HashType=*/0, table, /*MemProfOffset=*/0, binaryIds, traces,
                        vtableNames});
     for (std::size_t index = 0; index < summaryCount; ++index)
-        out.patchWords(headerSize + index * summarySize, summaryWords(summaries[index]));
+        out.patchWords(headerSize + index * summarySize, summaryWords(summaries[index], cutoffs));
     return out.take();
 }
 
