@@ -31,6 +31,8 @@ struct Fit {
                 worst = labelOf(function->name, function->guid);
             }
         }
+        for (const AllocationMatch& context : match.allocations)
+            misfit -= context.takesNoHint ? std::min(misfit, context.info[MemField::TotalSize]) : 0;
         // Even a fresh profile leaves some lines and frames without a place; a hash fits or it does not.
         tolerance = hasHashes ? 0.001 : 0.1;
     }

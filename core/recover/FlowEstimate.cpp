@@ -1,5 +1,7 @@
 #include "core/recover/FlowEstimate.h"
 
+#include "core/recover/Loops.h"
+
 #include <cmath>
 #include <numeric>
 
@@ -14,26 +16,22 @@ constexpr double mostTurnsOfNewLoop = 8;
 class Spreader {
 public:
     Spreader(const Function& function, const FlowEvidence& evidence, const Flow& measured)
-        : function_(function), evidence_(evidence), measured_(measured), order_(forwardOrder(function)),
-          rank_(function.blocks.size()), incoming_(function.blocks.size()), edges_(function.edges.size()) {
-        for (const auto [rank, block] : llvm::enumerate(order_))
-            rank_[block.index()] = rank;
-        for (const BlockId block : order_)
-            for (std::uint32_t index = function[block].edges.begin; index < function[block].edges.end;
-                 ++index)
-                if (const BlockId to = function.edges[index].to)
-                    incoming_[to.index()].emplace_back(index);
+        : function_(function), evidence_(evidence), measured_(measured), order_(function),
+          edges_(function.edges.size()) {
         findRoom();
     }
 
     Flow spread() {
         Flow flow = {std::vector<std::uint64_t>(function_.blocks.size()), {}};
         edges_.front() = static_cast<double>(measured_.edges.front());
-        for (const BlockId block : order_) {
+        llvm::ArrayRef<Span> loops = order_.loops;
+        for (const auto [rank, block] : llvm::enumerate(order_.blocks)) {
             const double count = countOf(block);
             flow.blocks[block.index()] = toCount(count);
             for (const auto [slot, share] : llvm::enumerate(sharesOf(block, count)))
                 edges_[function_[block].edges.begin + slot] = count * share;
+            for (; !loops.empty() && loops.front().end == rank + 1; loops = loops.drop_front())
+                balanceExits(loops.front());
         }
         for (const double count : edges_)
             flow.edges.push_back(toCount(count));
@@ -47,7 +45,7 @@ private:
     /// leads to through new code alone.
     void findRoom() {
         std::vector<std::pair<std::uint64_t, BlockId>> ends;
-        for (const BlockId block : order_) {
+        for (const BlockId block : order_.blocks) {
             if (isKnown(block))
                 ends.emplace_back(*evidence_.known.blocks[block.index()], block);
             else if (!function_.edgesOf(function_[block]).front().to)
@@ -60,13 +58,40 @@ private:
             for (std::vector<BlockId> pending = {end}; !pending.empty();) {
                 const BlockId block = pending.back();
                 pending.pop_back();
-                for (const EdgeId edge : incoming_[block.index()])
+                for (const EdgeId edge : order_.incoming[block.index()])
                     if (const BlockId from = function_[edge].from; !isKnown(from) && !room_[from.index()]) {
                         room_[from.index()] = static_cast<double>(count);
                         pending.push_back(from);
                     }
             }
         }
+        for (const BlockId block : order_.blocks)
+            if (const BlockId head = order_.heads[block.index()];
+                head && !isKnown(head) && !isKnown(block) && room_[block.index()])
+                *room_[block.index()] *= mostTurnsOfNewLoop;
+    }
+
+    /// A loop is left as often as it is entered, however often it turns.
+    void balanceExits(Span loop) {
+        const auto isInside = [&](BlockId block) {
+            return block && order_.ranks[block.index()] >= loop.begin &&
+                   order_.ranks[block.index()] < loop.end;
+        };
+        double entering = 0;
+        double leaving = 0;
+        std::vector<std::uint32_t> exits;
+        for (const BlockId block : llvm::ArrayRef(order_.blocks).slice(loop.begin, loop.size())) {
+            for (const EdgeId edge : order_.incoming[block.index()])
+                entering += isInside(function_[edge].from) ? 0 : edges_[edge.index()];
+            for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end;
+                 ++index)
+                if (!isInside(function_.edges[index].to)) {
+                    exits.push_back(index);
+                    leaving += edges_[index];
+                }
+        }
+        for (const std::uint32_t index : exits)
+            edges_[index] *= leaving > 0 ? entering / leaving : 0;
     }
 
     double countOf(BlockId block) const {
@@ -75,9 +100,9 @@ private:
         double measuredReturning = 0;
         double staticEntering = 0;
         bool isLoopHead = false;
-        for (const EdgeId id : incoming_[block.index()]) {
+        for (const EdgeId id : order_.incoming[block.index()]) {
             const Edge& edge = function_[id];
-            const bool isBackEdge = rank_[edge.from.index()] >= rank_[block.index()];
+            const bool isBackEdge = order_.closesLoop(edge);
             isLoopHead |= isBackEdge;
             (isBackEdge ? measuredReturning : measuredEntering) +=
                 static_cast<double>(measured_.edges[id.index()]);
@@ -143,9 +168,7 @@ private:
     const Function& function_;
     const FlowEvidence& evidence_;
     const Flow& measured_;
-    std::vector<BlockId> order_;
-    std::vector<std::size_t> rank_;
-    std::vector<std::vector<EdgeId>> incoming_;
+    LoopOrder order_;
     std::vector<std::optional<double>> room_;
     std::vector<double> edges_;
 };

@@ -27,15 +27,19 @@ std::string siteLabel(const Site& site) {
     return site.kind == SiteKind::VTable ? "vtable" : callLabel(site.callee, site.callee.guid());
 }
 
+/// The frame of a location that is in the function's own source.
+LocationId outermost(const Function& function, LocationId location) {
+    while (location && function[location].inlinedAt)
+        location = function[location].inlinedAt;
+    return location;
+}
+
 /// Where the block's last instruction is in the function's own source.
 Position positionIn(const Function& function, const Block& block) {
-    for (const Instruction& instruction : llvm::reverse(function.instructionsOf(block))) {
-        LocationId location = instruction.location;
-        while (location && function[location].inlinedAt)
-            location = function[location].inlinedAt;
-        if (location && function[location].line != 0)
+    for (const Instruction& instruction : llvm::reverse(function.instructionsOf(block)))
+        if (const LocationId location = outermost(function, instruction.location);
+            location && function[location].line != 0)
             return positionOf(function, location);
-    }
     return {};
 }
 
@@ -55,7 +59,8 @@ struct Parts {
             for (std::uint32_t site = block.sites.begin; site < block.sites.end; ++site) {
                 sites[site] = static_cast<std::uint32_t>(parts.size());
                 parts.push_back({anchors.sites[site], siteLabel(function.sites[site]), true,
-                                 positionOf(function, function.sites[site].location), count});
+                                 positionOf(function, outermost(function, function.sites[site].location)),
+                                 count});
             }
         }
     }

@@ -1,5 +1,6 @@
 #include "core/support/Demangle.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <cstdlib>
@@ -25,6 +26,8 @@ std::string foldArguments(llvm::StringRef name) {
     std::string folded;
     unsigned depth = 0;
     while (!name.empty()) {
+        if (name.consume_front("(anonymous namespace)::"))
+            continue;
         const std::size_t operatorLength = angleOperatorLength(name);
         const llvm::StringRef token = name.take_front(std::max<std::size_t>(operatorLength, 1));
         name = name.drop_front(token.size());
@@ -65,13 +68,15 @@ std::string demangle(llvm::StringRef key) {
 std::string foldedName(llvm::StringRef key) {
     const KeyParts parts = splitKey(key);
     const std::string symbol = parts.symbol.str();
+    const auto [beforeUnique, unique] = parts.suffix.split(".__uniq.");
+    const std::string suffix = (beforeUnique + unique.drop_while(llvm::isDigit)).str();
     llvm::ItaniumPartialDemangler demangler;
     if (symbol.size() > longestDemangledName || !parts.symbol.starts_with("_Z") ||
         demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
-        return foldArguments(demangle(key));
+        return foldArguments(demangle(symbol)) + suffix;
     const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr),
                                                            std::free);
-    return foldArguments(name.get()) + parts.suffix.str();
+    return foldArguments(name.get()) + suffix;
 }
 
 } // namespace pgolens
