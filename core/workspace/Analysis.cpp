@@ -1,7 +1,6 @@
 #include "core/workspace/Analysis.h"
 
-#include "core/profile/SampleNames.h"
-#include "core/program/UniqueNames.h"
+#include "core/recover/ProbeNames.h"
 #include "core/repair/Repair.h"
 #include "core/workspace/ProfileLayers.h"
 #include "core/workspace/StagedCode.h"
@@ -44,11 +43,8 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
     if (baseline && !baseline->failedUnits().empty())
         return problem("a unit of the baseline failed: " + baseline->failedUnits().front().error);
     job.report({"Matching the profile"});
-    if (stageFor(*profile, kind) == Stage::Probes) {
-        const std::vector<Name> names = namesIn(*profile->sample);
-        program = withUniqueNames(std::move(program), names);
-        baseline = withUniqueNames(std::move(baseline), names);
-    }
+    if (stageFor(*profile, kind) == Stage::Probes)
+        giveProbeNames(*profile, kind, program, baseline, job);
     const auto match = std::make_shared<const Match>(
         matchProfile(std::move(profile), kind, std::move(program), matchOptions, job));
     if (Error error = job.checkCancelled())

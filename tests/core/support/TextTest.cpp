@@ -45,6 +45,7 @@ private Q_SLOTS:
     void templatesAreFolded() {
         QCOMPARE(demangle("a.cpp;_ZL3fooi"), "foo(int)");
         QCOMPARE(foldedName("_ZNSt6vectorIiSaIiEE2atEm"), "std::vector<…>::at");
+        QCOMPARE(foldedName("_ZN12_GLOBAL__N_14workEv.__uniq.1234.cold"), "work.cold");
         QCOMPARE(foldedName("_ZN1AIiElsEi"), "A<…>::operator<<");
     }
 };
