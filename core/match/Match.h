@@ -71,6 +71,16 @@ struct LineMatch {
     SampleLocation recorded;
     State state = State::Matched;
     std::uint64_t count = 0;
+    /// Why the loader does not read them, as in "at lines that hold no code"; empty if it does. They are
+    /// `Matched` all the same if no build of this source has a place for them, as for those in a prologue.
+    Name cause;
+};
+
+/// The samples of all lines that have one cause.
+struct UnreadSamples {
+    Name cause;
+    State state = State::Matched;
+    std::uint64_t count = 0;
 };
 
 /// Why a function is not simply matched, for programs. `FunctionMatch::cause` says it in words.
@@ -202,6 +212,8 @@ struct Match {
     /// Sample kinds with code: what `opt -persist-profile-staleness` stores, summed over the units.
     std::vector<std::pair<std::string, std::uint64_t>> llvmStats;
     SalvageEffect salvage;
+    /// Sample kinds with code: heaviest first, before any repair.
+    std::vector<UnreadSamples> unreadSamples;
 
     const FunctionMatch& operator[](FunctionId id) const { return *functions[id.index()]; }
     const AllocationMatch& operator[](AllocationId id) const { return allocations[id.index()]; }
