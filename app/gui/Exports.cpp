@@ -104,12 +104,15 @@ void addExportActions(QMenu& menu, QWidget* window, Explorer& explorer) {
         QObject::connect(&explorer, &Explorer::changed, action, [action, isPossible, &explorer] {
             action->setEnabled(explorer.analysis() && isPossible(*explorer.analysis()));
         });
+        return action;
     };
     const auto hasCode = [](const Analysis& analysis) { return analysis.match().program != nullptr; };
     add(QObject::tr("Annotated &IR…"), QKeySequence("Ctrl+E"), exportIr, hasCode);
     add(QObject::tr("Repaired &Profile…"), QKeySequence("Ctrl+Shift+E"), exportRepaired,
-        [](const Analysis& analysis) { return analysis.recoverer != nullptr; });
-    add(QObject::tr("&Snapshot of Today's Code…"), {}, exportSnapshot, hasCode);
+        [](const Analysis& analysis) { return analysis.recoverer != nullptr; })
+        ->setObjectName("export repaired");
+    add(QObject::tr("&Snapshot of Today's Code…"), {}, exportSnapshot, hasCode)
+        ->setObjectName("export snapshot");
     add(QObject::tr("&Report…"), {}, exportReport, [](const Analysis&) { return true; });
 }
 

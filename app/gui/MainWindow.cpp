@@ -3,12 +3,12 @@
 #include "app/gui/Menus.h"
 #include "app/gui/dialogs/CommandsDialog.h"
 #include "app/gui/dialogs/PathEditors.h"
-#include "app/gui/frame/Activity.h"
 #include "app/gui/frame/Banner.h"
 #include "app/gui/frame/WelcomePage.h"
 #include "app/gui/frame/Workbench.h"
 #include "core/support/Format.h"
 #include "views/shell/Text.h"
+#include "views/widgets/Activity.h"
 #include "views/widgets/Widgets.h"
 
 #include <QSvgRenderer>
@@ -128,6 +128,24 @@ void MainWindow::updateTitle() {
     const QString subject = RecentEntry{explorer_.projectPath(), explorer_.inputs()}.title();
     const QString mark = explorer_.undoStack().isClean() ? "" : "*";
     setWindowTitle(subject.isEmpty() ? "pgolens" : subject + mark + u" – pgolens"_qs);
+}
+
+void MainWindow::showEvent(QShowEvent* event) {
+    QMainWindow::showEvent(event);
+    // There the mouse's side buttons can be seen before any table takes them for a click.
+    windowHandle()->installEventFilter(this);
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::MouseButtonPress || event->type() == QEvent::MouseButtonDblClick) {
+        const Qt::MouseButton button = static_cast<QMouseEvent*>(event)->button();
+        if (button == Qt::BackButton || button == Qt::ForwardButton) {
+            if (event->type() == QEvent::MouseButtonPress)
+                button == Qt::BackButton ? explorer_.goBack() : explorer_.goForward();
+            return true;
+        }
+    }
+    return QMainWindow::eventFilter(watched, event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

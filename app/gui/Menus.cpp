@@ -36,6 +36,11 @@ public:
         add(help, tr("&Keyboard Shortcuts"), "Ctrl+/", [parent = &window] { showShortcuts(parent); });
         add(help, tr("&About pgolens"), "", [parent = &window] { showAbout(parent); });
         workbench.addHeader(buttons_);
+        QObject::connect(
+            &explorer, &Explorer::actionRequested, &bar,
+            [&bar](const QString& name) { bar.findChild<QAction*>(name)->trigger(); },
+            // The button that asks may be gone before the action's dialog closes.
+            Qt::QueuedConnection);
     }
 
 private:
@@ -89,7 +94,8 @@ private:
         add(menu, tr("Open the Exa&mple"), "", std::bind_front(&Opener::openExample, &opener));
         menu.addSeparator();
         add(menu, tr("Change &Inputs…"), "Ctrl+I", std::bind_front(&Opener::askToChangeInputs, &opener),
-            isOpen);
+            isOpen)
+            ->setObjectName("change inputs");
         add(menu, tr("Re&load"), "F5", [state = &explorer] { state->changeInputs(state->inputs()); }, isOpen);
         addSwitch(menu, tr("Reload &When Files Change"), "", "reloadsOnChange",
                   std::bind_front(&InputWatcher::setEnabled, &watcher));

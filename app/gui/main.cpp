@@ -5,6 +5,7 @@
 
 #include <QApplication>
 #include <QLoggingCategory>
+#include <QThreadPool>
 
 #include <csignal>
 
@@ -47,5 +48,10 @@ int main(int argc, char** argv) {
     QApplication::setApplicationName("pgolens");
     QApplication::setApplicationVersion(toQt(version()));
     QApplication::setDesktopFileName("org.example.pgolens");
-    return runWindow(arguments);
+    const int status = runWindow(arguments);
+    // Cancelled work ends at once, unless it waits for a pipe or a dead network drive.
+    constexpr int patienceMs = 3000;
+    if (!QThreadPool::globalInstance()->waitForDone(patienceMs))
+        std::_Exit(status);
+    return status;
 }

@@ -20,7 +20,7 @@ public:
         setAccessibleName(name);
         setToolTip(pgolens::toolTip(name, {help}));
         setLocale(QLocale::c());
-        setDecimals(4);
+        setDecimals(6);
         setRange(0, 1e12);
         setStepType(AdaptiveDecimalStepType);
         setKeyboardTracking(false);
@@ -57,12 +57,13 @@ public:
     explicit AllocationsView(Explorer& explorer)
         : View(explorer), siteTable_(new Table(explorer, tr("Allocation sites"))),
           contextTable_(new Table(explorer, tr("Contexts"))), frameTable_(new Table(explorer, tr("Stack"))),
-          plot_(new LifetimePlot), coldShare_(plainLabel({}, TextStyle::Muted)),
+          plot_(new LifetimePlot), coldShare_(elidedLabel()),
           lifetime_(new ThresholdBox(tr("Cold lifetime"), explain("lifetime"))),
           density_(new ThresholdBox(tr("Cold density"), explain("access density"))) {
         siteTable_->sortBy(3);
         contextTable_->sortBy(2);
         siteTable_->offerEditor();
+        siteTable_->setEmptyText(tr("The profile has no allocations."));
         fill(body(),
              splitter(
                  "allocations", Qt::Horizontal,
@@ -74,6 +75,7 @@ public:
         connect(contextTable_, &Table::rowChosen, this,
                 [this](std::size_t row) { choose(sites_->sites[*shownSite_].contexts[row]); });
         connect(siteTable_, &Table::rowActivated, this, [&explorer] { explorer.showView("source"); });
+        connect(contextTable_, &Table::rowActivated, this, [&explorer] { explorer.showView("source"); });
         connect(frameTable_, &Table::rowActivated, this, &AllocationsView::goToFrame);
         connect(plot_, &LifetimePlot::contextClicked, this, &AllocationsView::choose);
         connect(plot_, &LifetimePlot::thresholdsMoved, this,
@@ -93,10 +95,11 @@ protected:
         const bool isOpen = llvm::any_of(explorer().analyses(), [](const auto& other) {
             return other->match().kind == ProfileKind::MemProf;
         });
-        return tr("Only a MemProf profile records allocations.\n") +
-               (isOpen ? tr("One is open: choose it at the top left, or press Ctrl+Shift+P.")
-                       : tr("Build with -fmemory-profile, run the program, and add its profile under File > "
-                            "Change Inputs."));
+        return tr("Only a MemProf profile records allocations.") +
+               (isOpen
+                    ? QString()
+                    : tr("\nBuild with -fmemory-profile, run the program, and add its profile under File > "
+                         "Change Inputs."));
     }
 
     void refresh(Changes changes) override {
@@ -107,7 +110,7 @@ protected:
             for (Table* table : {siteTable_, contextTable_, frameTable_})
                 table->clear();
         }
-        if (changes & Change::Match) {
+        if (changes & (Change::Match | Change::Names)) {
             const MatchOptions& options = explorer().inputs().matchOptions;
             showThresholds(options.coldLifetime, options.coldDensity);
             runner_.run([match = explorer().match()](Job&) { return prepare(match); },
@@ -123,7 +126,6 @@ private:
         heading->addWidget(plainLabel(tr("Cold contexts"), TextStyle::Heading));
         heading->addWidget(coldShare_, 1);
         coldShare_->setObjectName("Cold share");
-        coldShare_->setMinimumWidth(1);
         auto* controls = new QHBoxLayout;
         controls->setContentsMargins(8, 0, 8, 0);
         controls->addWidget(plainLabel(tr("lifetime ≥"), TextStyle::Muted));
@@ -162,7 +164,7 @@ private:
         sites_ = std::move(prepared.sites);
         plot_->setPoints(sites_->match, std::move(prepared.points));
         coldShare_->setText(prepared.coldShare);
-        siteTable_->setRows(sites_->sites.size(), allocationSiteColumns(sites_));
+        siteTable_->setRows(sites_->sites.size(), allocationSiteColumns(sites_, explorer().foldsNames()));
         shownSite_.reset();
         if (shown_)
             showContext(shown_);
@@ -194,7 +196,8 @@ private:
         shown_ = id;
         const std::size_t site = sites_->siteOf[id.index()];
         if (std::exchange(shownSite_, site) != site)
-            contextTable_->setRows(sites_->sites[site].contexts.size(), contextColumns(sites_, site));
+            contextTable_->setRows(sites_->sites[site].contexts.size(),
+                                   contextColumns(sites_, site, explorer().foldsNames()));
         siteTable_->setCurrentRow(site);
         contextTable_->setCurrentRow(rowOf(sites_->sites[site].contexts, id));
         const AllocationMatch& context = (*sites_->match)[id];

@@ -198,8 +198,8 @@ bool LifetimePlot::event(QEvent* event) {
         const FunctionMatch& function = (*match_)[context.function];
         tip = pgolens::toolTip(displayName(function.name, function.guid, true),
                                {toQt(formatBytes(point->bytes)) + ", " + hintText(context.hint),
-                                tr("lifetime %1 s, access density %2")
-                                    .arg(LogAxis::label(point->lifetime), LogAxis::label(point->density))});
+                                tr("lifetime %1, access density %2")
+                                    .arg(durationText(point->lifetime), LogAxis::label(point->density))});
     }
     QToolTip::showText(help->globalPos(), tip, this);
     return true;

@@ -21,6 +21,14 @@ std::vector<Column> columnsOf(const std::shared_ptr<const Match>& match) {
         return shareOf(weight(row), total);
     };
 
+    std::uint64_t mostLost = 0;
+    std::uint64_t heaviest = 0;
+    for (const std::shared_ptr<const FunctionMatch>& function : match->functions) {
+        mostLost = std::max(mostLost, function->weights.lost());
+        heaviest = std::max(heaviest, function->weights.total());
+    }
+    const auto weightBar = [weight, heaviest](std::size_t row) { return shareOf(weight(row), heaviest); };
+
     Column name = functionColumn(match, [](std::size_t row) { return FunctionId(row); });
     Column weights =
         weightColumn(QObject::tr("Weight"), match->kind, weight).explained(explain("weight")).breakingTies();
@@ -29,19 +37,18 @@ std::vector<Column> columnsOf(const std::shared_ptr<const Match>& match) {
         columns = {std::move(name).withState(state),
                    weightColumn(QObject::tr("Lost"), match->kind, lost)
                        .explained(explain("lost"))
-                       .withBar([lost, all = match->weights.lost()](std::size_t row) {
-                           return shareOf(lost(row), all);
-                       }),
-                   std::move(weights).withBar(share),
+                       .withBar([lost, mostLost](std::size_t row) { return shareOf(lost(row), mostLost); }),
+                   std::move(weights).withBar(weightBar),
                    stateColumn(state).hidden(),
                    causeColumn([at](std::size_t row) { return at(row).cause; }).hidden(),
                    positionColumn(QObject::tr("Source"), [at](std::size_t row) {
                        return at(row).position;
                    }).hidden()};
     } else {
-        columns = {
-            std::move(name), std::move(weights),
-            shareColumn(QObject::tr("Share"), share).explained(QObject::tr("Of the profile's weight."))};
+        columns = {std::move(name), std::move(weights),
+                   shareColumn(QObject::tr("Share"), share)
+                       .withBar(weightBar)
+                       .explained(QObject::tr("Of the profile's weight."))};
     }
     columns.push_back(
         textColumn(QObject::tr("Symbol"), [at](std::size_t row) { return toQt(at(row).name); }).hidden());

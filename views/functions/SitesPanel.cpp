@@ -33,10 +33,8 @@ std::vector<Column> columnsOf(const std::shared_ptr<const Match>& match, Functio
                        return at(row).inlined ? QObject::tr("inlined call") : roleText(at(row).role);
                    })
             .explained(explain("site")),
-        textColumn(QObject::tr("Target"),
-                   [at, folded](std::size_t row) { return targetsText(at(row), folded); })
-            .withToolTip([at](std::size_t row) { return toolTip({}, {targetsText(at(row), false)}); })
-            .stretched(2),
+        labelColumn(QObject::tr("Target"), folded,
+                    [at](std::size_t row, bool fold) { return targetsText(at(row), fold); }),
         weightColumn(QObject::tr("Weight"), match->kind, [at](std::size_t row) { return at(row).weight; })
             .explained(QObject::tr(
                 "The weight that flows through the site. Sites do not add up to their function."))};

@@ -37,15 +37,15 @@ QString stateAndCause(State itsState, Name cause) {
 }
 
 QString heading(const FunctionMatch& function, const Match& match, const Selection& selection, bool folded) {
-    constexpr qsizetype longestName = 1000;
     QStringList facts;
     if (const Position position = positionOf(selection, match); position.line != 0)
         facts << link(editorLink, positionText(position));
     if (const std::uint64_t total = function.weights.total(); total != 0)
         facts << muted(weightText(total, match.kind) + ", " + percentText(total, match.weights.total()));
     if (function.entryCount != 0)
-        facts << muted(QObject::tr("entry count %1").arg(toQt(formatCount(function.entryCount))));
-    return block(bold(displayName(function.name, function.guid, folded).left(longestName)), 0) +
+        facts << muted(
+            QObject::tr("entry\u00a0count\u00a0%1").arg(toQt(formatShortCount(function.entryCount))));
+    return block(functionName(displayName(function.name, function.guid, folded)), 0) +
            block(facts.join(muted(u"  ·  "_qs)), 2);
 }
 

@@ -49,6 +49,16 @@ Column nameColumn(QString title, Cells<Symbol> symbol) {
     return {.title = std::move(title), .symbol = std::move(symbol), .stretch = 2};
 }
 
+Column labelColumn(QString title, bool folded,
+                   const std::function<QString(std::size_t row, bool folded)>& text) {
+    return {.title = std::move(title),
+            .text = [text, folded](std::size_t row) { return text(row, folded); },
+            .exact = [text](std::size_t row) { return text(row, false); },
+            .toolTip = [text](std::size_t row) { return toolTip({}, {text(row, false)}); },
+            .stretch = 2,
+            .holdsNames = true};
+}
+
 Column countColumn(QString title, Cells<std::uint64_t> count) {
     return {.title = std::move(title),
             .text = [count](std::size_t row) { return toQt(formatCount(count(row))); },

@@ -38,6 +38,8 @@ struct Column {
     bool breaksTies = false;
     /// It is copied and exported, but not shown. Such columns come last.
     bool isHidden = false;
+    /// Its `text` is drawn and shortened as a function's name is.
+    bool holdsNames = false;
 
     Column explained(QString plainText) &&;
     Column stretched(int share = 1) &&;
@@ -51,6 +53,10 @@ struct Column {
 Column textColumn(QString title, Cells<QString> text);
 /// It stretches. `Symbol` is a name and a GUID.
 Column nameColumn(QString title, Cells<Symbol> symbol);
+/// For names with something added, which `nameColumn` cannot show. `text` is asked for them in full for
+/// tooltips and exports, and on the screen unless `folded`. It stretches.
+Column labelColumn(QString title, bool folded,
+                   const std::function<QString(std::size_t row, bool folded)>& text);
 /// "1,234,567"
 Column countColumn(QString title, Cells<std::uint64_t> count);
 /// "1.23M", or "1.50 MiB" for MemProf.

@@ -161,7 +161,9 @@ void TableModel::arrange() {
         shown_ = std::make_shared<Arrangement>(std::move(table));
         endResetModel();
     };
-    if (wanted_.rowCount > mostRowsAtOnce)
+    // An expression with repeats can take long on a few long names.
+    if (wanted_.rowCount > mostRowsAtOnce || filter_.contains(u'*') || filter_.contains(u'+') ||
+        filter_.contains(u'{'))
         return runner_.run(work, show);
     runner_.cancel();
     Job job(1);

@@ -1,5 +1,6 @@
 #include "views/overview/Cards.h"
 
+#include "views/overview/NextCommand.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Glossary.h"
 #include "views/shell/Text.h"
@@ -41,6 +42,23 @@ QWidget* stateTile(State state, const Match& match) {
     return tile;
 }
 
+void addCommand(QBoxLayout& row, Explorer& explorer, const QString& text) {
+    auto* command = new QLineEdit(text);
+    command->setAccessibleName(QObject::tr("Command"));
+    command->setReadOnly(true);
+    command->setFont(codeFont());
+    command->setCursorPosition(0);
+    command->setToolTip(toolTip({}, {text}));
+    auto* copy = new QPushButton(QObject::tr("Copy"));
+    copy->setObjectName("Copy the command");
+    QObject::connect(copy, &QPushButton::clicked, &explorer, [&explorer, text] {
+        QApplication::clipboard()->setText(text);
+        explorer.notify(QObject::tr("The command is copied."));
+    });
+    row.addWidget(command, 1);
+    row.addWidget(copy);
+}
+
 } // namespace
 
 QWidget* stateTiles(const Match& match) {
@@ -53,27 +71,40 @@ QWidget* stateTiles(const Match& match) {
     return tiles;
 }
 
-QWidget* commandCard(Explorer& explorer, const NextCommand& next) {
-    auto* command = new QLineEdit(next.command);
-    command->setObjectName("Command");
-    command->setAccessibleName(next.purpose);
-    command->setReadOnly(true);
-    command->setFont(codeFont());
-    command->setCursorPosition(0);
-    command->setToolTip(toolTip({}, {next.command}));
-    auto* copy = new QPushButton(QObject::tr("Copy"));
-    copy->setObjectName("Copy the command");
-    QObject::connect(copy, &QPushButton::clicked, &explorer, [&explorer, text = next.command] {
-        QApplication::clipboard()->setText(text);
-        explorer.notify(QObject::tr("The command is copied."));
-    });
+QWidget* nextSteps(Explorer& explorer) {
+    const Analysis& analysis = *explorer.analysis();
+    const Match& match = analysis.match();
+    const NextCommand next = nextCommand(match, explorer.inputs(), explorer.projectPath());
+    QString missing;
+    if (!match.program)
+        missing = QObject::tr("Add the code…");
+    else if (analysis.recoverer && !analysis.baseline && next.action != "export snapshot" &&
+             (match.weights[State::Stale] != 0 || match.weights[State::Orphan] != 0))
+        missing = QObject::tr("Add a baseline…");
+    if (missing.isEmpty() && next.purpose.isEmpty())
+        return nullptr;
+
     auto* line = new QWidget;
     auto* row = new QHBoxLayout(line);
     row->setContentsMargins({});
     row->setSpacing(8);
-    row->addWidget(plainLabel(next.purpose, TextStyle::Heading));
-    row->addWidget(command, 1);
-    row->addWidget(copy);
+    const auto addButton = [&explorer, row](const QString& text, const QString& action) {
+        auto* button = new QPushButton(text);
+        button->setObjectName(text);
+        button->setProperty("primary", row->count() == 0);
+        QObject::connect(button, &QPushButton::clicked, &explorer,
+                         [&explorer, action] { explorer.triggerAction(action); });
+        row->addWidget(button);
+    };
+    if (!missing.isEmpty())
+        addButton(missing, "change inputs");
+    if (next.purpose.isEmpty()) {
+        row->addStretch();
+        return line;
+    }
+    addButton(next.purpose, next.action);
+    row->addWidget(plainLabel(QObject::tr("or run"), TextStyle::Muted));
+    addCommand(*row, explorer, next.command);
     return line;
 }
 
@@ -110,25 +141,28 @@ QWidget* findingCard(Explorer& explorer, const Diagnosis& diagnosis, const Match
     return frame;
 }
 
-QWidget* factList(llvm::ArrayRef<Fact> facts) {
-    auto* list = new QWidget;
-    auto* grid = new QGridLayout(list);
-    grid->setContentsMargins({});
+QWidget* factCard(llvm::ArrayRef<Fact> facts) {
+    constexpr int columns = 3;
+    QFrame* frame = card();
+    auto* grid = new QGridLayout(frame);
+    grid->setContentsMargins(12, 8, 12, 10);
     grid->setHorizontalSpacing(12);
-    grid->setVerticalSpacing(7);
-    grid->setColumnStretch(1, 1);
-    for (const Fact& fact : facts) {
-        const int row = grid->rowCount();
-        QLabel* name = plainLabel(fact.name, TextStyle::Muted);
-        QLabel* value = paragraph(fact.value);
+    grid->setVerticalSpacing(5);
+    grid->addWidget(plainLabel(QObject::tr("The profile"), TextStyle::Heading), 0, 0, 1, 2);
+    const int rows = (static_cast<int>(facts.size()) + columns - 1) / columns;
+    for (int index = 0; index < std::ssize(facts); ++index) {
+        const int column = 2 * (index / rows);
+        QLabel* name = plainLabel(facts[index].name, TextStyle::Muted);
+        QLabel* value = paragraph(facts[index].value);
         for (QLabel* label : {name, value}) {
-            label->setToolTip(toolTip({}, {fact.help}));
+            label->setToolTip(toolTip({}, {facts[index].help}));
             label->setAlignment(Qt::AlignTop);
         }
-        grid->addWidget(name, row, 0);
-        grid->addWidget(value, row, 1);
+        grid->addWidget(name, 1 + index % rows, column);
+        grid->addWidget(value, 1 + index % rows, column + 1);
+        grid->setColumnStretch(column + 1, 1);
     }
-    return list;
+    return frame;
 }
 
 } // namespace pgolens

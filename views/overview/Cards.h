@@ -1,6 +1,5 @@
 #pragma once
 
-#include "views/overview/NextCommand.h"
 #include "views/overview/Summary.h"
 
 class QWidget;
@@ -13,8 +12,9 @@ class Explorer;
 
 /// One tile for each state, with its share of the weight.
 QWidget* stateTiles(const Match& match);
-QWidget* commandCard(Explorer& explorer, const NextCommand& next);
+/// What to do next, as buttons and as a command; null if there is nothing.
+QWidget* nextSteps(Explorer& explorer);
 QWidget* findingCard(Explorer& explorer, const Diagnosis& diagnosis, const Match& match);
-QWidget* factList(llvm::ArrayRef<Fact> facts);
+QWidget* factCard(llvm::ArrayRef<Fact> facts);
 
 } // namespace pgolens

@@ -63,7 +63,7 @@ NextCommand nextCommand(const Match& match, const Inputs& inputs, const QString&
         Words words("snapshot");
         words.addCode(inputs);
         words.addEach("-o", {"trained.pgosnap"});
-        return {QObject::tr("Keep a baseline"), words.text()};
+        return {QObject::tr("Save a baseline…"), words.text(), "export snapshot"};
     }
     Words words("repair");
     words.addCode(inputs);
@@ -75,7 +75,7 @@ NextCommand nextCommand(const Match& match, const Inputs& inputs, const QString&
     if (const double least = inputs.recoveryOptions.minConfidence; least != RecoveryOptions().minConfidence)
         words.addEach("--min-confidence", QString::number(least).toStdString());
     words.addEach("-o", {isSampleKind(match.kind) ? "repaired.prof" : "repaired.profdata"});
-    return {QObject::tr("Repair it"), words.text()};
+    return {QObject::tr("Save the repaired profile…"), words.text(), "export repaired"};
 }
 
 } // namespace pgolens

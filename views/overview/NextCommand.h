@@ -11,6 +11,8 @@ struct NextCommand {
     /// What it is for; empty if there is nothing to suggest.
     QString purpose;
     QString command;
+    /// The window's action that does the same, for `Explorer::triggerAction`.
+    QString action;
 };
 
 /// Repair where that wins weight back, else a snapshot to repair from later.

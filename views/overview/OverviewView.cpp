@@ -15,8 +15,10 @@
 namespace pgolens {
 namespace {
 
-/// More cards than this would bury the rest of the page. The report has them all.
-constexpr std::size_t mostFindings = 30;
+/// More cards than this would push the losses off a small screen, so they wait for a click.
+constexpr std::size_t firstFindings = 2;
+/// The report has them all.
+constexpr std::size_t mostFindings = 50;
 
 std::vector<Column> worstColumns(const std::shared_ptr<const Match>& match,
                                  const std::vector<FunctionId>& worst) {
@@ -32,10 +34,12 @@ std::vector<Column> worstColumns(const std::shared_ptr<const Match>& match,
             .explained(explain(hasLosses ? "lost" : "weight")),
         shareColumn(QObject::tr("Share"), [match, amount](std::size_t row) {
             return shareOf(amount(row), match->weights.total());
-        }).explained(QObject::tr("Of the profile's whole weight."))};
+        }).withBar([amount](std::size_t row) {
+              return shareOf(amount(row), amount(0));
+          }).explained(QObject::tr("Of the profile's whole weight."))};
     if (hasLosses) {
         columns.front().state = [at](std::size_t row) { return at(row).state; };
-        columns.push_back(causeColumn([at](std::size_t row) { return at(row).cause; }).stretched(4));
+        columns.push_back(causeColumn([at](std::size_t row) { return at(row).cause; }).stretched(5));
     }
     return columns;
 }
@@ -58,44 +62,38 @@ class OverviewView : public View {
 public:
     explicit OverviewView(Explorer& explorer)
         : View(explorer), health_(paragraph({}, TextStyle::Headline)), top_(new QVBoxLayout),
-          facts_(new QVBoxLayout), findings_(new QVBoxLayout),
+          facts_(new QVBoxLayout), findings_(new QVBoxLayout), moreFindings_(new QToolButton),
           worstTable_(new Table(explorer, tr("Costliest losses"))),
           failedTable_(new Table(explorer, tr("Failed units"))) {
         health_->setObjectName("Health");
         worstTable_->setEmptyText(tr("No weight is lost."));
         worstTable_->offerEditor();
         failedTable_->hide();
+        moreFindings_->setObjectName("More findings");
+        moreFindings_->setCheckable(true);
+        moreFindings_->hide();
 
-        auto* main = new QVBoxLayout;
-        main->addWidget(failedTable_);
-        main->addLayout(findings_);
-        main->addWidget(worstTable_);
-        main->addStretch(1);
-        main->setSpacing(8);
-        auto* side = new QWidget;
-        side->setFixedWidth(38 * fontMetrics().averageCharWidth());
-        side->setLayout(facts_);
-        facts_->setContentsMargins(0, 10, 0, 0);
-        facts_->setAlignment(Qt::AlignTop);
-        auto* columns = new QHBoxLayout;
-        columns->setSpacing(20);
-        columns->addLayout(main, 1);
-        columns->addWidget(side);
-
+        findings_->setSpacing(8);
         auto* page = new QFrame;
         page->setObjectName("surface");
         auto* column = new QVBoxLayout(page);
         column->setContentsMargins(18, 14, 14, 14);
-        column->setSpacing(12);
+        column->setSpacing(10);
         column->addWidget(health_);
         column->addLayout(top_);
-        column->addLayout(columns, 1);
+        column->addWidget(failedTable_);
+        column->addLayout(findings_);
+        column->addWidget(moreFindings_, 0, Qt::AlignLeft);
+        column->addWidget(worstTable_);
+        column->addLayout(facts_);
+        column->addStretch(1);
         auto* scroller = new QScrollArea;
         scroller->setAccessibleName(tr("Overview"));
         scroller->setWidget(page);
         scroller->setWidgetResizable(true);
         fill(body(), scroller);
 
+        connect(moreFindings_, &QToolButton::toggled, this, &OverviewView::showFindings);
         connect(worstTable_, &Table::rowChosen, this,
                 [this, &explorer](std::size_t row) { explorer.select({.function = worst_[row]}); });
         connect(worstTable_, &Table::rowActivated, this, [&explorer] { explorer.showView("source"); });
@@ -132,20 +130,11 @@ private:
         QList<QWidget*> top;
         if (isCompared(*match))
             top << stateTiles(*match);
-        if (const NextCommand next = nextCommand(*match, explorer().inputs(), explorer().projectPath());
-            !next.purpose.isEmpty())
-            top << commandCard(explorer(), next);
+        if (QWidget* steps = nextSteps(explorer()))
+            top << steps;
         replace(*top_, top);
-        replace(*facts_, {plainLabel(tr("The profile"), TextStyle::Heading), factList(summary.facts)});
-
-        QList<QWidget*> findings;
-        const llvm::ArrayRef<Diagnosis> diagnoses = explorer().analysis()->diagnoses;
-        for (const Diagnosis& diagnosis : diagnoses.take_front(mostFindings))
-            findings << findingCard(explorer(), diagnosis, *match);
-        if (diagnoses.size() > mostFindings)
-            findings << paragraph(tr("The report has %1 more findings.").arg(diagnoses.size() - mostFindings),
-                                  TextStyle::Muted);
-        replace(*findings_, findings);
+        replace(*facts_, {factCard(summary.facts)});
+        showFindings();
 
         worst_ = summary.worst;
         worstTable_->setTitle(isCompared(*match) ? tr("Costliest losses") : tr("Heaviest functions"));
@@ -160,12 +149,42 @@ private:
         failedTable_->fitHeightTo(std::min(failures, mostFailuresAtOnce));
     }
 
+    void showFindings() {
+        const Analysis& analysis = *explorer().analysis();
+        const llvm::ArrayRef<Diagnosis> diagnoses = analysis.diagnoses;
+        const bool showsAll = moreFindings_->isChecked();
+        QList<QWidget*> cards;
+        for (const Diagnosis& diagnosis : diagnoses.take_front(showsAll ? mostFindings : firstFindings))
+            cards << findingCard(explorer(), diagnosis, analysis.match());
+        if (showsAll && diagnoses.size() > mostFindings)
+            cards << paragraph(tr("The report has %1 more.").arg(diagnoses.size() - mostFindings),
+                               TextStyle::Muted);
+        replace(*findings_, cards);
+        moreFindings_->setVisible(diagnoses.size() > firstFindings);
+        moreFindings_->setText(showsAll ? tr("▴ Show fewer findings")
+                                        : tr("▾ Show all %1 findings").arg(diagnoses.size()));
+        orderTabStops();
+    }
+
+    /// New widgets join the end of the window's focus chain, far from where they are shown.
+    void orderTabStops() {
+        QWidget* last = findChild<QScrollArea*>();
+        for (const QLayout* layout : {top_, findings_})
+            for (int index = 0; index < layout->count(); ++index)
+                for (QWidget* stop : layout->itemAt(index)->widget()->findChildren<QWidget*>())
+                    if ((stop->focusPolicy() & Qt::TabFocus) != 0)
+                        setTabOrder(std::exchange(last, stop), stop);
+        setTabOrder(last, moreFindings_);
+        setTabOrder(moreFindings_, worstTable_->grid());
+    }
+
     void followSelection() { worstTable_->setCurrentRow(rowOf(worst_, explorer().selection().function)); }
 
     QLabel* health_;
     QVBoxLayout* top_;
     QVBoxLayout* facts_;
     QVBoxLayout* findings_;
+    QToolButton* moreFindings_;
     Table* worstTable_;
     Table* failedTable_;
     std::vector<FunctionId> worst_;

@@ -29,6 +29,8 @@ public:
     Runner& loader() { return loader_; }
     /// Asked before compile commands are run. Without one they are run.
     void setCommandApprover(std::function<bool(const CodeList&)> approver);
+    /// Whether the code needs no commands, or the user lets them run.
+    bool mayRun(const CodeList& code) const;
     /// Asked before the window closes or other inputs replace the project. False keeps it open.
     void addCloseGuard(std::function<bool()> guard);
     bool mayClose() const;
@@ -78,6 +80,8 @@ public:
     void setDarkTheme(bool dark);
 
     void showView(const QString& name) { Q_EMIT viewRequested(name); }
+    /// Does what the window's menu action with this object name does.
+    void triggerAction(const QString& name) { Q_EMIT actionRequested(name); }
     /// Plain text, for a few seconds in the status bar.
     void notify(const QString& message) { Q_EMIT notified(message); }
     /// Plain text, in a banner that stays until it is dismissed.
@@ -94,6 +98,7 @@ Q_SIGNALS:
     /// An export has begun. The runner is deleted when it ends.
     void exportStarted(pgolens::Runner* runner, const QString& path);
     void viewRequested(const QString& name);
+    void actionRequested(const QString& name);
     void notified(const QString& message);
     void failed(const QString& message);
 

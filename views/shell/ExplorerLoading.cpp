@@ -62,12 +62,16 @@ void Explorer::setCommandApprover(std::function<bool(const CodeList&)> approver)
     commandApprover_ = std::move(approver);
 }
 
+bool Explorer::mayRun(const CodeList& code) const {
+    return code.databases.empty() || !commandApprover_ || commandApprover_(code);
+}
+
 void Explorer::listThenAnalyze(std::shared_ptr<Load> load) {
     loader_.run([load](Job&) { return load->list(); },
                 [this, load](Error error) {
                     if (error)
                         return reportError(std::move(error));
-                    if (load->code.databases.empty() || !commandApprover_ || commandApprover_(load->code))
+                    if (mayRun(load->code))
                         analyzeLoad(load);
                 });
 }

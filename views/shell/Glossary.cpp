@@ -19,12 +19,15 @@ constexpr GlossaryEntry entries[] = {
     {"baseline", "The code that was trained: the old revision's IR or compile database, or a snapshot."},
     {"snapshot", "A .pgosnap file with the facts of the code. Kept beside a profile, it is its baseline."},
     {"confidence", "How sure pgolens is that old and new code belong together, from 0 to 100%."},
-    {"hot threshold", "The least count that LLVM takes for hot: counts from here up make 99% of the profile."},
+    {"hot threshold",
+     "The least count that LLVM takes for hot: counts from here up make 99% of the profile."},
     {"entry count", "How often the function was entered."},
     {"site", "A call, an allocation or another instruction of which the profile records something."},
     {"value site", "An instruction whose values were recorded: an indirect call's targets, a memory "
                    "operation's sizes, or the vtables that a virtual call loads."},
-    {"promoted", "The target passes LLVM's thresholds: the compiler tests for it, and takes a direct path."},
+    {"promoted",
+     "The target passes LLVM's thresholds: where the site's record is used, the compiler tests for it "
+     "and takes a direct path."},
     {"cut off", "The target is beyond the number that LLVM annotates on a site, so no pass sees it."},
     {"unresolved", "The profile has a value that names no function or vtable that is known."},
     {"synthetic", "The count was not measured. MemProf only lists a site's callees, and each counts 1."},

@@ -60,8 +60,11 @@ QString positionText(const Position& position) {
     QString text;
     if (position.line != 0)
         text = toQt(llvm::sys::path::filename(position.file.text())) + ':' + QString::number(position.line);
-    else if (position.lineOffset != 0 || position.column != 0)
-        text = '+' + QString::number(position.lineOffset);
+    else if (position.lineOffset != 0 || position.column != 0 || position.discriminator != 0)
+        // An offset wraps round where the line is above the function's start.
+        text = QString::asprintf("%+d", static_cast<std::int32_t>(position.lineOffset));
+    if (position.line == 0 && position.discriminator != 0)
+        text += '.' + QString::number(position.discriminator);
     if (position.column != 0)
         text += ':' + QString::number(position.column);
     return text;

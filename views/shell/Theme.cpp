@@ -56,6 +56,7 @@ QString styleSheetOf(const Theme& colors) {
         {"@border", colors.border},
         {"@text", colors.text},
         {"@muted", colors.mutedText},
+        {"@disabled", paletteOf(colors).color(QPalette::Disabled, QPalette::Text)},
         {"@accent", colors.accent},
         {"@onAccent", textOn(colors.accent)},
         {"@selection", colors.selection},

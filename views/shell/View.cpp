@@ -1,7 +1,10 @@
 #include "views/shell/View.h"
 
+#include "views/shell/Text.h"
 #include "views/widgets/Widgets.h"
 
+#include <QBoxLayout>
+#include <QPushButton>
 #include <QStackedLayout>
 
 namespace pgolens {
@@ -16,11 +19,21 @@ std::vector<RegisteredView>& registry() {
 
 View::View(Explorer& explorer)
     : explorer_(explorer), pages_(new QStackedLayout(this)), body_(new QWidget),
-      notice_(paragraph({}, TextStyle::Muted)) {
+      notice_(paragraph({}, TextStyle::Muted)), switchButton_(new QPushButton) {
     notice_->setAlignment(Qt::AlignCenter);
-    notice_->setContentsMargins(64, 16, 64, 16);
+    switchButton_->setObjectName("Switch profile");
+    auto* noticePage = new QWidget;
+    auto* column = new QVBoxLayout(noticePage);
+    column->setContentsMargins(16, 16, 16, 16);
+    column->setSpacing(14);
+    column->addStretch();
+    column->addWidget(notice_);
+    column->addWidget(switchButton_, 0, Qt::AlignHCenter);
+    column->addStretch();
     pages_->addWidget(body_);
-    pages_->addWidget(notice_);
+    pages_->addWidget(noticePage);
+    connect(switchButton_, &QPushButton::clicked, this,
+            [this] { explorer_.setCurrentIndex(firstAvailable().value_or(explorer_.currentIndex())); });
     connect(&explorer, &Explorer::changed, this, [this](Changes changes) {
         pending_ |= changes;
         scheduleCatchUp();
@@ -57,11 +70,23 @@ void View::catchUp() {
     const QString reason = analysis ? whyUnavailable(*analysis) : tr("No profile is open.");
     if (reason != notice()) {
         notice_->setText(reason);
-        pages_->setCurrentWidget(reason.isEmpty() ? body_ : notice_);
+        pages_->setCurrentIndex(reason.isEmpty() ? 0 : 1);
         Q_EMIT noticeChanged();
     }
     if (reason.isEmpty())
-        refresh(std::exchange(pending_, {}));
+        return refresh(std::exchange(pending_, {}));
+    const std::optional<std::size_t> other = firstAvailable();
+    switchButton_->setVisible(other.has_value());
+    if (other)
+        switchButton_->setText(
+            tr("Show the %1").arg(toQt(describeKind(explorer_.analyses()[*other]->match().kind))));
+}
+
+std::optional<std::size_t> View::firstAvailable() const {
+    for (const auto& [index, analysis] : llvm::enumerate(explorer_.analyses()))
+        if (whyUnavailable(*analysis).isEmpty())
+            return index;
+    return std::nullopt;
 }
 
 void registerView(const RegisteredView& view) {

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QLabel;
+class QPushButton;
 class QStackedLayout;
 
 namespace pgolens {
@@ -49,11 +50,13 @@ protected:
 private:
     void scheduleCatchUp();
     void catchUp();
+    std::optional<std::size_t> firstAvailable() const;
 
     Explorer& explorer_;
     QStackedLayout* pages_;
     QWidget* body_;
     QLabel* notice_;
+    QPushButton* switchButton_;
     QWidget* sidePanel_ = nullptr;
     std::vector<std::pair<Menu, QAction*>> menuActions_;
     Changes pending_ = allChanges;

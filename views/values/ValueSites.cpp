@@ -8,6 +8,7 @@
 #include "views/shell/Text.h"
 
 #include <QObject>
+#include <QSet>
 
 namespace pgolens {
 namespace {
@@ -34,6 +35,17 @@ QStringList marksOf(const SiteMatch& site, const Target& target, TargetFate fate
     return marks;
 }
 
+/// Whether its targets still differ once their names are folded. A template's instances do not.
+bool foldsApart(const SiteMatch& site) {
+    constexpr std::size_t mostChecked = 64;
+    QSet<QString> names;
+    return llvm::all_of(llvm::ArrayRef(site.targets).take_front(mostChecked), [&](const Target& target) {
+        const qsizetype known = names.size();
+        names.insert(targetText(target, site.role, true));
+        return target.name.empty() || names.size() > known;
+    });
+}
+
 QString explained(const QStringList& marks) {
     QStringList lines;
     for (const QString& mark : marks)
@@ -45,17 +57,34 @@ QString explained(const QStringList& marks) {
 
 ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<SiteRole> role) {
     std::vector<std::pair<std::uint64_t, ValueSiteRef>> found;
-    for (const auto& [function, each] : llvm::enumerate(match->functions))
-        for (const auto& [index, site] : llvm::enumerate(each->sites))
-            if (isValueSite(site, match->kind) && site.role == role.value_or(site.role))
+    std::map<SiteRole, std::size_t> counts;
+    for (const auto& [function, each] : llvm::enumerate(match->functions)) {
+        for (const auto& [index, site] : llvm::enumerate(each->sites)) {
+            if (!isValueSite(site, match->kind))
+                continue;
+            ++counts[site.role];
+            if (site.role == role.value_or(site.role))
                 found.push_back(
                     {recordedCount(site), {FunctionId(function), static_cast<std::uint32_t>(index)}});
+        }
+    }
     llvm::stable_sort(found, [](const auto& left, const auto& right) { return left.first > right.first; });
-    ValueSites result = {std::move(match)};
+    ValueSites result = {.match = std::move(match), .countByRole = std::move(counts)};
     llvm::append_range(result.sites, llvm::make_second_range(found));
     if (result.match->kind != ProfileKind::MemProf)
         result.hotCount = hotThreshold(*result.match->profile, result.match->kind);
     return result;
+}
+
+QString siteRemark(const SiteMatch& site, ProfileKind kind) {
+    if (site.state != State::Matched && site.state != State::Unknown)
+        return stateText(site.state) + ": " + toQt(site.cause);
+    // Only instrumentation counts a site's runs apart from its targets.
+    const std::uint64_t recorded = recordedCount(site);
+    if (kind == ProfileKind::MemProf || isSampleKind(kind) || site.count <= recorded)
+        return {};
+    return QObject::tr("%1 of its %2 have no recorded target")
+        .arg(percentText(site.count - recorded, site.count), toQt(formatAmount(site.count, "run")));
 }
 
 std::vector<Column> valueSiteColumns(const std::shared_ptr<const ValueSites>& sites, bool folded) {
@@ -78,14 +107,11 @@ std::vector<Column> valueSiteColumns(const std::shared_ptr<const ValueSites>& si
             .explained(explain("value site")),
         std::move(count),
         countColumn(QObject::tr("Targets"), [at](std::size_t row) { return at(row).targets.size(); }),
-        textColumn(QObject::tr("Top target"),
-                   [topTarget, folded](std::size_t row) { return topTarget(row, folded); })
-            .withToolTip([topTarget](std::size_t row) { return toolTip({}, {topTarget(row, false)}); })
-            .stretched(),
+        labelColumn(QObject::tr("Top target"), folded, topTarget),
         shareColumn(QObject::tr("Its share"), [at](std::size_t row) {
             return at(row).targets.empty() ? 0
                                            : shareOf(at(row).targets.front().count, recordedCount(at(row)));
-        })};
+        }).explained(QObject::tr("The top target's share of the site's count."))};
     if (isCompared(*sites->match)) {
         const auto state = [at](std::size_t row) { return at(row).state; };
         columns.front().state = state;
@@ -102,24 +128,17 @@ std::vector<Column> targetColumns(const std::shared_ptr<const ValueSites>& sites
     const auto name = [site](std::size_t index, bool fold) {
         return targetText(site->targets[index], site->role, fold);
     };
-    Column target = textColumn(QObject::tr("Target"), [name, folded](std::size_t index) {
-                        return name(index, folded);
-                    }).withToolTip([name](std::size_t index) {
-                          return toolTip({}, {name(index, false)});
-                      }).stretched(3);
-    target.exact = [name](std::size_t index) { return name(index, false); };
     return {
-        std::move(target),
+        labelColumn(QObject::tr("Target"), folded && foldsApart(*site), name).stretched(6),
         countColumn(QObject::tr("Count"), [site](std::size_t index) { return site->targets[index].count; }),
         shareColumn(QObject::tr("Share"),
                     [site, total = recordedCount(*site)](std::size_t index) {
                         return shareOf(site->targets[index].count, total);
                     })
-            .stretched(2),
+            .stretched(),
         textColumn(QObject::tr("Notes"), [marks](std::size_t index) { return marks(index).join(", "); })
             .explained(explained({"promoted", "cut off", "unresolved", "synthetic"}))
-            .withToolTip([marks](std::size_t index) { return toolTip({}, {explained(marks(index))}); })
-            .stretched()};
+            .withToolTip([marks](std::size_t index) { return toolTip({}, {explained(marks(index))}); })};
 }
 
 } // namespace pgolens

@@ -2,6 +2,8 @@
 
 #include "views/models/Column.h"
 
+#include <map>
+
 namespace pgolens {
 
 struct ValueSiteRef {
@@ -15,6 +17,8 @@ struct ValueSites {
     std::shared_ptr<const Match> match;
     /// The most often run first.
     std::vector<ValueSiteRef> sites;
+    /// Of all sites, listed or not.
+    std::map<SiteRole, std::size_t> countByRole;
     /// The count from which LLVM promotes an indirect call.
     std::uint64_t hotCount = 0;
 
@@ -25,6 +29,9 @@ struct ValueSites {
 
 /// Those of one role, or all. A direct call counts only where the profile names its targets.
 ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<SiteRole> role);
+
+/// What the targets do not show: that the compiler loses the site, or that runs are missing. Often empty.
+QString siteRemark(const SiteMatch& site, ProfileKind kind);
 
 std::vector<Column> valueSiteColumns(const std::shared_ptr<const ValueSites>& sites, bool folded);
 /// The columns of one site's targets.

@@ -1,4 +1,6 @@
+#include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
+#include "views/shell/Text.h"
 #include "views/shell/View.h"
 #include "views/values/ValueSites.h"
 #include "views/widgets/Table.h"
@@ -26,6 +28,7 @@ public:
           targetTable_(new Table(explorer, tr("Targets"))) {
         roles_->setObjectName("Kind of site");
         roles_->setAccessibleName(tr("Kind of site"));
+        roles_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         roles_->addItem(tr("all kinds"));
         for (const SiteRole role : listedRoles)
             roles_->addItem(roleText(role));
@@ -48,6 +51,8 @@ protected:
             sites_ = nullptr;
             siteTable_->clear();
             showTargets(std::nullopt);
+            const QSignalBlocker quiet(roles_);
+            roles_->setCurrentIndex(0);
         }
         if (changes & (Change::Match | Change::Names))
             findSites();
@@ -61,14 +66,23 @@ private:
         runner_.run([match = explorer().match(),
                      role = index == 0 ? std::nullopt : std::optional(listedRoles[index - 1])](
                         Job&) { return shareLarge(findValueSites(match, role)); },
-                    [this](std::shared_ptr<const ValueSites> sites) {
-                        sites_ = std::move(sites);
-                        siteTable_->setEmptyText(whyNoSites(*sites_->match));
-                        siteTable_->setRows(sites_->sites.size(),
-                                            valueSiteColumns(sites_, explorer().foldsNames()));
-                        showTargets(std::nullopt);
-                        followSelection();
-                    });
+                    std::bind_front(&ValuesView::showSites, this));
+    }
+
+    void showSites(std::shared_ptr<const ValueSites> sites) {
+        const bool isFirst = !std::exchange(sites_, std::move(sites));
+        std::map<SiteRole, std::size_t> counts = sites_->countByRole;
+        for (const auto& [index, role] : llvm::enumerate(listedRoles))
+            roles_->setItemText(static_cast<int>(index) + 1,
+                                tr("%1 (%2)").arg(roleText(role), toQt(formatCount(counts[role]))));
+        siteTable_->setEmptyText(whyNoSites(*sites_->match));
+        siteTable_->setRows(sites_->sites.size(), valueSiteColumns(sites_, explorer().foldsNames()));
+        showTargets(std::nullopt);
+        followSelection();
+        // Direct calls, with one target each, would bury the few sites that have a choice.
+        if (isFirst && counts[SiteRole::IndirectCall] != 0 &&
+            counts[SiteRole::Call] > counts[SiteRole::IndirectCall])
+            roles_->setCurrentIndex(1);
     }
 
     /// The selected site; else the selected function's busiest; else the one on show, or the busiest of all.
@@ -93,6 +107,7 @@ private:
         siteTable_->setCurrentRow(row);
         targetTable_->setCurrentRow(std::nullopt);
         targetTable_->setEmptyText(row ? tr("The profile has no target for this site.") : QString());
+        targetTable_->setRemark(row ? siteRemark((*sites_)[*row], sites_->match->kind) : QString());
         if (row)
             targetTable_->setRows((*sites_)[*row].targets.size(),
                                   targetColumns(sites_, *row, explorer().foldsNames()));

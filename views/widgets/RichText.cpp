@@ -2,6 +2,7 @@
 
 #include "views/shell/Text.h"
 #include "views/shell/Theme.h"
+#include "views/widgets/NamePainter.h"
 
 #include <QTextBrowser>
 
@@ -20,6 +21,13 @@ QString bold(const QString& text) {
 
 QString muted(const QString& text) {
     return colored(theme().mutedText, text);
+}
+
+QString functionName(const QString& name) {
+    constexpr qsizetype longest = 1000;
+    const auto [scope, own] = splitName(name);
+    return muted(scope.size() > longest ? u'…' + scope.right(longest) : scope) +
+           bold(own.size() > longest ? own.left(longest) + u'…' : own);
 }
 
 QString link(const QString& target, const QString& text) {

@@ -11,6 +11,8 @@ namespace pgolens::rich {
 
 QString bold(const QString& text);
 QString muted(const QString& text);
+/// A function's name: its scope muted, the rest bold.
+QString functionName(const QString& name);
 QString link(const QString& target, const QString& text);
 /// The coloured glyph and the name.
 QString state(State state);

@@ -21,7 +21,8 @@ namespace pgolens {
 Table::Table(Explorer& explorer, const QString& title, QWidget* parent)
     : QWidget(parent), explorer_(explorer), model_(new TableModel(this)), grid_(new TableGrid(model_)),
       heading_(new QHBoxLayout), title_(plainLabel(title, TextStyle::Heading)),
-      count_(plainLabel({}, TextStyle::Muted)), filterBox_(new QLineEdit), emptyText_(tr("There are none.")) {
+      count_(plainLabel({}, TextStyle::Muted)), remark_(elidedLabel()), filterBox_(new QLineEdit),
+      emptyText_(tr("There are none.")) {
     setObjectName(title);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -39,7 +40,7 @@ Table::Table(Explorer& explorer, const QString& title, QWidget* parent)
     heading_->setSpacing(8);
     heading_->addWidget(title_);
     heading_->addWidget(count_);
-    heading_->addStretch(1);
+    heading_->addWidget(remark_, 1);
     heading_->addWidget(filterBox_, 4);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -116,6 +117,11 @@ void Table::setCurrentRow(std::optional<std::size_t> row) {
 
 void Table::setTitle(const QString& title) {
     title_->setText(title);
+}
+
+void Table::setRemark(const QString& text) {
+    remark_->setText(text);
+    remark_->setToolTip(pgolens::toolTip({}, {text}));
 }
 
 void Table::fitHeightTo(std::size_t rows) {

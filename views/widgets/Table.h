@@ -32,6 +32,8 @@ public:
 
     /// Changes the heading alone.
     void setTitle(const QString& title);
+    /// Plain text after the heading, shortened to the room that there is.
+    void setRemark(const QString& text);
     /// For a table in a page that scrolls: it is then just as high as so many rows.
     void fitHeightTo(std::size_t rows);
     /// Plain text, for when there are no rows.
@@ -71,6 +73,7 @@ private:
     QHBoxLayout* heading_;
     QLabel* title_;
     QLabel* count_;
+    QLabel* remark_;
     QLineEdit* filterBox_;
     QString emptyText_;
     std::optional<std::size_t> currentRow_;

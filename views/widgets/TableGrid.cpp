@@ -1,78 +1,16 @@
 #include "views/widgets/TableGrid.h"
 
 #include "views/shell/Theme.h"
+#include "views/widgets/CellDelegate.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
-#include <QStyledItemDelegate>
 
 namespace pgolens {
 namespace {
 
-constexpr int padding = 8;
-
-int glyphWidth(const QFontMetrics& metrics) {
-    return metrics.height() + 3;
-}
-
-class CellDelegate : public QStyledItemDelegate {
-public:
-    explicit CellDelegate(TableModel* model) : QStyledItemDelegate(model), model_(model) {}
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option,
-               const QModelIndex& index) const override {
-        const Theme& colors = theme();
-        const Column& column = (*model_->arrangement()->columns)[index.column()];
-        const std::size_t row = model_->rowAt(index.row());
-        painter->save();
-        if (option.state & QStyle::State_Selected) {
-            painter->fillRect(option.rect, colors.selection);
-            if (index.column() == 0 && option.widget->hasFocus())
-                painter->fillRect(QRect(option.rect.topLeft(), QSize(3, option.rect.height())),
-                                  colors.accent);
-        }
-        QRect area = option.rect.adjusted(padding, 0, -padding, 0);
-        if (column.bar)
-            paintBar(*painter, option.rect.adjusted(3, 3, -3, -3), column.bar(row));
-        painter->setFont(option.font);
-        if (column.state) {
-            painter->setPen(colors.state(column.state(row)));
-            painter->drawText(area, Qt::AlignVCenter, stateGlyph(column.state(row)));
-            area.setLeft(area.left() + glyphWidth(option.fontMetrics));
-        }
-        // A name's end tells it from its neighbours as often as its start does.
-        const QString text =
-            option.fontMetrics.elidedText(shortened(model_->arrangement()->text(row, column)),
-                                          column.symbol ? Qt::ElideMiddle : Qt::ElideRight, area.width());
-        painter->setPen(column.number && column.number(row) == 0 ? colors.mutedText : colors.text);
-        painter->drawText(
-            area, Qt::AlignVCenter | Qt::TextSingleLine | (column.number ? Qt::AlignRight : Qt::AlignLeft),
-            text);
-        painter->restore();
-    }
-
-    /// Shaping a name of many thousand characters would cost more than the rest of the table.
-    static QString shortened(const QString& text) {
-        constexpr qsizetype half = 160;
-        return text.size() <= 2 * half ? text : text.left(half) + u'…' + text.right(half);
-    }
-
-private:
-    static void paintBar(QPainter& painter, QRectF area, double share) {
-        if (!(share > 0))
-            return;
-        area.setWidth(std::max(1.5, area.width() * std::min(share, 1.0)));
-        QColor color = theme().mutedText;
-        color.setAlphaF(theme().isDark ? 0.3F : 0.2F);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(color);
-        painter.drawRoundedRect(area, 2, 2);
-    }
-
-    TableModel* model_;
-};
+constexpr int padding = CellDelegate::padding;
 
 /// Draws the sort order as part of the title, where the style's arrow would cover a right-aligned one.
 class Header : public QHeaderView {
@@ -148,7 +86,7 @@ void TableGrid::measureColumns() {
              position += position < sampledRows ? 1 : step)
             width =
                 std::max(width, metrics.horizontalAdvance(table.text(table.rows[position], column).left(60)));
-        width = std::min(width, widest) + (column.state ? glyphWidth(metrics) : 0);
+        width = std::min(width, widest) + (column.state ? CellDelegate::glyphWidth(metrics) : 0);
         width = std::max(width, metrics.horizontalAdvance(column.title + u" ▾"_qs));
         naturalWidths_[index] = std::max(naturalWidths_[index], width + 2 * padding + 2);
     }
@@ -161,26 +99,39 @@ void TableGrid::fitColumns() {
     if (columns.size() != naturalWidths_.size())
         return;
     const QScopedValueRollback fitting(isFitting_, true);
-    const int narrowest = 14 * fontMetrics().averageCharWidth();
+    const int letter = fontMetrics().averageCharWidth();
     std::vector<int> widths;
     int spare = viewport()->width();
-    int shares = 0;
-    const auto shareOf = [&](std::size_t index) {
-        return draggedWidths_[index] ? 0 : columns[index].stretch;
+    for (const auto& [column, natural, dragged] : llvm::zip(columns, naturalWidths_, draggedWidths_)) {
+        const int least = column.stretch != 0 ? std::max(natural, 14 * letter)
+                          : column.number     ? natural
+                                              : std::min(natural, 19 * letter);
+        spare -= widths.emplace_back(dragged != 0 ? dragged : least);
+    }
+    // Widens each column in proportion to what it `wants`, as far as the spare width goes.
+    const auto widen = [&](const auto& wants) {
+        const auto wish = [&](std::size_t index) {
+            return draggedWidths_[index] != 0 ? 0 : std::max(0, wants(index));
+        };
+        int wished = 0;
+        for (std::size_t index = 0; index < widths.size(); ++index)
+            wished += wish(index);
+        for (std::size_t index = 0; index < widths.size() && spare > 0 && wished > 0; ++index) {
+            const int wanted = wish(index);
+            const auto extra = static_cast<int>(qint64(std::min(spare, wished)) * wanted / wished);
+            widths[index] += extra;
+            spare -= extra;
+            wished -= wanted;
+        }
     };
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-        const int least = std::max(naturalWidths_[index], shareOf(index) ? narrowest : 0);
-        widths.push_back(draggedWidths_[index] ? draggedWidths_[index] : least);
-        spare -= widths.back();
-        shares += shareOf(index);
-    }
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-        const bool takesRest = shares == 0 && index + 1 == columns.size();
-        const int extra = spare <= 0 ? 0 : takesRest ? spare : shares ? spare * shareOf(index) / shares : 0;
-        spare -= extra;
-        shares -= shareOf(index);
-        setColumnWidth(static_cast<int>(index), widths[index] + extra);
-    }
+    // Names become readable first, then labels whole.
+    widen([&](std::size_t index) { return columns[index].stretch != 0 ? 36 * letter - widths[index] : 0; });
+    widen([&](std::size_t index) { return naturalWidths_[index] - widths[index]; });
+    widen([&, all = spare](std::size_t index) { return columns[index].stretch * all; });
+    if (spare > 0 && !widths.empty())
+        widths.back() += spare;
+    for (const auto& [index, width] : llvm::enumerate(widths))
+        setColumnWidth(static_cast<int>(index), width);
 }
 
 void TableGrid::paintEvent(QPaintEvent* event) {

@@ -2,9 +2,11 @@
 
 #include "core/support/Files.h"
 #include "views/shell/Explorer.h"
+#include "views/shell/Theme.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
+#include <QPainter>
 #include <QSettings>
 
 namespace pgolens {
@@ -22,6 +24,22 @@ QStringList ask(QFileDialog& dialog) {
 QString lastFolder() {
     return QSettings().value(folderSetting, QDir::currentPath()).toString();
 }
+
+class ElidedLabel : public QLabel {
+public:
+    ElidedLabel() {
+        setTextFormat(Qt::PlainText);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setPen(theme().mutedText);
+        painter.drawText(rect(), Qt::AlignVCenter | Qt::TextSingleLine,
+                         fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+    }
+};
 
 } // namespace
 
@@ -47,6 +65,10 @@ QLabel* paragraph(const QString& text, TextStyle style) {
     // A long word must not widen the window.
     label->setMinimumWidth(1);
     return label;
+}
+
+QLabel* elidedLabel() {
+    return new ElidedLabel;
 }
 
 QSplitter* splitter(const QString& name, Qt::Orientation orientation,

@@ -15,6 +15,8 @@ enum class TextStyle : std::uint8_t { Normal, Muted, Heading, Headline };
 QLabel* plainLabel(const QString& text = {}, TextStyle style = TextStyle::Normal);
 /// The same, wrapping its lines, with text that can be selected.
 QLabel* paragraph(const QString& text = {}, TextStyle style = TextStyle::Normal);
+/// A muted label of one line that takes the room which is left, and ends in "…" where that is too little.
+QLabel* elidedLabel();
 
 /// A splitter whose sizes are remembered under `name`. At first each part has the share that it comes with.
 QSplitter* splitter(const QString& name, Qt::Orientation orientation,

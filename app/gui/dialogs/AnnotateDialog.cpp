@@ -1,7 +1,7 @@
 #include "app/gui/dialogs/AnnotateDialog.h"
 
-#include "app/gui/dialogs/Form.h"
 #include "app/gui/dialogs/PathEditors.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/Widgets.h"
 
 #include <QtWidgets>

@@ -1,9 +1,9 @@
 #include "app/gui/dialogs/FunctionFinder.h"
 
-#include "app/gui/dialogs/Form.h"
 #include "views/models/MatchColumns.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/FindFunctions.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/TableGrid.h"
 
 #include <QtWidgets>

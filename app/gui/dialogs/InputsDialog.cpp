@@ -1,8 +1,8 @@
 #include "app/gui/dialogs/InputsDialog.h"
 
-#include "app/gui/dialogs/Form.h"
 #include "app/gui/dialogs/PathEditors.h"
 #include "views/shell/Text.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/Widgets.h"
 
 #include <QtWidgets>

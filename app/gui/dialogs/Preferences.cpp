@@ -1,8 +1,8 @@
 #include "app/gui/dialogs/Preferences.h"
 
-#include "app/gui/dialogs/Form.h"
 #include "app/gui/dialogs/PathEditors.h"
 #include "views/shell/Sources.h"
+#include "views/widgets/Form.h"
 
 #include <QtWidgets>
 

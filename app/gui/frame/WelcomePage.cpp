@@ -1,10 +1,10 @@
 #include "app/gui/frame/WelcomePage.h"
 
-#include "app/gui/frame/Activity.h"
 #include "app/gui/opening/Opener.h"
 #include "app/gui/opening/Recent.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Theme.h"
+#include "views/widgets/Activity.h"
 #include "views/widgets/RichText.h"
 #include "views/widgets/Widgets.h"
 
@@ -30,32 +30,35 @@ QLayout* masthead() {
     QFont font = name->font();
     font.setPointSizeF(font.pointSizeF() * 2.2);
     name->setFont(font);
-    auto* grid = new QGridLayout;
-    grid->setHorizontalSpacing(14);
-    grid->setVerticalSpacing(2);
-    grid->addWidget(new Logo, 0, 0, 2, 1);
-    grid->addWidget(name, 0, 1, Qt::AlignBottom);
-    grid->addWidget(
+    auto* words = new QVBoxLayout;
+    words->setSpacing(2);
+    words->addStretch();
+    words->addWidget(name);
+    words->addWidget(
         paragraph(QObject::tr("See what the compiler does with your profile, learn why part of it is lost, "
                               "and win that part back."),
-                  TextStyle::Muted),
-        1, 1, Qt::AlignTop);
-    return grid;
+                  TextStyle::Muted));
+    words->addStretch();
+    auto* row = new QHBoxLayout;
+    row->setSpacing(14);
+    row->addWidget(new Logo);
+    row->addLayout(words, 1);
+    return row;
 }
 
 QWidget* step(const QString& title, const QString& text, const QString& commands) {
     auto* card = new QFrame;
     card->setObjectName("card");
-    QLabel* code = paragraph(commands);
+    QLabel* code = plainLabel(commands);
     code->setFont(codeFont());
-    auto* grid = new QGridLayout(card);
-    grid->setContentsMargins(16, 12, 16, 12);
-    grid->setHorizontalSpacing(24);
-    grid->addWidget(plainLabel(title, TextStyle::Heading), 0, 0);
-    grid->addWidget(paragraph(text, TextStyle::Muted), 1, 0, Qt::AlignTop);
-    grid->addWidget(code, 0, 1, 2, 1);
-    grid->setColumnStretch(0, 2);
-    grid->setColumnStretch(1, 3);
+    code->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    code->setContentsMargins(0, 4, 0, 0);
+    auto* column = new QVBoxLayout(card);
+    column->setContentsMargins(16, 10, 16, 12);
+    column->setSpacing(3);
+    column->addWidget(plainLabel(title, TextStyle::Heading));
+    column->addWidget(paragraph(text, TextStyle::Muted));
+    column->addWidget(code);
     return card;
 }
 
@@ -102,7 +105,7 @@ WelcomePage::WelcomePage(Explorer& explorer, Opener& opener) {
              "clang -O2 -fprofile-generate app.c -o app\n./app   # writes default_*.profraw"));
     column->addWidget(step(tr("2. Today's code"),
                            tr("Your build's compile_commands.json, or a folder of front-end IR."),
-                           "cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON\n"
+                           "cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON   # or:\n"
                            "clang -O2 -g -c -emit-llvm -Xclang -disable-llvm-passes app.c"));
     column->addWidget(step(tr("3. The trained code, if you have it"),
                            tr("With this baseline, counts can move onto code that has changed."),
@@ -112,7 +115,7 @@ WelcomePage::WelcomePage(Explorer& explorer, Opener& opener) {
     column->addStretch(3);
     auto* middle = new QWidget;
     middle->setLayout(column);
-    middle->setMaximumWidth(138 * fontMetrics().averageCharWidth());
+    middle->setMaximumWidth(120 * fontMetrics().averageCharWidth());
     auto* page = new QFrame;
     page->setObjectName("surface");
     (new QHBoxLayout(page))->addWidget(middle);

@@ -96,6 +96,7 @@ void Workbench::addHeader(const Buttons& buttons) {
     connect(find, &QPushButton::clicked, buttons.find, &QAction::trigger);
     auto* exports = new QPushButton(tr("Export"));
     exports->setMenu(buttons.exports);
+    exports->setProperty("hasMenu", true);
 
     auto* header = new QFrame;
     header->setObjectName("header");

@@ -1,4 +1,4 @@
-#include "app/gui/dialogs/Form.h"
+#include "views/widgets/Form.h"
 
 #include "views/widgets/Widgets.h"
 

@@ -1,4 +1,4 @@
-#include "app/gui/frame/Activity.h"
+#include "views/widgets/Activity.h"
 
 #include "core/support/Format.h"
 #include "views/shell/Text.h"
