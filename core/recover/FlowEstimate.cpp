@@ -17,7 +17,7 @@ class Spreader {
 public:
     Spreader(const Function& function, const FlowEvidence& evidence, const Flow& measured)
         : function_(function), evidence_(evidence), measured_(measured), order_(function),
-          edges_(function.edges.size()) {
+          edges_(function.edges.size()), delivered_(function.blocks.size()) {
         findRoom();
     }
 
@@ -30,6 +30,12 @@ public:
             flow.blocks[block.index()] = toCount(count);
             for (const auto [slot, share] : llvm::enumerate(sharesOf(block, count)))
                 edges_[function_[block].edges.begin + slot] = count * share;
+            if (!evidence_.followsShares[block.index()])
+                divertOverflow(function_[block].edges);
+            for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end;
+                 ++index)
+                if (const BlockId to = function_.edges[index].to)
+                    delivered_[to.index()] += edges_[index];
             for (; !loops.empty() && loops.front().end == rank + 1; loops = loops.drop_front())
                 balanceExits(loops.front());
         }
@@ -69,6 +75,27 @@ private:
             if (const BlockId head = order_.heads[block.index()];
                 head && !isKnown(head) && !isKnown(block) && room_[block.index()])
                 *room_[block.index()] *= mostTurnsOfNewLoop;
+    }
+
+    /// What a block sends beyond the count of the code behind an edge goes to its edges that still have room.
+    void divertOverflow(Span edges) {
+        if (edges.size() < 2)
+            return;
+        llvm::SmallVector<double, 4> spare;
+        double overflow = 0;
+        double free = 0;
+        for (std::uint32_t index = edges.begin; index < edges.end; ++index) {
+            const BlockId to = function_.edges[index].to;
+            const double room =
+                room_[to.index()].value_or(edges_[index]) - (isKnown(to) ? delivered_[to.index()] : 0);
+            const auto measured = static_cast<double>(measured_.edges[index]);
+            spare.push_back(evidence_.known.edges[index] ? 0 : std::max(room, measured) - edges_[index]);
+            (spare.back() < 0 ? overflow : free) += std::abs(spare.back());
+        }
+        const double diverted = std::min(overflow, free);
+        if (diverted > 0)
+            for (const auto [slot, room] : llvm::enumerate(spare))
+                edges_[edges.begin + slot] += room * diverted / (room < 0 ? overflow : free);
     }
 
     /// A loop is left as often as it is entered, however often it turns.
@@ -171,6 +198,8 @@ private:
     LoopOrder order_;
     std::vector<std::optional<double>> room_;
     std::vector<double> edges_;
+    /// By `BlockId`: what the blocks before it have sent.
+    std::vector<double> delivered_;
 };
 
 /// What is known, with 0 for the rest: the cheap stand-in for `conserveFlow`.
