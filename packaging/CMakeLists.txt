@@ -10,7 +10,7 @@ endforeach()
 
 set(data "${CMAKE_INSTALL_DATADIR}")
 install(DIRECTORY "${example}/old" "${example}/new" DESTINATION share/pgolens/example)
-install(DIRECTORY modules/ DESTINATION share/cmake/pgolens OPTIONAL)
+install(FILES cmake/pgolensConfig.cmake DESTINATION share/cmake/pgolens)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" TYPE DOC OPTIONAL)
 

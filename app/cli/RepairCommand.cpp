@@ -4,6 +4,7 @@
 #include "core/support/Format.h"
 #include "core/workspace/Analysis.h"
 #include "core/workspace/CodeLoader.h"
+#include "core/workspace/CompilerLimits.h"
 #include "core/workspace/ProfileFiles.h"
 
 namespace pgolens {
@@ -70,11 +71,14 @@ public:
         const std::shared_ptr<const Program> program = analyses->front().match().program;
         if (reportFailedUnits(program->failedUnits()) != ExitStatus::Done)
             return problem("nothing was written, since not all of the code could be read");
+        const ProfileFormat format = asText_ ? ProfileFormat::Text : ProfileFormat::Binary;
+        for (const Analysis& analysis : *analyses)
+            if (Error error = checkCompilerTakesRepair(analysis.match(), format))
+                return error;
         Expected<Profile> repaired = repairLayers(*analyses, *decisions, arguments_.inputs.recoveryOptions);
         if (!repaired)
             return repaired.takeError();
-        if (Error error =
-                saveProfile(*repaired, output_, asText_ ? ProfileFormat::Text : ProfileFormat::Binary, job))
+        if (Error error = saveProfile(*repaired, output_, format, job))
             return error;
         if (Error error = writeSnapshot(*analyses, *repaired))
             return error;

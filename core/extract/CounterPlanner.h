@@ -6,8 +6,9 @@
 
 namespace pgolens {
 
-/// Works out where instrumentation puts a function's counters. It gives what LLVM's `CFGMST` gives, but weighs
-/// the edges once for all four plans, and in linear time where that takes quadratic time on a large switch.
+/// Works out where instrumentation puts a function's counters. It gives what LLVM's `CFGMST` gives, but
+/// weighs the edges once for all four plans, and in linear time where that takes quadratic time on a large
+/// switch.
 class CounterPlanner {
 public:
     /// `facts` has the function's blocks and edges.
@@ -41,8 +42,8 @@ private:
     std::vector<Candidate> candidates_;
 };
 
-/// The hash by which an instrumentation profile knows the function's control flow. `coverageTerm` replaces the
-/// number of edges, as under `-pgo-block-coverage`, which also counts no selects.
+/// The hash by which an instrumentation profile knows the function's control flow. `coverageTerm` replaces
+/// the number of edges, as under `-pgo-block-coverage`, which also counts no selects.
 std::uint64_t cfgHash(const Function& facts, std::optional<std::uint64_t> coverageTerm = std::nullopt);
 
 } // namespace pgolens

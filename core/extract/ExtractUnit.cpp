@@ -20,7 +20,8 @@ Linkage linkageOf(const llvm::Function& function) {
 }
 
 SuffixPolicy suffixPolicyOf(const llvm::Function& function) {
-    return llvm::StringSwitch<SuffixPolicy>(function.getFnAttribute("sample-profile-suffix-elision-policy").getValueAsString())
+    return llvm::StringSwitch<SuffixPolicy>(
+               function.getFnAttribute("sample-profile-suffix-elision-policy").getValueAsString())
         .Case("selected", SuffixPolicy::Selected)
         .Case("none", SuffixPolicy::None)
         .Default(SuffixPolicy::All);
@@ -38,7 +39,8 @@ std::vector<ProbeDescriptor> probeDescriptorsOf(const llvm::Module& module) {
         const auto* checksum = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(node->getOperand(1));
         const auto* name = llvm::dyn_cast_or_null<llvm::MDString>(node->getOperand(2));
         if (guid && checksum)
-            descriptors.push_back({name ? Name(name->getString()) : Name(), guid->getLimitedValue(), checksum->getLimitedValue()});
+            descriptors.push_back({name ? Name(name->getString()) : Name(), guid->getLimitedValue(),
+                                   checksum->getLimitedValue()});
     }
     return descriptors;
 }
@@ -76,25 +78,41 @@ private:
         facts.suffixPolicy = suffixPolicyOf(function);
         if (Error error = describeBody(replay_, function, siteFinder_, facts))
             return error;
-        if (replay_.stage() == Stage::Instr)
+        llvm::append_range(facts.preInlined, replay_.inlinedFunctions().lookup(facts.name));
+        if (const Instrumentation* instrumentation = replay_.instrumentationOf(function))
+            takeCounters(*instrumentation, function, facts);
+        else if (replay_.stage() == Stage::Instr)
             describeCounters(function, facts);
         else
             describeSampling(function, facts);
         return Error::success();
     }
 
+    /// The one plan that was seen stands for all four: a profile with other flags is refused.
+    static void takeCounters(const Instrumentation& instrumentation, const llvm::Function& function,
+                             Function& facts) {
+        facts.key = instrumentation.key;
+        if (facts.olderKey == facts.key)
+            facts.olderKey = {};
+        facts.hash = facts.coverageHash = instrumentation.hash;
+        facts.counterPlans.fill(planOf(instrumentation, function, facts));
+    }
+
     void describeCounters(llvm::Function& function, Function& facts) {
         const CounterPlanner planner(function, facts, replay_.functionAnalyses());
         for (std::size_t flags = 0; flags < facts.counterPlans.size(); ++flags)
-            facts.counterPlans[flags] = flags >= 2 && !planner.hasLoops()
-                                            ? facts.counterPlans[flags - 2]
-                                            : planner.plan(entryFirst_.value_or(flags & 1), loopEntries_.value_or(flags & 2));
+            facts.counterPlans[flags] =
+                flags >= 2 && !planner.hasLoops()
+                    ? facts.counterPlans[flags - 2]
+                    : planner.plan(entryFirst_.value_or(flags & 1), loopEntries_.value_or(flags & 2));
         facts.takesProfile = planner.criticalEdges() <= llvmNumber("pgo-critical-edge-threshold");
         facts.hash = cfgHash(facts);
         if (unit_.source.asIs || llvmFlag("pgo-block-coverage"))
             facts.coverageHash =
-                cfgHash(facts, llvm::BlockCoverageInference(function, entryFirst_.value_or(false)).getInstrumentedBlocksHash());
-        if (llvmFlag("do-comdat-renaming") && llvm::canRenameComdatFunc(function, /*CheckAddressTaken=*/true) &&
+                cfgHash(facts, llvm::BlockCoverageInference(function, entryFirst_.value_or(false))
+                                   .getInstrumentedBlocksHash());
+        if (llvmFlag("do-comdat-renaming") &&
+            llvm::canRenameComdatFunc(function, /*CheckAddressTaken=*/true) &&
             (!function.hasComdat() || function.getComdat()->getUsers().size() == 1))
             facts.key = Name(facts.key.str() + "." + std::to_string(facts.hash));
     }
@@ -103,7 +121,8 @@ private:
         facts.takesProfile = function.hasFnAttribute("use-sample-profile");
         if (replay_.stage() != Stage::Probes)
             return;
-        const auto found = checksums_.find(guidOf(llvm::sampleprof::FunctionSamples::getCanonicalFnName(function)));
+        const auto found =
+            checksums_.find(guidOf(llvm::sampleprof::FunctionSamples::getCanonicalFnName(function)));
         if (found != checksums_.end())
             std::tie(facts.probeGuid, facts.hash) = *found;
     }

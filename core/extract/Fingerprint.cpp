@@ -91,7 +91,8 @@ std::uint32_t hashOfOperand(const llvm::Value& operand, const llvm::Instruction&
     if (constant && constant->getType()->isPointerTy()) {
         const llvm::DataLayout& layout = user.getDataLayout();
         llvm::APInt offset(layout.getIndexTypeSizeInBits(constant->getType()), 0);
-        const llvm::Value* base = constant->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+        const llvm::Value* base =
+            constant->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
         if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(base))
             addGlobal(hash.add(offset), *global, user.getDebugLoc());
     }
@@ -112,6 +113,65 @@ bool addAddress(Hash& hash, const llvm::GetElementPtrInst& address) {
     return true;
 }
 
+std::uint32_t ownDetailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
+    Hash hash;
+    hash.add(shape);
+    if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+        address && addAddress(hash, *address))
+        return hash.value();
+
+    // A sum, for operands whose order follows the layout of blocks or the whim of a pass.
+    std::uint64_t unordered = 0;
+    if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
+        for (const auto& entry : choice->cases())
+            unordered += hashOfOperand(*entry.getCaseValue(), instruction);
+        return hash.add(hashOfOperand(*choice->getCondition(), instruction)).add(unordered).value();
+    }
+    const bool isUnordered = llvm::isa<llvm::PHINode>(instruction) ||
+                             (llvm::isa<llvm::BinaryOperator>(instruction) && instruction.isCommutative());
+    for (const llvm::Use& operand : instruction.operands()) {
+        if (llvm::isa<llvm::BasicBlock>(operand))
+            continue;
+        if (isUnordered)
+            unordered += hashOfOperand(*operand, instruction);
+        else
+            hash.add(hashOfOperand(*operand, instruction));
+    }
+    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+        hash.add(
+            instruction.getDataLayout().getTypeAllocSize(variable->getAllocatedType()).getKnownMinValue());
+    else if (const auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
+        hash.add(field->getIndices().back());
+    return hash.add(unordered).value();
+}
+
+/// Enough for `node->next->size > limit`, with a cast or two.
+constexpr unsigned conditionDepth = 6;
+
+/// What a value is computed from. Two variables of one type differ in nothing but their names.
+std::uint32_t hashOfSources(const llvm::Value& value, unsigned depth) {
+    if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
+        variable && !variable->hasPrivateLinkage())
+        return Hash().add(variable->getName()).value();
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&value);
+    if (!instruction)
+        return 0;
+    Hash hash;
+    hash.add(ownDetailOf(*instruction, shapeOf(*instruction)));
+    // Phis and calls may have any number of operands, and phis lead back to themselves.
+    if (depth == 1 || llvm::isa<llvm::PHINode, llvm::CallBase>(instruction))
+        return hash.value();
+    std::uint64_t unordered = 0;
+    for (const llvm::Use& operand : instruction->operands()) {
+        const std::uint32_t source = hashOfSources(*operand, depth - 1);
+        if (instruction->isCommutative())
+            unordered += source;
+        else
+            hash.add(source);
+    }
+    return hash.add(unordered).value();
+}
+
 } // namespace
 
 std::uint32_t shapeOf(const llvm::Instruction& instruction) {
@@ -126,39 +186,19 @@ std::uint32_t shapeOf(const llvm::Instruction& instruction) {
         hash.add(llvm::CmpInst::getPredicateName(comparison->getPredicate()));
     else if (const auto* update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
         hash.add(llvm::AtomicRMWInst::getOperationName(update->getOperation()));
-    if (instruction.getNumOperands() > 0 && llvm::isa<llvm::CmpInst, llvm::CastInst, llvm::StoreInst, llvm::ReturnInst,
-                                                      llvm::BranchInst, llvm::SwitchInst>(instruction))
+    if (instruction.getNumOperands() > 0 &&
+        llvm::isa<llvm::CmpInst, llvm::CastInst, llvm::StoreInst, llvm::ReturnInst, llvm::BranchInst,
+                  llvm::SwitchInst>(instruction))
         addType(hash, *instruction.getOperand(0)->getType());
     return hash.value();
 }
 
 std::uint32_t detailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
-    Hash hash;
-    hash.add(shape);
-    if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction); address && addAddress(hash, *address))
-        return hash.value();
-
-    // A sum, for operands whose order follows the layout of blocks or the whim of a pass.
-    std::uint64_t unordered = 0;
-    if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction)) {
-        for (const auto& entry : choice->cases())
-            unordered += hashOfOperand(*entry.getCaseValue(), instruction);
-        return hash.add(hashOfOperand(*choice->getCondition(), instruction)).add(unordered).value();
-    }
-    const bool isUnordered = llvm::isa<llvm::PHINode>(instruction) || (llvm::isa<llvm::BinaryOperator>(instruction) && instruction.isCommutative());
-    for (const llvm::Use& operand : instruction.operands()) {
-        if (llvm::isa<llvm::BasicBlock>(operand))
-            continue;
-        if (isUnordered)
-            unordered += hashOfOperand(*operand, instruction);
-        else
-            hash.add(hashOfOperand(*operand, instruction));
-    }
-    if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-        hash.add(instruction.getDataLayout().getTypeAllocSize(variable->getAllocatedType()).getKnownMinValue());
-    else if (const auto* field = llvm::dyn_cast<llvm::ExtractValueInst>(&instruction))
-        hash.add(field->getIndices().back());
-    return hash.add(unordered).value();
+    const std::uint32_t own = ownDetailOf(instruction, shape);
+    if (!llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::SelectInst>(instruction))
+        return own;
+    // The first operand of each is the condition, if it has one.
+    return Hash().add(own).add(hashOfSources(*instruction.getOperand(0), conditionDepth)).value();
 }
 
 } // namespace pgolens

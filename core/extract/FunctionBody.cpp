@@ -39,6 +39,14 @@ llvm::SmallVector<std::uint32_t> expectedWeightsOf(const llvm::Instruction& inst
     return weights;
 }
 
+/// The terminator itself if its condition is no instruction.
+const llvm::Instruction& conditionOf(const llvm::Instruction& terminator) {
+    const auto* condition = llvm::isa<llvm::BranchInst, llvm::SwitchInst>(terminator)
+                                ? llvm::dyn_cast<llvm::Instruction>(terminator.getOperand(0))
+                                : nullptr;
+    return condition ? *condition : terminator;
+}
+
 template <typename Row>
 std::uint32_t endOf(const std::vector<Row>& rows) {
     return static_cast<std::uint32_t>(rows.size());
@@ -49,8 +57,9 @@ public:
     BodyReader(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, Function& facts)
         : function_(function), facts_(facts), siteFinder_(siteFinder),
           library_(replay.functionAnalyses().getResult<llvm::TargetLibraryAnalysis>(function)),
-          locations_(facts, function.getSubprogram(), replay.header().directory, replay.stage() == Stage::Probes),
-          countsSelects_(llvmFlag("pgo-instr-select")) {
+          locations_(facts, function.getSubprogram(), replay.header().directory,
+                     replay.stage() == Stage::Probes),
+          instrumentation_(replay.instrumentationOf(function)), countsSelects_(llvmFlag("pgo-instr-select")) {
         // Most functions have one block, which needs no estimates.
         if (function.size() > 1) {
             probabilities_ = &replay.functionAnalyses().getResult<llvm::BranchProbabilityAnalysis>(function);
@@ -78,6 +87,8 @@ private:
         for (llvm::Instruction& instruction : source)
             addInstruction(instruction, ids_[source.getNumber()]);
         block.hasExpectation = addEdges(source);
+        if (block.hasExpectation)
+            block.condition = locations_.idOf(conditionOf(*source.getTerminator()).getDebugLoc());
         block.instructions.end = endOf(facts_.instructions);
         block.sites.end = endOf(facts_.sites);
         block.edges.end = endOf(facts_.edges);
@@ -100,15 +111,22 @@ private:
         }
         const std::uint32_t index = endOf(facts_.instructions);
         const std::uint32_t shape = shapeOf(instruction);
-        facts_.instructions.push_back({shape, detailOf(instruction, shape), location,
-                                       !llvm::isa<llvm::BranchInst, llvm::PHINode, llvm::IntrinsicInst>(instruction)});
+        facts_.instructions.push_back(
+            {shape, detailOf(instruction, shape), location,
+             !llvm::isa<llvm::BranchInst, llvm::PHINode, llvm::IntrinsicInst>(instruction)});
         if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
-            siteFinder_.add(*call, library_, {.block = block, .instruction = index, .location = location}, facts_.sites);
+            siteFinder_.add(*call, library_, {.block = block, .instruction = index, .location = location},
+                            facts_.sites);
         const auto* select = llvm::dyn_cast<llvm::SelectInst>(&instruction);
-        if (select && countsSelects_ && !select->getCondition()->getType()->isVectorTy()) {
+        if (select && hasCounter(*select)) {
             facts_.selects.push_back({block, index});
             llvm::copy(expectedWeightsOf(*select, 2), facts_.selects.back().expectedWeights.begin());
         }
+    }
+
+    bool hasCounter(const llvm::SelectInst& select) const {
+        return instrumentation_ ? instrumentation_->countedSelects.contains(&select)
+                                : countsSelects_ && !select.getCondition()->getType()->isVectorTy();
     }
 
     /// Returns whether they have expected weights.
@@ -126,7 +144,8 @@ private:
                                        llvm::BranchProbability::getDenominator());
             edge.expectedWeight = expected.empty() ? 0 : expected[slot];
             if (choice && slot > 0)
-                edge.caseValue = (choice->case_begin() + (slot - 1))->getCaseValue()->getValue().getRawData()[0];
+                edge.caseValue =
+                    (choice->case_begin() + (slot - 1))->getCaseValue()->getValue().getRawData()[0];
             facts_.edges.push_back(edge);
         }
         return !expected.empty();
@@ -139,6 +158,7 @@ private:
     const llvm::BranchProbabilityInfo* probabilities_ = nullptr;
     const llvm::BlockFrequencyInfo* frequencies_ = nullptr;
     LocationTable locations_;
+    const Instrumentation* instrumentation_;
     bool countsSelects_;
     /// By LLVM's block number.
     std::vector<BlockId> ids_;
@@ -149,7 +169,8 @@ private:
 Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, Function& facts) {
     const auto beyond = [&](std::size_t limit, llvm::StringRef what) {
         return fileProblem(replay.header().source.path, "the function " + printable(function.getName()) +
-                                                            " is beyond the limit of " + formatCount(limit) + " " + what);
+                                                            " is beyond the limit of " + formatCount(limit) +
+                                                            " " + what);
     };
     if (function.size() > limits::blocksOfFunction)
         return beyond(limits::blocksOfFunction, "blocks");

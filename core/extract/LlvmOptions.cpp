@@ -5,6 +5,10 @@
 namespace pgolens {
 namespace {
 
+/// The releases from which each kind of salvage is on by default for probe-based profiles.
+constexpr unsigned firstToSalvageProbes = 18;
+constexpr unsigned firstToSalvageRenames = 20;
+
 template <typename T>
 const llvm::cl::opt<T>& optionNamed(llvm::StringRef name) {
     return *static_cast<const llvm::cl::opt<T>*>(llvm::cl::getRegisteredOptions().at(name));
@@ -12,11 +16,15 @@ const llvm::cl::opt<T>& optionNamed(llvm::StringRef name) {
 
 } // namespace
 
-std::vector<std::string> loaderOptionsOf(const UnitSource& source, Stage stage) {
+std::vector<std::string> loaderOptionsOf(const UnitSource& source, Stage stage, unsigned clangVersion) {
     std::vector<std::string> options;
     if (stage != Stage::Instr && !source.asIs &&
         !llvm::is_contained(source.command, "-fno-sample-profile-use-profi"))
         options.emplace_back("-sample-profile-use-profi");
+    if (stage == Stage::Probes && clangVersion != 0 && clangVersion < firstToSalvageProbes)
+        options.emplace_back("-salvage-stale-profile=false");
+    if (stage == Stage::Probes && clangVersion != 0 && clangVersion < firstToSalvageRenames)
+        options.emplace_back("-salvage-unused-profile=false");
     llvm::append_range(options, source.llvmOptions);
     return options;
 }

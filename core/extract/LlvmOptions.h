@@ -7,8 +7,9 @@
 
 namespace pgolens {
 
-/// The `-mllvm` options that a unit's loader sees: those that clang's driver adds, then the unit's own.
-std::vector<std::string> loaderOptionsOf(const UnitSource& source, Stage stage);
+/// The `-mllvm` options that a unit's loader sees: those that clang's driver adds, those that stand for an
+/// older clang's defaults, then the unit's own. `clangVersion` is 0 for bare IR.
+std::vector<std::string> loaderOptionsOf(const UnitSource& source, Stage stage, unsigned clangVersion);
 
 /// Sets LLVM's options for the whole process, for good. A later value replaces an earlier one.
 Error applyLlvmOptions(llvm::ArrayRef<std::string> options);

@@ -3,6 +3,7 @@
 #include "core/extract/SampleSetup.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 namespace pgolens {
@@ -33,14 +34,28 @@ bool usesArgumentsDirectly(const llvm::Module& module) {
     for (const llvm::Function& function : module)
         for (const llvm::Argument& argument : function.args()) {
             // Aggregates in memory and booleans are used before they are stored, if at all.
-            if (argument.use_empty() || argument.hasPointeeInMemoryValueAttr() || argument.getType()->isIntegerTy(1))
+            if (argument.use_empty() || argument.hasPointeeInMemoryValueAttr() ||
+                argument.getType()->isIntegerTy(1))
                 continue;
             const auto* store = llvm::dyn_cast<llvm::StoreInst>(*argument.user_begin());
-            const bool isStored = argument.hasOneUse() && store && store->getValueOperand() == &argument &&
-                                  llvm::isa<llvm::AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets());
+            const bool isStored =
+                argument.hasOneUse() && store && store->getValueOperand() == &argument &&
+                llvm::isa<llvm::AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets());
             ++(isStored ? stored : direct);
         }
     return direct > 2 * stored;
+}
+
+/// Only passes that run with the main inliner or after it infer `nosync` and mark tail calls, except in
+/// thunks.
+bool metMainInliner(const llvm::Function& function) {
+    if (function.isDeclaration() || function.getName().starts_with("_ZT"))
+        return false;
+    return function.hasFnAttribute(llvm::Attribute::NoSync) ||
+           llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+               const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+               return call && call->getTailCallKind() == llvm::CallInst::TCK_Tail;
+           });
 }
 
 IrState stateOf(const llvm::Module& module) {
@@ -52,8 +67,9 @@ IrState stateOf(const llvm::Module& module) {
     const bool metGlobalOptimizer = llvm::any_of(module, [](const llvm::Function& function) {
         return function.getUnnamedAddr() == llvm::GlobalValue::UnnamedAddr::Local;
     });
-    return metGlobalOptimizer || hasProbes(module) || usesArgumentsDirectly(module) ? IrState::Optimized
-                                                                                     : IrState::FrontEnd;
+    if (!metGlobalOptimizer && !hasProbes(module) && !usesArgumentsDirectly(module))
+        return IrState::FrontEnd;
+    return llvm::any_of(module, metMainInliner) ? IrState::Optimized : IrState::Simplified;
 }
 
 } // namespace
@@ -61,7 +77,8 @@ IrState stateOf(const llvm::Module& module) {
 void describeProvenance(const llvm::Module& module, Unit& unit) {
     unit.name = Name(module.getSourceFileName());
     // `debug_compile_units` would skip a unit that only tracks locations.
-    if (const llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu"); units && units->getNumOperands() > 0)
+    if (const llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
+        units && units->getNumOperands() > 0)
         unit.directory = Name(llvm::cast<llvm::DICompileUnit>(units->getOperand(0))->getDirectory());
     unit.compiler = compilerOf(module);
     unit.compilerVersion = clangVersionIn(unit.compiler);

@@ -6,7 +6,8 @@
 
 namespace pgolens {
 
-/// Fills in what a module tells of its making: its source file, folder and compiler, and the passes it has met.
+/// Fills in what a module tells of its making: its source file, folder and compiler, and the passes it has
+/// met.
 void describeProvenance(const llvm::Module& module, Unit& unit);
 
 /// 16 for "Debian clang version 16.0.6"; 0 if `text` names no clang.

@@ -61,10 +61,13 @@ Error Replay::load() {
     module_ = std::move(*module);
     describeProvenance(*module_, header_);
 
-    header_.loaderOptions = loaderOptionsOf(source, stage_);
+    header_.isFromCommand = !source.command.empty();
+    header_.loaderOptions = loaderOptionsOf(source, stage_, compilation_.clangVersion);
     // Another clang has run its own passes with its own options, which this LLVM need not know.
     if (compilation_.isByOtherClang) {
         header_.givenState = IrState::FrontEnd;
+        header_.compilerVersion = compilation_.clangVersion;
+        instrumentations_ = removeInstrumentation(*module_);
         return Error::success();
     }
     if (Error error = applyLlvmOptions(header_.loaderOptions))
@@ -88,8 +91,17 @@ Error Replay::runToLoader() {
     Pipeline pipeline(clangPipeline(*builder_, header_.source));
     if (!pipeline.endBefore(stage_ == Stage::Instr ? "PGOInstrumentationGen" : "SampleProfileLoaderPass"))
         return fileProblem(header_.source.path, "with these LLVM options, clang's pipeline loads no profile");
-    pipeline.run(*module_, moduleAnalyses_);
+    const auto runPasses = [&] { pipeline.run(*module_, moduleAnalyses_); };
+    if (stage_ == Stage::Instr && !module_->getNamedMetadata("llvm.dbg.cu"))
+        inlined_ = logInlining(context_, runPasses);
+    else
+        runPasses();
     return Error::success();
+}
+
+const Instrumentation* Replay::instrumentationOf(const llvm::Function& function) const {
+    const auto found = instrumentations_.find(&function);
+    return found == instrumentations_.end() ? nullptr : &found->second;
 }
 
 void Replay::prepareBlocks(llvm::Function& function) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/extract/InliningLog.h"
+#include "core/extract/Instrumentation.h"
 #include "core/extract/RunCompiler.h"
 #include "core/program/Unit.h"
 #include "core/support/Problem.h"
@@ -33,6 +35,10 @@ public:
     const Unit& header() const { return header_; }
     Stage stage() const { return stage_; }
     const Compilation& compilation() const { return compilation_; }
+    /// What another clang's own pass did to the function; null if nothing, or if this LLVM stands for it.
+    const Instrumentation* instrumentationOf(const llvm::Function& function) const;
+    /// Filled at the instrumentation stage, for a module without debug information.
+    const InlinedFunctions& inlinedFunctions() const { return inlined_; }
 
     /// Makes the function's blocks, in layout order, those of its facts: instrumentation first splits the
     /// critical edges of indirect branches. The instrumentation loader does so itself; do not call this
@@ -49,6 +55,8 @@ private:
     Stage stage_;
     Unit header_;
     Compilation compilation_;
+    Instrumentations instrumentations_;
+    InlinedFunctions inlined_;
     llvm::LLVMContext context_;
     std::unique_ptr<llvm::Module> module_;
     std::unique_ptr<llvm::TargetMachine> target_;

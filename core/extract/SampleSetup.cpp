@@ -11,7 +11,8 @@ namespace {
 /// Probes take their GUID from the subprogram, which has no linkage name under plain `-gmlt`.
 void nameSubprogram(llvm::Function& function, bool isRenamed) {
     llvm::DISubprogram* subprogram = function.getSubprogram();
-    if (subprogram && (isRenamed || (subprogram->getLinkageName().empty() && function.getName().starts_with("_Z"))))
+    if (subprogram &&
+        (isRenamed || (subprogram->getLinkageName().empty() && function.getName().starts_with("_Z"))))
         subprogram->replaceLinkageName(llvm::MDString::get(function.getContext(), function.getName()));
 }
 
@@ -23,15 +24,15 @@ bool hasProbes(const llvm::Module& module) {
 
 void enableSampleProfiles(llvm::Module& module) {
     for (llvm::Function& function : module)
-        if (!function.isDeclaration())
+        if (!function.isDeclaration() && function.getName() != "__clang_call_terminate")
             function.addFnAttr("use-sample-profile");
 }
 
 std::string nameAsProbeBuild(llvm::Module& module, llvm::ArrayRef<Name> profileNames) {
     if (hasProbes(module))
         return {};
-    const bool isUnique =
-        llvm::any_of(module, [](const llvm::Function& function) { return hasUniqueSuffix(function.getName()); });
+    const bool isUnique = llvm::any_of(
+        module, [](const llvm::Function& function) { return hasUniqueSuffix(function.getName()); });
     const std::string suffix = isUnique ? std::string() : uniqueSuffixOf(module.getSourceFileName());
     const UniqueNames names(profileNames);
     for (llvm::Function& function : module) {

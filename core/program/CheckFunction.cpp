@@ -31,7 +31,8 @@ bool hasSoundLocations(const Function& function) {
     depths.reserve(function.locations.size());
     for (const Location& location : function.locations) {
         // Callers come first, which rules out cycles.
-        if (!isIn(location.scope, function.scopes) || (location.inlinedAt && !isIn(location.inlinedAt, depths)))
+        if (!isIn(location.scope, function.scopes) ||
+            (location.inlinedAt && !isIn(location.inlinedAt, depths)))
             return false;
         depths.push_back(location.inlinedAt ? depths[location.inlinedAt.index()] + 1 : 1);
         if (depths.back() > limits::inlineDepth)
@@ -43,8 +44,10 @@ bool hasSoundLocations(const Function& function) {
 bool isSound(const Function& function, const Block& block) {
     const llvm::ArrayRef<Edge> edges = function.edgesOf(block);
     return block.instructions.size() > 0 && !edges.empty() && block.terminator <= Terminator::Other &&
-           isAmount(block.frequency) && std::ranges::all_of(edges, [&](const Edge& edge) {
-               return isAmount(edge.probability) && (edge.to ? isIn(edge.to, function.blocks) : edges.size() == 1);
+           isAmount(block.frequency) && isLocation(function, block.condition) &&
+           std::ranges::all_of(edges, [&](const Edge& edge) {
+               return isAmount(edge.probability) &&
+                      (edge.to ? isIn(edge.to, function.blocks) : edges.size() == 1);
            });
 }
 
@@ -62,7 +65,8 @@ bool isSound(const Function& function, const Select& select) {
 }
 
 bool isSound(const Function& function, const Probe& probe) {
-    return isIn(probe.block, function.blocks) && isLocation(function, probe.location) && isAmount(probe.factor);
+    return isIn(probe.block, function.blocks) && isLocation(function, probe.location) &&
+           isAmount(probe.factor);
 }
 
 bool isSound(const Function& function, const CounterPlan& plan) {
@@ -83,7 +87,8 @@ Error checkFunction(const Function& function) {
         return std::ranges::all_of(rows, [&function](const auto& row) { return isSound(function, row); });
     };
     const bool hasEntry = !function.blocks.empty() && !function.edges.empty() &&
-                          function.edges.front().to == BlockId(0) && isAmount(function.edges.front().probability);
+                          function.edges.front().to == BlockId(0) &&
+                          isAmount(function.edges.front().probability);
     if (hasEntry && function.blocks.size() <= limits::blocksOfFunction &&
         function.linkage <= Linkage::AvailableExternally && function.suffixPolicy <= SuffixPolicy::None &&
         hasSoundLocations(function) && allSound(function.blocks) && allSound(function.instructions) &&

@@ -41,7 +41,8 @@ bool linkBlocks(Function& function) {
     for (std::size_t index = 0; index < function.blocks.size(); ++index) {
         Block& block = function.blocks[index];
         if (!place(block.instructions, instruction, function.instructions.size()) ||
-            !place(block.edges, edge, function.edges.size()) || !place(block.sites, site, function.sites.size()))
+            !place(block.edges, edge, function.edges.size()) ||
+            !place(block.sites, site, function.sites.size()))
             return false;
         for (std::uint32_t row = block.edges.begin; row < block.edges.end; ++row)
             function.edges[row].from = BlockId(index);
@@ -96,16 +97,17 @@ private:
     }
 
     template <typename Stored, typename Row, typename Field>
-    void read(Column<Stored> column, std::vector<Row> Function::* list, Field Row::* field) {
+    void read(Column<Stored> column, std::vector<Row> Function::* list, Field field) {
         std::size_t next = 0;
         for (Function& function : unit_.functions)
             if (require((function.*list).size() <= sizeOf(column) - next))
                 for (Row& row : function.*list)
-                    load(row.*field, valueAt(column, next++));
+                    load(std::invoke(field, row), valueAt(column, next++));
         require(next == sizeOf(column));
     }
 
-    /// Gives each function its share of `total` rows. Damaged counts thus allocate no more than the file holds.
+    /// Gives each function its share of `total` rows. Damaged counts thus allocate no more than the file
+    /// holds.
     template <typename Row>
     void share(Column<std::uint32_t> counts, std::vector<Row> Function::* list, std::size_t total) {
         if (!require(sizeOf(counts) == unit_.functions.size()))
@@ -129,6 +131,7 @@ private:
         for (const flatbuffers::String* option : *stored_.llvm_options())
             unit_.source.llvmOptions.push_back(option->str());
         unit_.source.asIs = stored_.as_is();
+        unit_.isFromCommand = stored_.is_from_command();
         unit_.compiler = stored_.compiler()->str();
         unit_.compilerVersion = stored_.compiler_version();
         load(unit_.givenState, stored_.given_state());
@@ -169,6 +172,8 @@ private:
         share(table.sites(), &Function::sites, sizeOf(stored_.sites()->callee()));
         share(table.selects(), &Function::selects, sizeOf(stored_.selects()->block()));
         share(table.probes(), &Function::probes, sizeOf(stored_.probes()->id()));
+        share(table.pre_inlined(), &Function::preInlined, sizeOf(stored_.pre_inlined()));
+        read(stored_.pre_inlined(), &Function::preInlined, std::identity());
     }
 
     void readDebugInformation() {
@@ -195,6 +200,7 @@ private:
         read(blocks.is_landing_pad(), &Function::blocks, &Block::isLandingPad);
         read(blocks.has_expectation(), &Function::blocks, &Block::hasExpectation);
         read(blocks.frequency(), &Function::blocks, &Block::frequency);
+        read(blocks.condition(), &Function::blocks, &Block::condition);
         const stored::Edges& edges = *stored_.edges();
         read(edges.to(), &Function::edges, &Edge::to);
         read(edges.probability(), &Function::edges, &Edge::probability);
@@ -234,7 +240,8 @@ private:
         for (Function& function : unit_.functions)
             for (CounterPlan& plan : function.counterPlans)
                 for (std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
-                    if (!require(nextSize < sizeOf(sizes) && valueAt(sizes, nextSize) <= sizeOf(edges) - nextEdge))
+                    if (!require(nextSize < sizeOf(sizes) &&
+                                 valueAt(sizes, nextSize) <= sizeOf(edges) - nextEdge))
                         return;
                     list->resize(valueAt(sizes, nextSize++));
                     for (EdgeId& edge : *list)

@@ -15,7 +15,9 @@ public:
 private:
     using Text = flatbuffers::Offset<flatbuffers::String>;
 
-    Text text(llvm::StringRef text) { return builder_.CreateString(text.empty() ? "" : text.data(), text.size()); }
+    Text text(llvm::StringRef text) {
+        return builder_.CreateString(text.empty() ? "" : text.data(), text.size());
+    }
 
     /// The form in which a column holds a field.
     template <typename T>
@@ -50,11 +52,11 @@ private:
     }
 
     template <typename Row, typename Field>
-    auto column(std::vector<Row> Function::* list, Field Row::* field) {
-        std::vector<decltype(store(Field()))> values;
+    auto column(std::vector<Row> Function::* list, Field field) {
+        std::vector<decltype(store(std::invoke(field, Row())))> values;
         for (const Function& function : unit_.functions)
             for (const Row& row : function.*list)
-                values.push_back(store(row.*field));
+                values.push_back(store(std::invoke(field, row)));
         return builder_.CreateVector(values);
     }
 
@@ -71,10 +73,11 @@ private:
 
     flatbuffers::Offset<stored::Functions> functions() {
         return table(stored::CreateFunctions, unit_.functions, &Function::name, &Function::key,
-                     &Function::olderKey, &Function::linkage, &Function::suffixPolicy, &Function::takesProfile,
-                     &Function::probeGuid, &Function::hash, &Function::coverageHash, &Function::scopes,
-                     &Function::locations, &Function::blocks, &Function::edges, &Function::instructions,
-                     &Function::sites, &Function::selects, &Function::probes);
+                     &Function::olderKey, &Function::linkage, &Function::suffixPolicy,
+                     &Function::takesProfile, &Function::probeGuid, &Function::hash, &Function::coverageHash,
+                     &Function::scopes, &Function::locations, &Function::blocks, &Function::edges,
+                     &Function::instructions, &Function::sites, &Function::selects, &Function::probes,
+                     &Function::preInlined);
     }
 
     flatbuffers::Offset<stored::CounterPlans> counterPlans() {
@@ -97,48 +100,49 @@ private:
     std::vector<Text> names_;
 };
 
-    std::string Encoder::encode() {
-        // The names come last, once all that refers to them is stored. Braces fix the order of evaluation.
-        const std::tuple fields{text(unit_.name.text()),
-                                text(unit_.directory.text()),
-                                text(unit_.source.optLevel),
-                                text(unit_.source.lto),
-                                builder_.CreateVectorOfStrings(unit_.source.llvmOptions),
-                                unit_.source.asIs,
-                                text(unit_.compiler),
-                                unit_.compilerVersion,
-                                store(unit_.givenState),
-                                builder_.CreateVectorOfStrings(unit_.loaderOptions),
-                                text(unit_.pendingSuffix),
-                                functions(),
-                                table(stored::CreateScopes, &Function::scopes, &Scope::function, &Scope::file,
-                                     &Scope::line),
-                                table(stored::CreateLocations, &Function::locations, &Location::scope,
-                                     &Location::inlinedAt, &Location::line, &Location::column,
-                                     &Location::discriminator, &Location::baseDiscriminator, &Location::probe),
-                                table(stored::CreateBlocks, &Function::blocks, &Block::instructions,
-                                     &Block::edges, &Block::sites, &Block::terminator, &Block::isLandingPad,
-                                     &Block::hasExpectation, &Block::frequency),
-                                table(stored::CreateEdges, &Function::edges, &Edge::to, &Edge::probability,
-                                     &Edge::expectedWeight, &Edge::caseValue),
-                                table(stored::CreateInstructions, &Function::instructions, &Instruction::shape,
-                                     &Instruction::detail, &Instruction::location, &Instruction::isSampled),
-                                table(stored::CreateSites, &Function::sites, &Site::kind, &Site::isAllocation,
-                                     &Site::instruction, &Site::location, &Site::callee, &Site::hiddenCallee),
-                                table(stored::CreateSelects, &Function::selects, &Select::block,
-                                     &Select::instruction, &Select::expectedWeights),
-                                table(stored::CreateProbes, &Function::probes, &Probe::id, &Probe::block,
-                                     &Probe::location, &Probe::factor),
-                                counterPlans(),
-                                table(stored::CreateProbeDescriptors, unit_.probeDescriptors,
-                                      &ProbeDescriptor::function, &ProbeDescriptor::guid,
-                                      &ProbeDescriptor::checksum),
-                                column(unit_.declarations, std::identity()),
-                                column(unit_.vtables, std::identity()),
-                                builder_.CreateVector(names_)};
-        builder_.Finish(create(stored::CreateUnit, fields));
-        return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
-    }
+std::string Encoder::encode() {
+    // The names come last, once all that refers to them is stored. Braces fix the order of evaluation.
+    const std::tuple fields{
+        text(unit_.name.text()),
+        text(unit_.directory.text()),
+        text(unit_.source.optLevel),
+        text(unit_.source.lto),
+        builder_.CreateVectorOfStrings(unit_.source.llvmOptions),
+        unit_.source.asIs,
+        unit_.isFromCommand,
+        text(unit_.compiler),
+        unit_.compilerVersion,
+        store(unit_.givenState),
+        builder_.CreateVectorOfStrings(unit_.loaderOptions),
+        text(unit_.pendingSuffix),
+        functions(),
+        table(stored::CreateScopes, &Function::scopes, &Scope::function, &Scope::file, &Scope::line),
+        table(stored::CreateLocations, &Function::locations, &Location::scope, &Location::inlinedAt,
+              &Location::line, &Location::column, &Location::discriminator, &Location::baseDiscriminator,
+              &Location::probe),
+        table(stored::CreateBlocks, &Function::blocks, &Block::instructions, &Block::edges, &Block::sites,
+              &Block::terminator, &Block::isLandingPad, &Block::hasExpectation, &Block::frequency,
+              &Block::condition),
+        table(stored::CreateEdges, &Function::edges, &Edge::to, &Edge::probability, &Edge::expectedWeight,
+              &Edge::caseValue),
+        table(stored::CreateInstructions, &Function::instructions, &Instruction::shape, &Instruction::detail,
+              &Instruction::location, &Instruction::isSampled),
+        table(stored::CreateSites, &Function::sites, &Site::kind, &Site::isAllocation, &Site::instruction,
+              &Site::location, &Site::callee, &Site::hiddenCallee),
+        table(stored::CreateSelects, &Function::selects, &Select::block, &Select::instruction,
+              &Select::expectedWeights),
+        table(stored::CreateProbes, &Function::probes, &Probe::id, &Probe::block, &Probe::location,
+              &Probe::factor),
+        counterPlans(),
+        table(stored::CreateProbeDescriptors, unit_.probeDescriptors, &ProbeDescriptor::function,
+              &ProbeDescriptor::guid, &ProbeDescriptor::checksum),
+        column(unit_.declarations, std::identity()),
+        column(unit_.vtables, std::identity()),
+        column(&Function::preInlined, std::identity()),
+        builder_.CreateVector(names_)};
+    builder_.Finish(create(stored::CreateUnit, fields));
+    return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+}
 
 } // namespace
 

@@ -48,7 +48,9 @@ struct Instruction {
     /// The operation, its predicate, its intrinsic, and the kinds and widths of its types.
     std::uint32_t shape = 0;
     /// `shape` with its constants, field offsets, string contents, the argument numbers among its operands
-    /// and the shapes of the other operands. No symbol name, struct name or value number enters it.
+    /// and the shapes of the other operands. That of a branch, switch or select also takes in what its
+    /// condition is computed from, some levels deep, with the names of global variables. No other name and no
+    /// value number enters it.
     std::uint32_t detail = 0;
     LocationId location;
     /// Whether the sample loader reads a count for it: all but branches, phis and intrinsics.
@@ -83,6 +85,8 @@ struct Block {
     bool isLandingPad = false;
     /// Whether the terminator's weights come from `__builtin_expect` or `[[likely]]`.
     bool hasExpectation = false;
+    /// Where it has one, the place of its condition, to which `-Wmisexpect` points.
+    LocationId condition;
     /// The compiler's static estimate of executions for each entry to the function.
     float frequency = 0;
 };
@@ -196,6 +200,8 @@ struct Function {
     std::vector<Probe> probes;
     /// One for each pair of flags in a profile's header; see `counterPlan`. Empty at the sample stages.
     std::array<CounterPlan, 4> counterPlans;
+    /// Without debug information, which would tell: the functions that the replay inlined into it, sorted.
+    std::vector<Name> preInlined;
 
     const Scope& operator[](ScopeId id) const { return scopes[id.index()]; }
     const Location& operator[](LocationId id) const { return locations[id.index()]; }

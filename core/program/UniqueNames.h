@@ -30,8 +30,8 @@ private:
 std::shared_ptr<const Program> withUniqueNames(std::shared_ptr<const Program> program,
                                                llvm::ArrayRef<Name> profileNames);
 
-/// The unique name of the static C function `identifier`, if it has the parameters of the one whose unique name
-/// is `model`. `identifier` itself if `model` is no such name.
+/// The unique name of the static C function `identifier`, if it has the parameters of the one whose unique
+/// name is `model`. `identifier` itself if `model` is no such name.
 Name uniqueNameLike(Name model, Name identifier, llvm::StringRef suffix);
 
 /// The suffix that clang derives from a unit's source file.

@@ -43,7 +43,15 @@ struct ProbeDescriptor {
 };
 
 /// How far along the pipeline the given IR seemed to be before any replay.
-enum class IrState : std::uint8_t { FrontEnd, Optimized, Instrumented, Annotated };
+enum class IrState : std::uint8_t {
+    FrontEnd,
+    /// The early clean-up has run, so it may be at a loader.
+    Simplified,
+    /// Past the main inliner, and so past every loader.
+    Optimized,
+    Instrumented,
+    Annotated,
+};
 
 /// The facts of one translation unit at one stage. They depend on no other unit and on no profile.
 struct Unit {
@@ -54,6 +62,9 @@ struct Unit {
     /// A snapshot keeps no path and no command, so there `path` is the snapshot's own.
     UnitSource source;
     bool isFromSnapshot = false;
+    /// Whether the facts come from running the unit's compile command, and so from its compiler's own
+    /// pipeline.
+    bool isFromCommand = false;
     /// As in `llvm.ident`; empty if unknown.
     std::string compiler;
     /// The major version of the clang that made the IR; 0 if unknown.

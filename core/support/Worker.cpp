@@ -1,6 +1,8 @@
 #include "core/support/Worker.h"
 
 #include "core/support/Files.h"
+#include "core/support/Format.h"
+#include "core/support/Json.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
@@ -53,13 +55,13 @@ Error died(const WorkerCall& call, const std::string& ending, llvm::StringRef lo
     const llvm::StringRef lines = log.trim();
     const llvm::StringRef lastWords = lines.substr(lines.rfind('\n') + 1).take_front(500);
     return fileProblem(call.subject, "the worker process died (" + ending + ")" +
-                                         (lastWords.empty() ? "" : ": " + lastWords.str()));
+                                         (lastWords.empty() ? "" : ": " + printable(lastWords)));
 }
 
 } // namespace
 
 Expected<llvm::json::Object> parseWorkerMessage(llvm::StringRef text) {
-    Expected<llvm::json::Value> message = llvm::json::parse(text);
+    Expected<llvm::json::Value> message = parseJson(text);
     if (!message)
         return problem("a worker's message is damaged: " + llvm::toString(message.takeError()));
     llvm::json::Object* fields = message->getAsObject();

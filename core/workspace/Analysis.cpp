@@ -2,6 +2,7 @@
 
 #include "core/recover/ProbeNames.h"
 #include "core/repair/Repair.h"
+#include "core/workspace/CompilerLimits.h"
 #include "core/workspace/ProfileLayers.h"
 #include "core/workspace/StagedCode.h"
 
@@ -42,6 +43,9 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
                            const RecoveryOptions& recoveryOptions, Job& job) {
     if (baseline && !baseline->failedUnits().empty())
         return problem("a unit of the baseline failed: " + baseline->failedUnits().front().error);
+    for (const Program* code : {program.get(), baseline.get()})
+        if (Error error = code ? checkCounterOrder(*profile, kind, *code) : Error::success())
+            return error;
     job.report({"Matching the profile"});
     if (stageFor(*profile, kind) == Stage::Probes)
         giveProbeNames(*profile, kind, program, baseline, job);

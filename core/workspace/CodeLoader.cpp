@@ -46,7 +46,8 @@ std::chrono::seconds timeLimitFor(const UnitSource& source) {
 /// Gets the facts of units from the cache, or else from workers.
 class Extraction {
 public:
-    Extraction(llvm::ArrayRef<UnitSource> sources, llvm::ArrayRef<Stage> stages, Form form, const CodeOptions& options, Job& job)
+    Extraction(llvm::ArrayRef<UnitSource> sources, llvm::ArrayRef<Stage> stages, Form form,
+               const CodeOptions& options, Job& job)
         : sources_(sources), stages_(stages), form_(form), job_(job), facts_(sources.size() * stages.size()) {
         if (options.useCache)
             cache_.emplace();
@@ -92,8 +93,10 @@ private:
         if (!folder)
             return folder.takeError();
         const std::string output = folder->file("facts");
-        llvm::json::Object request{{"unit", toJson(source)}, {"stage", stageName(facts.stage)}, {"output", output}};
-        Expected<WorkerReply> reply = runWorker({"extract", source.path, std::move(request), timeLimitFor(source)}, job_);
+        llvm::json::Object request{
+            {"unit", toJson(source)}, {"stage", stageName(facts.stage)}, {"output", output}};
+        Expected<WorkerReply> reply =
+            runWorker({"extract", source.path, std::move(request), timeLimitFor(source)}, job_);
         if (!reply)
             return reply.takeError();
         Expected<std::unique_ptr<llvm::MemoryBuffer>> packed = readFile(output);
@@ -105,7 +108,8 @@ private:
         std::vector<std::string> dependencies;
         llvm::json::Path::Root ignored;
         if (cache_ && llvm::json::fromJSON(reply->result["dependencies"], dependencies, ignored)) {
-            cache_->store(source, facts.stage, std::move(dependencies), (*packed)->getBuffer().str());
+            cache_->store(source, facts.stage, facts.name, std::move(dependencies),
+                          (*packed)->getBuffer().str());
             hasStored_ = true;
         }
         return Error::success();
@@ -142,12 +146,14 @@ Expected<std::vector<OpenSnapshot>> openSnapshots(llvm::ArrayRef<std::string> pa
 
 Error lacksStage(const OpenSnapshot& snapshot, Stage stage) {
     constexpr std::array kinds = {"instrumentation and MemProf", "line-based sample", "probe-based sample"};
-    return fileProblem(snapshot.path, llvm::Twine("this snapshot has no facts for ") + kinds[static_cast<std::size_t>(stage)] +
+    return fileProblem(snapshot.path, llvm::Twine("this snapshot has no facts for ") +
+                                          kinds[static_cast<std::size_t>(stage)] +
                                           " profiles; make it again without --kind");
 }
 
 /// The snapshots' units at `stages`, each once, in an order that does not depend on that of the snapshots.
-Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshots, llvm::ArrayRef<Stage> stages, Form form,
+Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshots,
+                                           llvm::ArrayRef<Stage> stages, Form form,
                                            const CodeOptions& options, Job& job) {
     Expected<UnitFilter> filter = UnitFilter::create(options.include, options.exclude);
     if (!filter)
@@ -168,7 +174,8 @@ Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshot
         facts[index].stage = entry.stage;
         Expected<Unit> unit = unpackUnit(entry.facts);
         if (!unit) {
-            facts[index].error = *path + ": this snapshot is damaged at a unit: " + llvm::toString(unit.takeError());
+            facts[index].error =
+                *path + ": this snapshot is damaged at a unit: " + llvm::toString(unit.takeError());
             return;
         }
         unit->isFromSnapshot = true;
@@ -187,14 +194,15 @@ struct LoadedCode {
     std::set<std::string> profileDigests;
 };
 
-Expected<LoadedCode> load(const CodeList& code, llvm::ArrayRef<OpenSnapshot> snapshots, llvm::ArrayRef<Stage> stages,
-                          Form form, const CodeOptions& options, Job& job) {
+Expected<LoadedCode> load(const CodeList& code, llvm::ArrayRef<OpenSnapshot> snapshots,
+                          llvm::ArrayRef<Stage> stages, Form form, const CodeOptions& options, Job& job) {
     Expected<std::vector<Facts>> saved = readSnapshots(snapshots, stages, form, options, job);
     if (!saved)
         return saved.takeError();
     LoadedCode loaded{std::move(*saved), code.failedUnits, {}};
     for (const OpenSnapshot& snapshot : snapshots)
-        loaded.profileDigests.insert(snapshot.content.profileDigests.begin(), snapshot.content.profileDigests.end());
+        loaded.profileDigests.insert(snapshot.content.profileDigests.begin(),
+                                     snapshot.content.profileDigests.end());
 
     std::vector<Facts> extracted = Extraction(code.units, stages, form, options, job).run();
     if (Error error = job.checkCancelled())
@@ -219,7 +227,8 @@ Error save(llvm::ArrayRef<Facts> units, Snapshot snapshot, const std::string& pa
 
 } // namespace
 
-Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage, const CodeOptions& options, Job& job) {
+Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage,
+                                                     const CodeOptions& options, Job& job) {
     Expected<std::vector<OpenSnapshot>> snapshots = openSnapshots(code.snapshots);
     if (!snapshots)
         return snapshots.takeError();
@@ -229,12 +238,13 @@ Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage
     std::vector<std::shared_ptr<const Unit>> units;
     for (Facts& facts : loaded->facts)
         units.push_back(std::move(facts.unit));
-    return std::make_shared<const Program>(stage, std::move(units), std::move(loaded->failedUnits),
-                                           std::vector(loaded->profileDigests.begin(), loaded->profileDigests.end()));
+    return std::make_shared<const Program>(
+        stage, std::move(units), std::move(loaded->failedUnits),
+        std::vector(loaded->profileDigests.begin(), loaded->profileDigests.end()));
 }
 
-Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs, llvm::ArrayRef<std::string> profileDigests,
-                   const std::string& path) {
+Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
+                   llvm::ArrayRef<std::string> profileDigests, const std::string& path) {
     Snapshot snapshot{.profileDigests = {profileDigests.begin(), profileDigests.end()}};
     std::vector<Facts> units;
     for (const std::shared_ptr<const Program>& program : programs) {
@@ -246,15 +256,18 @@ Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs, llvm
 }
 
 Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
-                                               llvm::ArrayRef<std::string> profileDigests, const std::string& path,
-                                               const CodeOptions& options, Job& job) {
+                                               llvm::ArrayRef<std::string> profileDigests,
+                                               const std::string& path, const CodeOptions& options,
+                                               Job& job) {
     Expected<std::vector<OpenSnapshot>> snapshots = openSnapshots(code.snapshots);
     if (!snapshots)
         return snapshots.takeError();
     std::vector<Stage> stages;
     for (const Stage stage : allStages) {
         // A stage that some snapshot has is wanted, so that one without it is named rather than passed over.
-        const auto hasStage = [stage](const OpenSnapshot& snapshot) { return snapshot.content.stages.contains(stage); };
+        const auto hasStage = [stage](const OpenSnapshot& snapshot) {
+            return snapshot.content.stages.contains(stage);
+        };
         if (onlyStage ? stage == *onlyStage : snapshots->empty() || llvm::any_of(*snapshots, hasStage))
             stages.push_back(stage);
     }

@@ -22,7 +22,8 @@ constexpr std::uint64_t defaultLimitInMiB = 5 * 1024;
 
 std::string wideDigest(llvm::StringRef bytes) {
     const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
-    return llvm::utohexstr(hash.high64, /*LowerCase=*/true, 16) + llvm::utohexstr(hash.low64, /*LowerCase=*/true, 16);
+    return llvm::utohexstr(hash.high64, /*LowerCase=*/true, 16) +
+           llvm::utohexstr(hash.low64, /*LowerCase=*/true, 16);
 }
 
 /// Programs are too large to read on every run, and are replaced rather than edited.
@@ -30,7 +31,8 @@ std::string identityOfProgram(const std::string& path) {
     fs::file_status status;
     if (fs::status(path, status))
         return {};
-    return llvm::formatv("{0} {1}", status.getSize(), status.getLastModificationTime().time_since_epoch().count());
+    return llvm::formatv("{0} {1}", status.getSize(),
+                         status.getLastModificationTime().time_since_epoch().count());
 }
 
 bool changedSince(const std::string& path, llvm::sys::TimePoint<> start) {
@@ -70,28 +72,35 @@ std::optional<CacheEntry> decodeCacheEntry(llvm::StringRef bytes) {
 FactCache::FactCache() : start_(std::chrono::system_clock::now()) {
     if (llvm::SmallString<256> folder; llvm::sys::path::cache_directory(folder))
         folder_ = joinPath(folder, "pgolens/facts");
-    tool_ = version().str() + " " LLVM_VERSION_STRING " " + identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
+    tool_ = version().str() + " " LLVM_VERSION_STRING " " +
+            identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
     for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"})
         tool_ += '\n' + llvm::sys::Process::GetEnv(variable).value_or("");
 }
 
 std::optional<std::string> FactCache::find(const UnitSource& source, Stage stage) {
-    const auto file = llvm::MemoryBuffer::getFile(entryPath(source, stage));
+    auto file =
+        llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/!source.command.empty()));
+    if (!file && source.command.empty())
+        file = llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/true));
     std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
     if (!entry || entry->digest != digestOf(entry->dependencies))
         return std::nullopt;
     return std::move(entry->facts);
 }
 
-void FactCache::store(const UnitSource& source, Stage stage, std::vector<std::string> dependencies, std::string facts) {
+void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
+                      std::string facts) {
     const std::uint64_t digest = digestOf(dependencies);
-    const std::string path = entryPath(source, stage);
+    // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path.
+    const std::string path = entryPath(source, stage, !source.command.empty() || unit.text() == source.path);
     // After an edit during the run, nobody knows which content the facts came from.
     const auto isEdited = [this](const std::string& file) { return changedSince(file, start_); };
     if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
         fs::create_directories(folder_))
         return;
-    llvm::consumeError(writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
+    llvm::consumeError(
+        writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
 }
 
 void FactCache::prune() const {
@@ -104,12 +113,15 @@ void FactCache::prune() const {
     llvm::pruneCache(folder_, policy);
 }
 
-std::string FactCache::entryPath(const UnitSource& source, Stage stage) {
+std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPath) {
     if (folder_.empty())
         return {};
     const std::string compiler = source.command.empty() ? "" : identityOfProgram(findCompiler(source));
+    const std::string content = digestOf(source.path);
+    if (!isTiedToPath)
+        source.path.clear();
     const std::string key =
-        llvm::formatv("{0}\n{1}\n{2}\n{3}\n{4}", tool_, stageName(stage), toJson(source), compiler, digestOf(source.path));
+        llvm::formatv("{0}\n{1}\n{2}\n{3}\n{4}", tool_, stageName(stage), toJson(source), compiler, content);
     // LLVM's pruning touches only files with this prefix.
     return joinPath(folder_, "llvmcache-" + wideDigest(key));
 }
@@ -122,7 +134,8 @@ std::string FactCache::digestOf(const std::string& path) {
     }
     std::string digest = "missing";
     if (fs::is_regular_file(path))
-        if (const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false))
+        if (const auto file =
+                llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false))
             digest = wideDigest((*file)->getBuffer());
     const std::scoped_lock lock(mutex_);
     return digests_.try_emplace(path, std::move(digest)).first->second;

@@ -28,13 +28,15 @@ public:
     FactCache();
 
     std::optional<std::string> find(const UnitSource& source, Stage stage);
-    /// `dependencies` are the files besides `source.path` that the facts were made from.
-    void store(const UnitSource& source, Stage stage, std::vector<std::string> dependencies, std::string facts);
+    /// `dependencies` are the files besides `source.path` that the facts were made from, and `unit` is their
+    /// name.
+    void store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
+               std::string facts);
     /// Removes the entries used least recently until the rest fit the size limit.
     void prune() const;
 
 private:
-    std::string entryPath(const UnitSource& source, Stage stage);
+    std::string entryPath(UnitSource source, Stage stage, bool isTiedToPath);
     std::string digestOf(const std::string& path);
     std::uint64_t digestOf(llvm::ArrayRef<std::string> paths);
 

@@ -11,7 +11,8 @@ namespace pgolens {
 class UnitFilter {
 public:
     /// The globs' text must outlive the filter.
-    static Expected<UnitFilter> create(llvm::ArrayRef<std::string> include, llvm::ArrayRef<std::string> exclude);
+    static Expected<UnitFilter> create(llvm::ArrayRef<std::string> include,
+                                       llvm::ArrayRef<std::string> exclude);
 
     bool takes(llvm::StringRef path) const;
 
