@@ -22,13 +22,28 @@ void reportFolding(llvm::ArrayRef<FoldGroup> groups) {
                      formatCount(groups.size()) + ", which saves " + formatAmount(saved, "IR instruction"));
 }
 
+void reportWritten(const Export& done, const std::string& output) {
+    std::vector<std::string> parts;
+    if (done.countedFunctions != 0)
+        parts.push_back("counts for " + formatAmount(done.countedFunctions, "function"));
+    if (done.hintedAllocations != 0)
+        parts.push_back("hints for " + formatAmount(done.hintedAllocations, "allocation"));
+    printMessage("wrote " +
+                 (done.files.size() > 1 ? formatAmount(done.files.size(), "unit") + " to " + output
+                                        : done.files.front()) +
+                 (parts.empty() ? "" : ", with " + llvm::join(parts, " and ")));
+}
+
 class AnnotateCommand : public Command {
 public:
     void declareOptions(CLI::App& command) override {
         arguments_.declare(command);
-        command.get_option("CODE")->required()->description("IR files, folders of them or compile_commands.json");
-        command.get_option("--profile")->description("An instrumentation or a sample profile, and a MemProf profile");
-        command.add_option("-o,--output", output_, "A .ll or .bc file, - for the standard output, or a folder")
+        command.get_option("CODE")->required()->description(
+            "IR files, folders of them or compile_commands.json");
+        command.get_option("--profile")
+            ->description("An instrumentation or a sample profile, and a MemProf profile");
+        command
+            .add_option("-o,--output", output_, "A .ll or .bc file, - for the standard output, or a folder")
             ->type_name("OUT")
             ->required();
         command.add_flag("--text", options_.text, "Write .ll files into the folder, also for bitcode");
@@ -64,10 +79,8 @@ public:
             printMessage("warning: --baseline has no effect without --repair");
         if (options_.mergeFunctions && !result->files.empty())
             reportFolding(result->foldedGroups);
-        if (result->files.size() > 1)
-            printMessage("wrote " + formatAmount(result->files.size(), "unit") + " to " + output_);
-        else if (!result->files.empty() && output_ != "-")
-            printMessage("wrote " + result->files.front());
+        if (!result->files.empty() && output_ != "-")
+            reportWritten(*result, output_);
         return reportFailedUnits(result->failedUnits);
     }
 
@@ -77,7 +90,8 @@ private:
     std::string output_;
 };
 
-const Commands::Add<AnnotateCommand> registration("annotate", "Write IR with the profiles' counts and hints in it");
+const Commands::Add<AnnotateCommand> registration("annotate",
+                                                  "Write IR with the profiles' counts and hints in it");
 
 } // namespace
 } // namespace pgolens

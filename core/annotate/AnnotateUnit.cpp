@@ -9,6 +9,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -54,8 +55,8 @@ std::vector<FoldGroup> groupsKeptApart(const llvm::Module& module, FoldOptions o
     const std::set<std::string> keptApart = std::exchange(options.keptApart, {});
     std::vector<FoldGroup> groups = foldIdenticalFunctions(*llvm::CloneModule(module), options);
     for (FoldGroup& group : groups)
-        group.isKeptApart =
-            llvm::any_of(group.members, [&](const FoldMember& member) { return keptApart.contains(member.symbol); });
+        group.isKeptApart = llvm::any_of(
+            group.members, [&](const FoldMember& member) { return keptApart.contains(member.symbol); });
     std::erase_if(groups, [](const FoldGroup& group) { return !group.isKeptApart; });
     return groups;
 }
@@ -89,12 +90,44 @@ Error writeModule(const llvm::Module& module, const UnitRequest& request) {
     });
 }
 
+/// What is wrong with IR in this state as an input of the loaders; empty if nothing is.
+llvm::StringRef objectionTo(IrState state) {
+    switch (state) {
+    case IrState::Optimized:
+        return "is already optimised";
+    case IrState::Instrumented:
+        return "is instrumented";
+    case IrState::Annotated:
+        return "already has a profile";
+    default:
+        return {};
+    }
+}
+
+void countAnnotations(const llvm::Module& module, UnitResult& result) {
+    for (const llvm::Function& function : module) {
+        result.countedFunctions += function.hasProfileData() ? 1 : 0;
+        result.hintedAllocations +=
+            llvm::count_if(llvm::instructions(function), [](const llvm::Instruction& each) {
+                const auto* call = llvm::dyn_cast<llvm::CallBase>(&each);
+                return call &&
+                       (call->hasFnAttr("memprof") || call->hasMetadata(llvm::LLVMContext::MD_memprof));
+            });
+    }
+}
+
 Expected<UnitResult> annotate(Replay& replay, const UnitRequest& request) {
     llvm::Module& module = replay.module();
     // Messages and the output then name the source, and never a temporary file.
     module.setModuleIdentifier(module.getSourceFileName());
     Diagnostics diagnostics;
-    module.getContext().setDiagnosticHandlerCallBack(Diagnostics::collect, &diagnostics, /*RespectFilters=*/true);
+    module.getContext().setDiagnosticHandlerCallBack(Diagnostics::collect, &diagnostics,
+                                                     /*RespectFilters=*/true);
+
+    if (const llvm::StringRef objection = objectionTo(replay.header().givenState);
+        !objection.empty() && request.profiles.hasProfile() && !request.source.asIs)
+        diagnostics.warnings.push_back(printable(request.source.path) + ": this IR " + objection.str() +
+                                       "; the loaders need it as the front end leaves it [wrong-stage]");
 
     Temperatures sourceTemperatures = temperaturesOf(module);
     loadProfiles(replay, request.profiles);
@@ -102,6 +135,7 @@ Expected<UnitResult> annotate(Replay& replay, const UnitRequest& request) {
         return fileProblem(request.source.path, diagnostics.firstError);
 
     UnitResult result;
+    countAnnotations(module, result);
     // Folding comes first: twins that have promoted different targets are twins no more.
     if (request.mergeFunctions)
         result.groups = fold(replay, request, std::move(sourceTemperatures));

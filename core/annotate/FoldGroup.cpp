@@ -55,7 +55,7 @@ static bool fromJSON(const json::Value& value, InstructionProfile& profile, json
 }
 
 static json::Value toJSON(const FoldMember& member) {
-    return json::Object{{"symbol", printable(member.symbol)},
+    return json::Object{{"symbol", member.symbol},
                         {"method", static_cast<int>(member.method)},
                         {"entry_count", member.entryCount}};
 }

@@ -22,7 +22,10 @@ json::Object toMessage(const UnitRequest& request) {
 }
 
 json::Object toMessage(const UnitResult& result) {
-    return json::Object{{"warnings", result.warnings}, {"groups", result.groups}};
+    return json::Object{{"warnings", result.warnings},
+                        {"groups", result.groups},
+                        {"counted_functions", result.countedFunctions},
+                        {"hinted_allocations", result.hintedAllocations}};
 }
 
 Expected<UnitRequest> requestIn(json::Object message) {
@@ -36,8 +39,9 @@ Expected<UnitRequest> requestIn(json::Object message) {
     if (fields.map("instr", profiles.instr) && fields.map("sample", profiles.sample) &&
         fields.map("probe_names", profiles.probeNames) && fields.map("memory", profiles.memory) &&
         fields.map("remapping", profiles.remapping) && fields.map("promote", request.promote) &&
-        fields.map("merge_functions", request.mergeFunctions) && fields.map("kept_apart", request.keptApart) &&
-        fields.map("output", request.output) && fields.map("text", request.text))
+        fields.map("merge_functions", request.mergeFunctions) &&
+        fields.map("kept_apart", request.keptApart) && fields.map("output", request.output) &&
+        fields.map("text", request.text))
         return request;
     return root.getError();
 }
@@ -47,7 +51,9 @@ Expected<UnitResult> resultIn(json::Object message) {
     const json::Value value(std::move(message));
     json::Path::Root root("a worker's message");
     json::ObjectMapper fields(value, root);
-    if (fields.map("warnings", result.warnings) && fields.map("groups", result.groups))
+    if (fields.map("warnings", result.warnings) && fields.map("groups", result.groups) &&
+        fields.map("counted_functions", result.countedFunctions) &&
+        fields.map("hinted_allocations", result.hintedAllocations))
         return result;
     return root.getError();
 }

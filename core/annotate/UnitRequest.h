@@ -33,6 +33,8 @@ struct UnitRequest {
 struct UnitResult {
     std::vector<std::string> warnings;
     std::vector<FoldGroup> groups;
+    std::uint64_t countedFunctions = 0;
+    std::uint64_t hintedAllocations = 0;
 };
 
 llvm::json::Object toMessage(const UnitRequest& request);

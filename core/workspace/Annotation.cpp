@@ -1,22 +1,11 @@
 #include "core/workspace/Annotation.h"
 
-#include "core/annotate/OutputNames.h"
-#include "core/support/Format.h"
 #include "core/support/Worker.h"
-#include "core/workspace/CodeLoader.h"
+#include "core/workspace/AnnotatedFiles.h"
 #include "core/workspace/LoaderInputs.h"
-
-#include <llvm/BinaryFormat/Magic.h>
 
 namespace pgolens {
 namespace {
-
-namespace fs = llvm::sys::fs;
-
-struct Output {
-    std::string path;
-    bool text = false;
-};
 
 Expected<CodeList> listUnits(const Inputs& inputs) {
     Expected<CodeList> code = listCode(inputs.code, inputs.codeOptions);
@@ -27,58 +16,6 @@ Expected<CodeList> listUnits(const Inputs& inputs) {
     if (code && code->units.empty() && code->failedUnits.empty())
         return problem("there is no code to annotate; give IR or a compile database");
     return code;
-}
-
-bool namesOneFile(llvm::StringRef output) {
-    if (fs::exists(output))
-        return output == "-" || !fs::is_directory(output);
-    return output == "-" || output.ends_with(".ll") || output.ends_with(".bc");
-}
-
-bool isGivenAsText(const UnitSource& unit) {
-    llvm::file_magic magic;
-    return unit.command.empty() && !llvm::identify_magic(unit.path, magic) &&
-           magic != llvm::file_magic::bitcode;
-}
-
-/// One for each unit.
-Expected<std::vector<Output>> planOutputs(llvm::ArrayRef<UnitSource> units, const std::string& output,
-                                          bool text) {
-    if (namesOneFile(output)) {
-        if (units.size() > 1)
-            return problem("the code has " + formatAmount(units.size(), "unit") +
-                           ", so the output must be a folder, "
-                           "and '" +
-                           output + "' is not; --include picks one unit");
-        return std::vector<Output>(units.size(), {output, !output.ends_with(".bc")});
-    }
-    std::vector<std::string> paths;
-    for (const UnitSource& unit : units)
-        paths.push_back(unit.path);
-    std::vector<Output> outputs;
-    for (const auto& [unit, name] : llvm::zip_equal(units, outputNames(paths))) {
-        const bool isText = text || isGivenAsText(unit);
-        outputs.push_back({joinPath(output, name + (isText ? ".ll" : ".bc")), isText});
-    }
-    return outputs;
-}
-
-/// Looks each file up once, where `checkNotAnInput` for each output would be quadratic.
-Error checkNoneIsAnInput(llvm::ArrayRef<Output> outputs, const Inputs& inputs, const CodeList& code) {
-    Expected<CodeList> baseline = listCode(inputs.baselines, inputs.codeOptions);
-    if (!baseline)
-        return baseline.takeError();
-    const std::vector<std::string> others = {inputs.profileOptions.binary, inputs.profileOptions.remapFile};
-    std::map<fs::UniqueID, std::string> files;
-    fs::UniqueID id;
-    for (const std::vector<std::string>& paths : {code.files(), baseline->files(), inputs.profiles, others})
-        for (const std::string& path : paths)
-            if (!fs::getUniqueID(path, id))
-                files[id] = path;
-    for (const Output& output : outputs)
-        if (!fs::getUniqueID(output.path, id) && files.contains(id))
-            return checkNotAnInput(output.path, files[id]);
-    return Error::success();
 }
 
 Expected<LoaderInputs> prepareLoaders(const Inputs& inputs, const Decisions& decisions,
@@ -146,9 +83,23 @@ Expected<Export> forEachUnit(const CodeList& code, const std::string& activity, 
         if (!error.empty())
             all.failedUnits.push_back({unit.path, error});
         llvm::append_range(all.warnings, result.warnings);
+        all.countedFunctions += result.countedFunctions;
+        all.hintedAllocations += result.hintedAllocations;
         std::ranges::move(result.groups, std::back_inserter(all.foldedGroups));
     }
     return all;
+}
+
+/// LLVM's loaders are silent when nothing fits.
+void warnOfWhatHadNoEffect(Export& done, const LoaderFiles& profiles, const AnnotateOptions& options) {
+    if ((!profiles.instr.empty() || !profiles.sample.empty()) && done.countedFunctions == 0)
+        done.warnings.emplace_back("no function got counts from the profile; 'pgolens report' says why");
+    if (!profiles.memory.empty() && done.hintedAllocations == 0)
+        done.warnings.emplace_back(
+            "no allocation got a hint from the MemProf profile; 'pgolens report' says why");
+    if (options.persistStaleness && profiles.sample.empty())
+        done.warnings.emplace_back(
+            "no llvm.stats was added: LLVM has staleness figures only for sample profiles");
 }
 
 } // namespace
@@ -160,21 +111,19 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
     Expected<CodeList> code = listUnits(inputs);
     if (!code)
         return code.takeError();
-    Expected<std::vector<Output>> outputs = planOutputs(code->units, output, options.text);
+    Expected<std::vector<AnnotatedFile>> outputs = planFiles(inputs, *code, output, options.text);
     if (!outputs)
         return outputs.takeError();
-    if (Error error = checkNoneIsAnInput(*outputs, inputs, *code))
-        return error;
     Expected<LoaderInputs> loaders = prepareLoaders(inputs, decisions, options, job);
     if (!loaders)
         return loaders.takeError();
     if (!namesOneFile(output))
-        if (const std::error_code failure = fs::create_directories(output))
+        if (const std::error_code failure = llvm::sys::fs::create_directories(output))
             return fileProblem(output, "cannot make this folder: " + failure.message());
 
     std::vector<std::string> written(outputs->size());
     Expected<Export> result = forEachUnit(*code, "Annotating", job, [&](std::size_t index) {
-        const Output& target = (*outputs)[index];
+        const AnnotatedFile& target = (*outputs)[index];
         UnitRequest request = requestFor(code->units[index], *loaders, decisions, options);
         request.text = target.text;
         return annotateInWorker(std::move(request), *loaders, job, [&](llvm::StringRef module) {
@@ -188,9 +137,8 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
     std::erase(written, "");
     result->files = std::move(written);
     llvm::append_range(result->warnings, loaders->warnings());
-    if (options.persistStaleness && loaders->files().sample.empty())
-        result->warnings.emplace_back(
-            "no llvm.stats was added: LLVM has staleness figures only for sample profiles");
+    if (!result->files.empty())
+        warnOfWhatHadNoEffect(*result, loaders->files(), options);
     return result;
 }
 

@@ -24,6 +24,9 @@ struct Export {
     /// LLVM's warnings and other notes, one line each.
     std::vector<std::string> warnings;
     std::vector<FoldGroup> foldedGroups;
+    /// Over all units, before folding: definitions with an entry count, and calls with a MemProf hint.
+    std::uint64_t countedFunctions = 0;
+    std::uint64_t hintedAllocations = 0;
 };
 
 /// Loads the profiles into the code as the compiler does, and writes the IR to `output`: a `.ll` or `.bc`

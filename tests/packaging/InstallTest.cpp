@@ -26,7 +26,8 @@ class InstallTest : public QObject {
             _pgolens "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo -n "${COMPREPLY[@]}")";
         const QString file = prefix_ + "/share/bash-completion/completions/" + words.first();
         return sandbox_
-            .must(QStringList{"bash", "-c", script, file} + words, {"PATH=" + prefix_ + "/bin:" + qgetenv("PATH")})
+            .must(QStringList{"bash", "-c", script, file} + words,
+                  {"PATH=" + prefix_ + "/bin:" + qgetenv("PATH")})
             .out.split(' ', Qt::SkipEmptyParts);
     }
 
@@ -51,18 +52,30 @@ private Q_SLOTS:
     }
 
     void windowOpensTheExample() {
-        sandbox_.must({prefix_ + "/bin/pgolens-gui", "--example", "--view", "callgraph", "--screenshot", "window.png"},
-                      {"QT_QPA_PLATFORM=offscreen"});
+        sandbox_.must(
+            {prefix_ + "/bin/pgolens-gui", "--example", "--view", "callgraph", "--screenshot", "window.png"},
+            {"QT_QPA_PLATFORM=offscreen"});
         QVERIFY(sandbox_.read("window.png").startsWith("\x89PNG"));
     }
 
     void manPagesListTheOptions() {
         const auto page = [this](const QString& name) {
-            return sandbox_.must({"gzip", "-dc", prefix_ + "/share/man/man1/" + name + ".1.gz"}).out.remove('\\');
+            return sandbox_.must({"gzip", "-dc", prefix_ + "/share/man/man1/" + name + ".1.gz"})
+                .out.remove('\\');
         };
         VERIFY_CONTAINS(page("pgolens"), ".SS pgolens annotate");
         VERIFY_CONTAINS(page("pgolens"), "--merge-functions");
         VERIFY_CONTAINS(page("pgolens-gui"), "--screenshot");
+    }
+
+    void desktopFilesAreValid() {
+        const QString share = prefix_ + "/share/";
+        QCOMPARE(
+            sandbox_.must({"desktop-file-validate", share + "applications/org.example.pgolens.desktop"}).out,
+            "");
+        const Run run = sandbox_.run(
+            {"appstreamcli", "validate", "--no-net", share + "metainfo/org.example.pgolens.metainfo.xml"});
+        QVERIFY2(run.status == 0, qPrintable(run.out));
     }
 
     void shellCompletes() {

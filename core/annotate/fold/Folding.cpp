@@ -4,6 +4,7 @@
 #include "core/annotate/fold/InstructionProfiles.h"
 #include "core/annotate/fold/Linkage.h"
 #include "core/annotate/fold/Twins.h"
+#include "core/support/Format.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -78,7 +79,7 @@ private:
         std::vector<std::pair<llvm::Function*, llvm::stable_hash>> hashed;
         std::unordered_map<llvm::stable_hash, unsigned> frequency;
         for (llvm::Function& function : module_)
-            if (mayBeFolded(function) && !options_.keptApart.contains(function.getName().str()))
+            if (mayBeFolded(function) && !options_.keptApart.contains(printable(function.getName())))
                 ++frequency[hashed.emplace_back(&function, llvm::StructuralHash(function)).second];
 
         const llvm::TargetLibraryInfoImpl library(module_.getTargetTriple());
@@ -88,7 +89,7 @@ private:
             FunctionProfile profile =
                 FunctionProfile::of(*function, llvm::TargetLibraryInfo(library, function));
             profile.fromLoader = addedByLoader(*function, profile);
-            const FoldMember member{function->getName().str(), FoldMethod::Kept, profile.entryCount};
+            const FoldMember member{printable(function->getName()), FoldMethod::Kept, profile.entryCount};
             candidates_.push_back(
                 {function, hash, traitsOf(*function), HiddenProfile(*function), {member}, {profile}});
             byFunction_[function] = &candidates_.back();

@@ -46,8 +46,11 @@ std::string warningFor(const FoldGroup& group, const Disagreement& disagreement)
     std::string where = std::string("one ") + disagreement.instruction->getOpcodeName() + " instruction";
     if (const llvm::DILocation* location = disagreement.instruction->getDebugLoc())
         where = location->getFilename().str() + ":" + std::to_string(location->getLine());
-    return foldedName(group.members[disagreement.busiest].symbol) + " and " +
-           foldedName(group.members[disagreement.other].symbol) + " behave very differently: at " + where +
+    const std::string& busiest = group.members[disagreement.busiest].symbol;
+    const std::string& other = group.members[disagreement.other].symbol;
+    // Twins are often instances of one template, which only their full names tell apart.
+    const auto nameOf = foldedName(busiest) == foldedName(other) ? demangle : foldedName;
+    return nameOf(busiest) + " and " + nameOf(other) + " behave very differently: at " + where +
            " they disagree " + formatPercent(disagreement.distance) +
            " of the time. The shared code is tuned for the first, which runs there more often.";
 }

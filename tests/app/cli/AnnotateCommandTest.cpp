@@ -124,6 +124,24 @@ private Q_SLOTS:
         VERIFY_CONTAINS(IrText(repaired.out).profiles(edited).join(';'), "branch_weights");
     }
 
+    void saysWhatTheProfilesGave() {
+        const Sandbox sandbox;
+        const Run run = sandbox.pgolens({"annotate", router_, "-p", instr_, "-p", memory_, "-o", "a.ll"});
+        const QStringList lines = QString(sandbox.read("a.ll")).split('\n');
+        const qsizetype counted = lines.filter(QRegularExpression("^define.*!prof")).size();
+        VERIFY_CONTAINS(run.err,
+                        QString("wrote a.ll, with counts for %1 functions and hints for").arg(counted));
+        QVERIFY2(!run.err.contains("warning"), qPrintable(run.err));
+
+        VERIFY_CONTAINS(sandbox.pgolens({"annotate", "a.ll", "-p", instr_, "-o", "b.ll"}).err,
+                        "a.ll: this IR already has a profile");
+        sandbox.write("other.ll", "define void @f() { ret void }");
+        const Run other =
+            sandbox.pgolens({"annotate", "other.ll", "-p", instr_, "-p", memory_, "-o", "b.ll"});
+        VERIFY_CONTAINS(other.err, "warning: no function got counts");
+        VERIFY_CONTAINS(other.err, "warning: no allocation got a hint");
+    }
+
     void refuses_data() {
         QTest::addColumn<QStringList>("arguments");
         QTest::addColumn<QString>("message");

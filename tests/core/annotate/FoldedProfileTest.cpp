@@ -13,7 +13,8 @@ QString twins(const QString& body, const QString& aTail, const QString& aProfile
               const QString& bProfile) {
     const auto define = [&body](const QString& name, const QString& tail, const QString& profile) {
         return "define i32 @" + name + "(i32 %x, i64 %size, ptr %p) personality ptr @unwind" + tail + " {\n" +
-               QString(body).replace("%PROFILE", profile.isEmpty() ? "" : ", !prof !{" + profile + "}") + "\n}\n";
+               QString(body).replace("%PROFILE", profile.isEmpty() ? "" : ", !prof !{" + profile + "}") +
+               "\n}\n";
     };
     return "declare i32 @unwind(...)\ndeclare i32 @work()\n" + define("a", aTail, aProfile) +
            define("b", bTail, bProfile);
@@ -29,7 +30,8 @@ QString node(const QString& words) {
     return operands.join(", ");
 }
 
-const QString branch = "%c = icmp eq i32 %x, 0\nbr i1 %c, label %y, label %n %PROFILE\ny: ret i32 1\nn: ret i32 2";
+const QString branch =
+    "%c = icmp eq i32 %x, 0\nbr i1 %c, label %y, label %n %PROFILE\ny: ret i32 1\nn: ret i32 2";
 const QString choice = "switch i32 %x, label %d [i32 1, label %y i32 2, label %n] %PROFILE\n"
                        "y: ret i32 1\nn: ret i32 2\nd: ret i32 3";
 const QString selection = "%c = icmp eq i32 %x, 0\n%r = select i1 %c, i32 5, i32 %x %PROFILE\nret i32 %r";
@@ -65,15 +67,21 @@ private Q_SLOTS:
             QTest::newRow(name) << body << (aEntry < 0 ? "" : entered(aEntry)) << a
                                 << (bEntry < 0 ? "" : entered(bEntry)) << b << sum;
         };
-        row("branch", branch, 1000, "branch_weights 3 1", 100, "branch_weights 10 90", "branch_weights 760 340");
+        row("branch", branch, 1000, "branch_weights 3 1", 100, "branch_weights 10 90",
+            "branch_weights 760 340");
         row("rounding", branch, 10, "branch_weights 1 2", 1, "branch_weights 1 3", "branch_weights 3 8");
-        row("switch", choice, 60, "branch_weights 1 2 3", 8, "branch_weights 2 1 1", "branch_weights 14 22 32");
+        row("switch", choice, 60, "branch_weights 1 2 3", 8, "branch_weights 2 1 1",
+            "branch_weights 14 22 32");
         row("select", selection, 100, "branch_weights 1 4", 30, "branch_weights 2 1", "branch_weights 40 90");
-        row("invoke", invocation, 100, "branch_weights 99 1", 50, "branch_weights 4 1", "branch_weights 139 11");
-        row("counted invoke", invocation, 100, "branch_weights 99 1", 7, "branch_weights 7", "branch_weights 106 1");
+        row("invoke", invocation, 100, "branch_weights 99 1", 50, "branch_weights 4 1",
+            "branch_weights 139 11");
+        row("counted invoke", invocation, 100, "branch_weights 99 1", 7, "branch_weights 7",
+            "branch_weights 106 1");
         row("call", call, 70, "branch_weights 70", 30, "branch_weights 30", "branch_weights 100");
-        row("busy call", call, 1, "branch_weights 4000000000", 1, "branch_weights 4000000000", "branch_weights -1");
-        row("no entry counts", branch, -1, "branch_weights 9 1", -1, "branch_weights 8 2", "branch_weights 2 0");
+        row("busy call", call, 1, "branch_weights 4000000000", 1, "branch_weights 4000000000",
+            "branch_weights -1");
+        row("no entry counts", branch, -1, "branch_weights 9 1", -1, "branch_weights 8 2",
+            "branch_weights 2 0");
         row("first unprofiled", branch, -1, "", 40, "branch_weights 3 1", "branch_weights 30 10");
         row("second unprofiled", branch, 40, "branch_weights 3 1", 500, "", "branch_weights 30 10");
         row("zero total", branch, 40, "branch_weights 0 0", 8, "branch_weights 3 1", "branch_weights 6 2");
@@ -104,7 +112,8 @@ private Q_SLOTS:
     }
 
     void entryCountsAdd() {
-        const FoldedModule folded = fold(branching("i32 @a", entered(700)) + branching("i32 @b", entered(42)));
+        const FoldedModule folded =
+            fold(branching("i32 @a", entered(700)) + branching("i32 @b", entered(42)));
         QCOMPARE(folded.ir.profiles("a"), QStringList{"function_entry_count 742"});
         QCOMPARE(folded.ir.profiles("b"), QStringList{"function_entry_count 42"});
     }
@@ -113,15 +122,15 @@ private Q_SLOTS:
         const QString loop = "br label %l\nl: %r = call i32 @work()\n%c = icmp eq i32 %r, 0\n"
                              "br i1 %c, label %l, label %e %PROFILE\ne: ret i32 0";
         // The header runs 4 times for each of 100 calls, and twice for each of 10.
-        const FoldedModule folded =
-            fold(twins(loop, entered(100), node("branch_weights 3 1"), entered(10), node("branch_weights 1 1")));
+        const FoldedModule folded = fold(
+            twins(loop, entered(100), node("branch_weights 3 1"), entered(10), node("branch_weights 1 1")));
         QCOMPARE(folded.ir.profiles("a").last(), "branch_weights 310 110");
     }
 
     void countsNearTheLimitSaturate() {
         const quint64 huge = UINT64_MAX - 10;
         const FoldedModule folded = fold(branching("i32 @a", entered(huge), "i32 3, i32 1") +
-                                   branching("i32 @b", entered(huge), "i32 3, i32 1"));
+                                         branching("i32 @b", entered(huge), "i32 3, i32 1"));
         // One more would read as "unknown".
         QCOMPARE(folded.groups.at(0).entryCount, UINT64_MAX - 1);
         const QStringList weights = folded.ir.profiles("a").last().split(' ');
@@ -157,7 +166,8 @@ private Q_SLOTS:
             std::vector<std::array<int, 3>> members(random.bounded(3, 7));
             std::array<quint64, 2> expected = {};
             for (auto& [entries, taken, other] : members) {
-                entries = random.bounded(1000000), taken = random.bounded(1, 999), other = random.bounded(999);
+                entries = random.bounded(1000000), taken = random.bounded(1, 999),
+                other = random.bounded(999);
                 expected[0] += std::llround(1.0 * entries * taken / (taken + other));
                 expected[1] += std::llround(1.0 * entries * other / (taken + other));
             }
@@ -178,7 +188,7 @@ private Q_SLOTS:
         const QString yes = "y: %r = call i32 @work(), !prof !{!\"branch_weights\", i32 7}\nret i32 %r\n";
         const QString no = "n: %s = call i32 @work(), !prof !{!\"branch_weights\", i32 100}\nret i32 %x\n";
         const FoldedModule folded = fold("declare i32 @work()\ndefine i32 @a(i32 %x) {" + entry + yes + no +
-                                   "}\ndefine i32 @b(i32 %x) {" + entry + no + yes + "}");
+                                         "}\ndefine i32 @b(i32 %x) {" + entry + no + yes + "}");
         QCOMPARE(folded.ir.profiles("a"), (QStringList{"branch_weights 14", "branch_weights 200"}));
     }
 
@@ -215,9 +225,17 @@ private Q_SLOTS:
         QVERIFY(apart.groups.front().isKeptApart);
     }
 
+    void warningTellsInstancesOfATemplateApart() {
+        const FoldedModule folded = fold(branching("i32 @_Z1fIiEii", entered(100), "i32 9, i32 1") +
+                                         branching("i32 @_Z1fIjEii", entered(50), "i32 1, i32 4"));
+        VERIFY_CONTAINS(QString::fromStdString(folded.groups.at(0).warning),
+                        "int f<int>(int) and int f<unsigned int>(int) behave");
+    }
+
     void similarMembersGetNoWarning() {
-        const FoldedModule folded = fold(branching("i32 @a", entered(100), "i32 9, i32 1") +
-                                   branching("i32 @b", entered(50), "i32 3, i32 2") + branching("i32 @c", entered(0)));
+        const FoldedModule folded =
+            fold(branching("i32 @a", entered(100), "i32 9, i32 1") +
+                 branching("i32 @b", entered(50), "i32 3, i32 2") + branching("i32 @c", entered(0)));
         QCOMPARE(folded.groups.at(0).warning, "");
     }
 };
