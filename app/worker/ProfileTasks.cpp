@@ -37,7 +37,10 @@ void guardAgainstDamage(std::uint64_t inputSize) {
     if (!LLVM_ADDRESS_SANITIZER_BUILD)
         lowerLimit(RLIMIT_DATA, 512 * mebibyte + 500 * inputSize);
     llvm::sys::AddSignalHandler(
-        [](void*) { llvm::errs() << "\nthe profile is probably damaged, since LLVM's reader fails on it\n"; },
+        [](void*) {
+            llvm::errs()
+                << "\nLLVM's reader fails on the profile, so it is damaged, or nests beyond the limits\n";
+        },
         nullptr);
     // That took over the signal for a file that grows too large, which is an ordinary write error.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -48,30 +51,49 @@ Error handOver(Expected<Layer> layer, llvm::StringRef output) {
     return layer ? writeTransfer(*layer, output) : layer.takeError();
 }
 
-/// Turns the file "input" into "output": an indexed file for instrumentation, else a transfer file.
-/// Of an indexed file it reads the MemProf section. Messages call the input "path".
-class ReadProfile final : public Task {
+/// 0 for a file that is missing, which its reader reports.
+std::uint64_t sizeOf(llvm::StringRef path) {
+    std::uint64_t size = 0;
+    std::ignore = llvm::sys::fs::file_size(path, size);
+    return size;
+}
+
+/// For each of "files", turns "input" into "output": an indexed file for instrumentation, else a transfer
+/// file. Of an indexed file it reads the MemProf section. Messages call the input "path".
+class ReadProfiles final : public Task {
 public:
     Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
-        const llvm::StringRef path = field(request, "path");
         const llvm::StringRef binary = field(request, "binary");
-        const llvm::StringRef output = field(request, "output");
-        Expected<FileContent> file = readFile(field(request, "input"));
+        std::vector<const llvm::json::Object*> files;
+        std::uint64_t size = sizeOf(binary);
+        if (const llvm::json::Array* entries = request.getArray("files"))
+            for (const llvm::json::Value& entry : *entries)
+                if (const llvm::json::Object* file = entry.getAsObject()) {
+                    files.push_back(file);
+                    size += sizeOf(field(*file, "input"));
+                }
+        guardAgainstDamage(size);
+        for (const llvm::json::Object* file : files)
+            if (Error error =
+                    convert(field(*file, "input"), field(*file, "output"), binary, field(*file, "path")))
+                return error;
+        return llvm::json::Object();
+    }
+
+private:
+    static Error convert(llvm::StringRef input, llvm::StringRef output, llvm::StringRef binary,
+                         llvm::StringRef path) {
+        Expected<FileContent> file = readFile(input);
         if (!file)
             return file.takeError();
         Expected<FileFormat> format = detectFormat((*file)->getBuffer(), path);
         if (!format)
             return format.takeError();
-        std::uint64_t binarySize = 0;
-        // The reader reports a binary that is missing.
-        std::ignore = llvm::sys::fs::file_size(binary, binarySize);
-        guardAgainstDamage((*file)->getBufferSize() + binarySize);
-
         if (holdsSamples(*format))
-            return replyTo(handOver(readSamples(std::move(*file), path), output));
-        if (*format == FileFormat::RawInstr || *format == FileFormat::TextInstr)
-            return replyTo(convertInstr(std::move(*file), nullptr, /*asText=*/false, output, path));
-        return replyTo(handOver(readMemProf(std::move(*file), *format, binary, path), output));
+            return handOver(readSamples(std::move(*file), path), output);
+        if (needsIndexing(*format))
+            return convertInstr(std::move(*file), nullptr, /*asText=*/false, output, path);
+        return handOver(readMemProf(std::move(*file), *format, binary, path), output);
     }
 };
 
@@ -116,7 +138,7 @@ private:
     }
 };
 
-const Tasks::Add<ReadProfile> readRegistration("read-profile", "Read a profile with LLVM's readers");
+const Tasks::Add<ReadProfiles> readRegistration("read-profiles", "Read profiles with LLVM's readers");
 const Tasks::Add<WriteProfile> writeRegistration("write-profile", "Write a profile with LLVM's writers");
 
 } // namespace

@@ -38,6 +38,11 @@ bool reaches(const FlatLine& line, const FlatTarget& target) {
     return std::ranges::find(line.targets, target.symbol, &FlatTarget::symbol) != line.targets.end();
 }
 
+/// Another callee there is a renamed function, and no other target.
+bool looksDirect(const FlatLine& line) {
+    return line.targets.size() == 1 && !line.targets.front().isCalled;
+}
+
 /// llvm-profgen lists the lines without samples too, so that a missing line has no code.
 bool listsIdleLines(const FlatProfile& profile) {
     return llvm::any_of(profile.functions(), [](const FlatFunction& function) {
@@ -102,7 +107,8 @@ public:
                    line.first.targets.empty() != line.second.targets.empty();
         });
         for (const auto& [location, line] : lines_)
-            if (!haveCallsMoved || std::min(line.first.targets.size(), line.second.targets.size()) > 1)
+            if ((!haveCallsMoved || std::min(line.first.targets.size(), line.second.targets.size()) > 1) &&
+                !(looksDirect(line.first) && looksDirect(line.second)))
                 addTargetChange(diff_, placeAt(location), SiteRole::IndirectCall,
                                 targetsOf(line.first.targets), targetsOf(line.second.targets));
         for (const VTableSample& site : after_.vtables)

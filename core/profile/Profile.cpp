@@ -80,7 +80,9 @@ std::string describeContent(const Profile& profile) {
         const bool isFrontEnd = isInstr && profile.instr && profile.instr->isFrontEnd;
         layers.push_back((isFrontEnd ? "a front-end " : isInstr ? "an " : "a ") + describeKind(kind).str());
     }
-    return llvm::join(layers, " and ");
+    const std::string last = layers.back();
+    layers.pop_back();
+    return layers.empty() ? last : llvm::join(layers, ", ") + " and " + last;
 }
 
 } // namespace pgolens

@@ -1,6 +1,8 @@
 #include "core/profile/Remapping.h"
 
+#include "core/profile/format/FileFormat.h"
 #include "core/support/Files.h"
+#include "core/support/Format.h"
 
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
@@ -12,9 +14,13 @@ namespace {
 class ItaniumRemapping final : public Remapping {
 public:
     Error parse(llvm::StringRef text, const std::string& path) {
-        text_ = llvm::MemoryBuffer::getMemBufferCopy(normalizeText(text), path);
-        Error error = reader_.read(*text_);
-        return error ? problem(llvm::toString(std::move(error))) : Error::success();
+        text_ = llvm::MemoryBuffer::getMemBufferCopy(cleanProfileText(text), path);
+        if (text_->getBuffer().trim().empty())
+            return fileProblem(path, "the remapping file is empty");
+        return llvm::handleErrors(reader_.read(*text_), [&](const llvm::SymbolRemappingParseError& error) {
+            return fileProblem(path, "line " + llvm::Twine(error.getLineNum()) + " is no symbol remapping: " +
+                                         printable(error.getMessage().take_front(300)));
+        });
     }
 
     std::uint64_t classOf(llvm::StringRef symbol) const override {

@@ -116,41 +116,53 @@ Error checkOutput(const MergeRequest& request, llvm::ArrayRef<MergeInput> profil
     return checkNotAnInput(request.output, files);
 }
 
-struct ReadResult {
-    std::shared_ptr<const Profile> profile;
-    std::string error;
-};
+/// Takes the files that one thread reads at a time: a large one, or many small ones.
+std::vector<std::string> takeGroup(llvm::ArrayRef<MergeInput>& inputs) {
+    constexpr std::size_t mostFiles = 64;
+    constexpr std::uint64_t enoughBytes = 2 << 20;
+    std::vector<std::string> paths;
+    for (std::uint64_t bytes = 0; !inputs.empty() && paths.size() < mostFiles && bytes < enoughBytes;) {
+        paths.push_back(inputs.consume_front().path);
+        if (std::uint64_t size = 0; !fs::file_size(paths.back(), size))
+            bytes += size;
+    }
+    return paths;
+}
 
-std::vector<ReadResult> readTogether(llvm::ArrayRef<MergeInput> inputs, const ProfileOptions& options,
-                                     Job& job) {
-    std::vector<ReadResult> results(inputs.size());
-    job.forEach(inputs.size(), [&](std::size_t index) {
-        if (Error error = loadProfile(inputs[index].path, options, job).moveInto(results[index].profile))
-            results[index].error = llvm::toString(std::move(error));
-    });
-    return results;
+/// Reads the first of `inputs`: one group in each thread, so that few profiles are open at once.
+std::vector<LoadedProfile> readSome(llvm::ArrayRef<MergeInput> inputs, const ProfileOptions& options,
+                                    Job& job) {
+    std::vector<std::vector<std::string>> groups;
+    while (!inputs.empty() && groups.size() < job.parallelism())
+        groups.push_back(takeGroup(inputs));
+    std::vector<std::vector<LoadedProfile>> loaded(groups.size());
+    job.forEach(groups.size(),
+                [&](std::size_t index) { loaded[index] = loadProfiles(groups[index], options, job); });
+    std::vector<LoadedProfile> profiles;
+    for (std::vector<LoadedProfile>& group : loaded)
+        std::move(group.begin(), group.end(), std::back_inserter(profiles));
+    return profiles;
 }
 
 Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, ProfileMerger& merger,
                 MergeOutcome& outcome, Job& job) {
     Repairer repairer(request, outcome, job);
     const std::optional<ProfileKind> kind = request.profileOptions.kind;
-    // Only as many profiles are open as there are workers to read them.
-    for (std::size_t done = 0; done < inputs.size(); done += job.parallelism()) {
-        const llvm::ArrayRef<MergeInput> batch = inputs.drop_front(done).take_front(job.parallelism());
-        std::vector<ReadResult> results = readTogether(batch, request.profileOptions, job);
+    for (std::size_t done = 0; done < inputs.size();) {
+        std::vector<LoadedProfile> profiles = readSome(inputs.drop_front(done), request.profileOptions, job);
         job.report({"Merging profiles", done, inputs.size()});
-        for (const auto [input, result] : llvm::zip(batch, results)) {
-            if (Error error = job.checkCancelled())
-                return error;
-            if (!result.profile && !request.skipBad)
-                return problem(result.error);
-            if (!result.profile) {
-                outcome.skipped.push_back(result.error);
+        if (Error error = job.checkCancelled())
+            return error;
+        for (LoadedProfile& loaded : profiles) {
+            const MergeInput& input = inputs[done++];
+            if (!loaded && !request.skipBad)
+                return loaded.takeError();
+            if (!loaded) {
+                outcome.skipped.push_back(llvm::toString(loaded.takeError()));
                 continue;
             }
-            Profile profile = kind ? onlyLayer(*result.profile, *kind) : *result.profile;
-            result.profile.reset();
+            Profile profile = kind ? onlyLayer(**loaded, *kind) : **loaded;
+            loaded->reset();
             if (!request.code.empty())
                 if (Error error = repairer.repair(profile, input.baselines))
                     return error;

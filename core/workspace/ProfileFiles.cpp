@@ -18,11 +18,15 @@ struct OpenFile {
 
 Expected<OpenFile> openFile(const std::string& path) {
     OpenFile file{path};
-    // Records stay in this content, and llvm-profdata rewrites its output in place.
-    if (Error error = readFileCopy(path).moveInto(file.content))
+    if (Error error = readFile(path).moveInto(file.content))
         return error;
     if (Error error = detectFormat(file.content->getBuffer(), path).moveInto(file.format))
         return error;
+    // Records stay in this content, and llvm-profdata rewrites its output in place.
+    if (file.format == FileFormat::Indexed &&
+        file.content->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+        if (Error error = readFileCopy(path).moveInto(file.content))
+            return error;
     return file;
 }
 
@@ -40,39 +44,67 @@ Expected<std::string> readableFile(const OpenFile& file, const std::string& copy
     return copy;
 }
 
-/// Adds the layer that only LLVM's readers can get from `file`.
-Error readInWorker(const OpenFile& file, const ProfileOptions& options, Profile& profile, const Job& job) {
-    Expected<TemporaryFolder> folder = TemporaryFolder::create();
-    if (!folder)
-        return folder.takeError();
-    Expected<std::string> input = readableFile(file, folder->file("input"));
-    if (!input)
-        return input.takeError();
-    const std::string output = folder->file("output");
-    llvm::json::Object request{
-        {"path", file.path}, {"input", *input}, {"binary", options.binary}, {"output", output}};
-    if (Error error = runWorker({"read-profile", file.path, std::move(request)}, job).takeError())
-        return error;
+struct Reading {
+    OpenFile file;
+    std::shared_ptr<Profile> profile;
+};
 
-    if (holdsSamples(file.format))
+Error takeLayer(const Reading& reading, const std::string& output) {
+    Profile& profile = *reading.profile;
+    if (holdsSamples(reading.file.format))
         return readTransfer<SampleProfile>(output).moveInto(profile.sample);
-    if (file.format != FileFormat::RawInstr && file.format != FileFormat::TextInstr)
+    if (!needsIndexing(reading.file.format))
         return readTransfer<MemProfile>(output).moveInto(profile.memory);
     std::shared_ptr<const llvm::MemoryBuffer> converted;
     if (Error error = readFile(output).moveInto(converted))
         return error;
-    Expected<IndexedFile> indexed = readIndexed(std::move(converted), file.path);
+    Expected<IndexedFile> indexed = readIndexed(std::move(converted), profile.path);
     if (!indexed)
         return indexed.takeError();
     profile.instr = indexed->instr;
     return Error::success();
 }
 
-Error readLayers(const OpenFile& file, const ProfileOptions& options, Profile& profile, const Job& job) {
-    profile.format = describeFormat(file.format);
-    if (file.format != FileFormat::Indexed)
-        return readInWorker(file, options, profile, job);
-    Expected<IndexedFile> indexed = readIndexed(file.content, file.path);
+/// Adds the layers that only LLVM's readers can get from the files. One bad file fails them all.
+Error readInWorker(llvm::ArrayRef<Reading> readings, const ProfileOptions& options, const Job& job) {
+    Expected<TemporaryFolder> folder = TemporaryFolder::create();
+    if (!folder)
+        return folder.takeError();
+    const auto outputOf = [&](std::size_t index) { return folder->file("output-" + llvm::Twine(index)); };
+    llvm::json::Array files;
+    for (const auto [index, reading] : llvm::enumerate(readings)) {
+        Expected<std::string> input = readableFile(reading.file, folder->file("input-" + llvm::Twine(index)));
+        if (!input)
+            return input.takeError();
+        files.push_back(
+            llvm::json::Object{{"path", reading.file.path}, {"input", *input}, {"output", outputOf(index)}});
+    }
+    llvm::json::Object request{{"files", std::move(files)}, {"binary", options.binary}};
+    if (Error error =
+            runWorker({"read-profiles", readings.front().file.path, std::move(request)}, job).takeError())
+        return error;
+    for (const auto [index, reading] : llvm::enumerate(readings))
+        if (Error error = takeLayer(reading, outputOf(index)))
+            return error;
+    return Error::success();
+}
+
+Expected<Reading> startReading(const std::string& path, Job& job) {
+    job.report({"Reading " + path});
+    Expected<OpenFile> file = openFile(path);
+    if (!file)
+        return file.takeError();
+    return Reading{*file, std::make_shared<Profile>(Profile{path, describeFormat(file->format).str()})};
+}
+
+Error readLayers(const Reading& reading, const ProfileOptions& options, const Job& job) {
+    Profile& profile = *reading.profile;
+    // It was read together with others.
+    if (profile.instr)
+        return Error::success();
+    if (reading.file.format != FileFormat::Indexed)
+        return readInWorker(reading, options, job);
+    Expected<IndexedFile> indexed = readIndexed(reading.file.content, profile.path);
     if (!indexed)
         return indexed.takeError();
     profile.instr = indexed->instr;
@@ -80,44 +112,20 @@ Error readLayers(const OpenFile& file, const ProfileOptions& options, Profile& p
                       : indexed->hasMemProf ? " instrumentation and MemProf"
                                             : " instrumentation";
     profile.format += ", version " + std::to_string(indexed->version);
-    return indexed->hasMemProf ? readInWorker(file, options, profile, job) : Error::success();
+    return indexed->hasMemProf ? readInWorker(reading, options, job) : Error::success();
 }
 
-/// Refuses what a format would silently turn into another profile.
-Error checkFormatFits(const Profile& profile, const std::string& path, ProfileFormat format) {
-    if (profile.sample && (profile.instr || profile.memory))
-        return fileProblem(path, "no file can hold samples together with another kind of profile");
-    if (format == ProfileFormat::Binary)
-        return Error::success();
-    if (profile.instr && profile.memory)
-        return fileProblem(path,
-                           "no text format holds both instrumentation and MemProf; leave out --text, or "
-                           "choose one of them with --kind");
-    if (profile.instr && profile.instr->entryOnly)
-        return fileProblem(
-            path, "the text format cannot mark a profile of function entries only; leave out --text");
-    return Error::success();
-}
-
-/// Writes the layers to `folder`, and names them in `request`.
-Error handOverLayers(const Profile& profile, ProfileFormat format, const TemporaryFolder& folder,
-                     llvm::json::Object& request) {
-    const auto fileFor = [&](llvm::StringLiteral layer) {
-        request[layer] = folder.file(layer);
-        return folder.file(layer);
-    };
-    if (profile.sample)
-        return writeTransfer(*profile.sample, fileFor("sample"));
-    if (profile.memory)
-        if (Error error = writeTransfer(*profile.memory, fileFor("memory")))
-            return error;
-    if (!profile.instr)
-        return Error::success();
-    InstrProfile instr = *profile.instr;
-    // LLVM's text writer finds the names of targets among the keys and the vtables, and lists neither.
-    if (format == ProfileFormat::Text)
-        llvm::append_range(instr.vtableNames, instr.knownNames);
-    return writeFile(fileFor("instr"), writeIndexed(instr));
+LoadedProfile finishReading(Expected<Reading> reading, const ProfileOptions& options, const Job& job) {
+    if (!reading)
+        return reading.takeError();
+    if (Error error = readLayers(*reading, options, job))
+        return error;
+    const Profile& profile = *reading->profile;
+    if (options.kind && !llvm::is_contained(profile.kinds(), *options.kind))
+        return fileProblem(profile.path, "--kind " + kindName(*options.kind) +
+                                             " does not fit: the file holds " + describeContent(profile) +
+                                             " (--kind " + kindName(profile.kinds().front()) + ")");
+    return reading->profile;
 }
 
 /// A name in `folder` that is still free.
@@ -129,45 +137,26 @@ std::string unusedFile(const TemporaryFolder& folder) {
 
 } // namespace
 
-Expected<std::shared_ptr<const Profile>> loadProfile(const std::string& path, const ProfileOptions& options,
-                                                     Job& job) {
-    job.report({"Reading " + path});
-    Expected<OpenFile> file = openFile(path);
-    if (!file)
-        return file.takeError();
-    auto profile = std::make_shared<Profile>();
-    profile->path = path;
-    if (Error error = readLayers(*file, options, *profile, job))
-        return error;
-    if (options.kind && !llvm::is_contained(profile->kinds(), *options.kind))
-        return fileProblem(path, "--kind " + kindName(*options.kind) + " does not fit: the file holds " +
-                                     describeContent(*profile) + " (--kind " +
-                                     kindName(profile->kinds().front()) + ")");
-    return profile;
+LoadedProfile loadProfile(const std::string& path, const ProfileOptions& options, Job& job) {
+    return finishReading(startReading(path, job), options, job);
 }
 
-Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job) {
-    job.report({"Writing " + path});
-    if (Error error = checkFormatFits(profile, path, format))
-        return error;
-    if (profile.instr && !profile.memory && format == ProfileFormat::Binary) {
-        const std::string bytes = writeIndexed(*profile.instr);
-        return job.isCancelled() ? job.checkCancelled() : writeFile(path, bytes);
-    }
-
-    Expected<TemporaryFolder> folder = TemporaryFolder::create();
-    if (!folder)
-        return folder.takeError();
-    const std::string output = folder->file("output");
-    llvm::json::Object request{{"path", path}, {"output", output}, {"text", format == ProfileFormat::Text}};
-    if (Error error = handOverLayers(profile, format, *folder, request))
-        return error;
-    if (Error error = runWorker({"write-profile", path, std::move(request)}, job).takeError())
-        return error;
-    Expected<std::unique_ptr<llvm::MemoryBuffer>> written = readFile(output);
-    if (!written)
-        return written.takeError();
-    return writeFile(path, (*written)->getBuffer());
+std::vector<LoadedProfile> loadProfiles(llvm::ArrayRef<std::string> paths, const ProfileOptions& options,
+                                        Job& job) {
+    std::vector<Expected<Reading>> readings;
+    // The readers of the other formats leave flags behind in their process.
+    std::vector<Reading> together;
+    for (const std::string& path : paths)
+        if (Expected<Reading>& reading = readings.emplace_back(startReading(path, job));
+            reading && needsIndexing(reading->file.format))
+            together.push_back(*reading);
+    // After a failure each file is read by itself, which tells the bad one.
+    if (together.size() > 1)
+        llvm::consumeError(readInWorker(together, options, job));
+    std::vector<LoadedProfile> profiles;
+    for (Expected<Reading>& reading : readings)
+        profiles.push_back(finishReading(std::move(reading), options, job));
+    return profiles;
 }
 
 Expected<std::string> fileForLoader(const Profile& profile, const TemporaryFolder& folder, Job& job) {

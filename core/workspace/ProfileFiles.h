@@ -7,10 +7,14 @@
 
 namespace pgolens {
 
+using LoadedProfile = Expected<std::shared_ptr<const Profile>>;
+
 /// Reads a profile of any kind and format. LLVM's readers run in a worker process.
 /// A file that lacks `options.kind` is refused.
-Expected<std::shared_ptr<const Profile>> loadProfile(const std::string& path, const ProfileOptions& options,
-                                                     Job& job);
+LoadedProfile loadProfile(const std::string& path, const ProfileOptions& options, Job& job);
+/// The same for each path. Raw files share a worker, whose start costs more than reading a small one.
+std::vector<LoadedProfile> loadProfiles(llvm::ArrayRef<std::string> paths, const ProfileOptions& options,
+                                        Job& job);
 
 enum class ProfileFormat : std::uint8_t {
     /// Indexed instrumentation with MemProf version 4, or extended-binary samples.

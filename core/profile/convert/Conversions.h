@@ -30,6 +30,7 @@ Expected<MemProfile> readMemProf(FileContent file, FileFormat format, llvm::Stri
 Error addMemProf(const MemProfile& profile, llvm::InstrProfWriter& writer);
 void writeMemProfYaml(const MemProfile& profile, llvm::raw_ostream& out);
 
+Error checkIsProgram(llvm::StringRef binary);
 /// Calls `visit` with the name of each function in a program's symbol table and debug information.
 Error forEachFunctionName(llvm::StringRef binary, llvm::function_ref<void(llvm::StringRef)> visit);
 

@@ -29,6 +29,8 @@ Expected<mp::AllMemProfData> readRaw(FileContent file, llvm::StringRef binary, l
                                  "--binary" +
                                      (ids.empty() ? "" : " (build id " + ids.front() + ")"));
     }
+    if (Error error = checkIsProgram(binary))
+        return error;
     auto reader = mp::RawMemProfReader::create(std::move(file), binary, /*KeepName=*/true);
     if (!reader && reader.errorIsA<llvm::InstrProfError>())
         return explainReaderError(reader.takeError(), path);

@@ -215,6 +215,10 @@ bool isText(FileFormat format) {
                               format);
 }
 
+bool needsIndexing(FileFormat format) {
+    return format == FileFormat::RawInstr || format == FileFormat::TextInstr;
+}
+
 bool holdsSamples(FileFormat format) {
     return llvm::is_contained({FileFormat::TextSample, FileFormat::BinarySample,
                                FileFormat::ExtendedBinarySample, FileFormat::GccSample},

@@ -20,6 +20,8 @@ enum class FileFormat : std::uint8_t {
 };
 
 bool isText(FileFormat format);
+/// Instrumentation that is not indexed yet.
+bool needsIndexing(FileFormat format);
 bool holdsSamples(FileFormat format);
 /// "raw instrumentation", "extended-binary samples" and so on.
 llvm::StringRef describeFormat(FileFormat format);
