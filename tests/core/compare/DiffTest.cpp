@@ -131,6 +131,26 @@ private Q_SLOTS:
         QCOMPARE(result["changed_targets"][0]["after"]["name"], "b");
     }
 
+    void editedFunctionsHaveNoFlips() {
+        const QByteArray pairs[][2] = {
+            {"f:9:9\n 1: 90 a:90\n 2: 10 b:10\n", "f:9:9\n 2: 90 a:90\n 3: 10 b:10\n"},
+            {"f:9:9\n 1: 90\n 2: 10\n 3: 0\n", "f:9:9\n 2: 90\n 4: 10\n 5: 0\n"},
+            {"f:9:9\n 1: 90\n 2: 10\n !CFGChecksum: 1\n", "f:9:9\n 1: 10\n 2: 90\n !CFGChecksum: 2\n"},
+            {":ir\nf\n1\n2\n90\n10\n", ":ir\nf\n2\n2\n10\n90\n"}};
+        for (const auto& [before, after] : pairs) {
+            box_.write("one", before);
+            box_.write("two", after);
+            const QJsonObject result = diff({"one", "two"});
+            QCOMPARE(result["edited_functions"], 1);
+            QCOMPARE(result["flipped_branches"], QJsonArray());
+            QCOMPARE(result["changed_targets"], QJsonArray());
+        }
+        // Where lines without samples are not listed, one that comes or goes is no edit.
+        box_.write("one", "f:9:9\n 1: 90\n 2: 90\n");
+        box_.write("two", "f:9:9\n 1: 90\n 4: 90\n");
+        QCOMPARE(diff({"one", "two"})["flipped_branches"].toArray().size(), 1);
+    }
+
     void allocationsThatChangeClassAreListed() {
         const QByteArray text =
             "HeapProfileRecords:\n- GUID: f\n  AllocSites:\n"
@@ -141,6 +161,7 @@ private Q_SLOTS:
         const QJsonObject result = diff({"one", "two"});
         QCOMPARE(result["overlap"], 1);
         QCOMPARE(result["changed_hints"][0]["after"], "cold");
+        QCOMPARE(diff({"one", "two", "--cold-lifetime", "400"})["changed_hints"], QJsonArray());
     }
 
     void onlyClearReversalsAreFlips() {

@@ -207,6 +207,20 @@ private Q_SLOTS:
                         "this is an input");
     }
 
+    void manyRawFilesAddUpAndABadOneIsFound() {
+        const Sandbox box;
+        box.write("a.c", "int main(int argc, char** argv) { return argc > 1; }");
+        box.train({"a.c"}, "run");
+        const QByteArray raw = box.read("run.raw");
+        for (int run = 100; run < 240; ++run)
+            box.write("runs/" + QString::number(run), raw);
+        const Profile expected = merged({{*readProfile(box.path("run")), 140}});
+        QVERIFY(haveSameContent(*merge(box, {"runs"}), expected));
+        box.write("runs/237 cut", raw.chopped(20));
+        VERIFY_CONTAINS(refusal(box, {"runs"}), "runs/237 cut: ");
+        QVERIFY(haveSameContent(*merge(box, {"runs", "--skip-bad"}), expected));
+    }
+
     void otherRevisionsAreRepairedFirst() {
         const Sandbox box;
         const QByteArray program = R"(

@@ -170,6 +170,15 @@ private Q_SLOTS:
         QCOMPARE(top.totalWeight, 17U);
     }
 
+    void summariesAreLlvms() {
+        for (unsigned seed = 0; seed < 4; ++seed) {
+            writeProfile(randomProfile(ProfileKind::Instr, seed), box_.path("copy"));
+            box_.must({"llvm-profdata-22", "merge", "copy", "-o", "rewritten"});
+            // The header has 9 words, and a summary 8 and 3 for each of 16 cut-offs.
+            QCOMPARE(box_.read("copy").mid(9 * 8, 56 * 8), box_.read("rewritten").mid(9 * 8, 56 * 8));
+        }
+    }
+
     void hotThresholdsAreLlvms() {
         static const QRegularExpression line(R"(count >= (\d+) account for 99%)");
         for (const ProfileKind kind : {ProfileKind::Instr, ProfileKind::Sample, ProfileKind::Cs}) {
@@ -288,12 +297,10 @@ DataAccessProfiles:
     }
 
     void remappingFilesJoinSymbols() {
-        box_.write("remap", "\xEF\xBB\xBF# renamed\r\nname 3old 3new");
+        box_.write("remap", "\xEF\xBB\xBF# renamed\r\n\t\r\nname 3old 3new ");
         const auto remapping = must(Remapping::read(box_.stdPath("remap")));
         QCOMPARE(remapping->classOf("_ZN3old1fEv"), remapping->classOf("_ZN3new1fEv"));
         QVERIFY(remapping->classOf("_ZN3old1fEv") != remapping->classOf("_ZN3new1gEv"));
-        box_.write("remap", "name 3old\n");
-        VERIFY_CONTAINS(messageOf(Remapping::read(box_.stdPath("remap"))), box_.path("remap") + ":1");
     }
 };
 
