@@ -48,6 +48,8 @@ int main(int argc, char** argv) {
     }
     tieToParent();
     disableCoreFiles();
+    // The parent removes the request's folder, however this process ends.
+    ::setenv("TMPDIR", llvm::sys::path::parent_path(argv[2]).str().c_str(), /*overwrite=*/1);
     std::signal(SIGXFSZ, SIG_IGN);
     Expected<llvm::json::Object> result = runTask(argv[1], argv[2]);
     const llvm::json::Value reply =

@@ -93,8 +93,11 @@ Expected<WorkerReply> runWorker(WorkerCall call, const Job& job) {
     Expected<std::string> ending = await(worker, call, job);
     if (!ending)
         return ending.takeError();
-    if (!ending->empty())
+    if (!ending->empty()) {
+        // A compiler that it started would run on.
+        ::kill(-worker.Pid, SIGKILL);
         return died(call, *ending, contentOf(log));
+    }
     Expected<llvm::json::Object> result = parseWorkerMessage(contentOf(reply));
     if (!result)
         return result.takeError();
