@@ -90,20 +90,6 @@ Error writeModule(const llvm::Module& module, const UnitRequest& request) {
     });
 }
 
-/// What is wrong with IR in this state as an input of the loaders; empty if nothing is.
-llvm::StringRef objectionTo(IrState state) {
-    switch (state) {
-    case IrState::Optimized:
-        return "is already optimised";
-    case IrState::Instrumented:
-        return "is instrumented";
-    case IrState::Annotated:
-        return "already has a profile";
-    default:
-        return {};
-    }
-}
-
 void countAnnotations(const llvm::Module& module, UnitResult& result) {
     for (const llvm::Function& function : module) {
         result.countedFunctions += function.hasProfileData() ? 1 : 0;
@@ -124,13 +110,11 @@ Expected<UnitResult> annotate(Replay& replay, const UnitRequest& request) {
     module.getContext().setDiagnosticHandlerCallBack(Diagnostics::collect, &diagnostics,
                                                      /*RespectFilters=*/true);
 
-    if (const llvm::StringRef objection = objectionTo(replay.header().givenState);
-        !objection.empty() && request.profiles.hasProfile() && !request.source.asIs)
-        diagnostics.warnings.push_back(printable(request.source.path) + ": this IR " + objection.str() +
-                                       "; the loaders need it as the front end leaves it [wrong-stage]");
-
+    if (Error error = checkFit(replay, request.profiles, diagnostics.warnings))
+        return error;
     Temperatures sourceTemperatures = temperaturesOf(module);
-    loadProfiles(replay, request.profiles);
+    if (Error error = loadProfiles(replay, request.profiles))
+        return error;
     if (!diagnostics.firstError.empty())
         return fileProblem(request.source.path, diagnostics.firstError);
 

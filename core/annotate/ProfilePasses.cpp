@@ -1,7 +1,9 @@
 #include "core/annotate/ProfilePasses.h"
 
+#include "core/extract/LlvmOptions.h"
 #include "core/extract/Pipeline.h"
 #include "core/extract/Replay.h"
+#include "core/support/Format.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -14,18 +16,42 @@ namespace {
 
 llvm::ThinOrFullLTOPhase phaseOf(const UnitSource& source) {
     using Phase = llvm::ThinOrFullLTOPhase;
-    return source.lto == "thin" ? Phase::ThinLTOPreLink : source.lto == "full" ? Phase::FullLTOPreLink : Phase::None;
+    return source.lto == "thin"   ? Phase::ThinLTOPreLink
+           : source.lto == "full" ? Phase::FullLTOPreLink
+                                  : Phase::None;
 }
 
-/// Takes the module from just after the sample loader to the MemProf loader, which comes after the pre-inliner.
+/// Takes the module from just after the sample loader to the MemProf loader, which comes after the
+/// pre-inliner.
 void advanceToMemProf(Replay& replay, const LoaderFiles& profiles) {
-    llvm::PassBuilder builder(replay.target(), llvm::PipelineTuningOptions(),
-                              llvm::PGOOptions(profiles.sample, "", "", profiles.memory, llvm::PGOOptions::SampleUse));
+    llvm::PassBuilder builder(
+        replay.target(), llvm::PipelineTuningOptions(),
+        llvm::PGOOptions(profiles.sample, "", "", profiles.memory, llvm::PGOOptions::SampleUse));
     Pipeline pipeline(clangPipeline(builder, replay.header().source));
     pipeline.remove("PGOIndirectCallPromotion");
     // Without optimisation, the pipeline has no MemProf loader and nothing to catch up on.
     if (pipeline.startAfter("SampleProfileLoaderPass") && pipeline.endBefore("MemProfUsePass"))
         pipeline.run(replay.module(), replay.moduleAnalyses());
+}
+
+/// What keeps IR in this state from the loaders; empty if nothing does.
+llvm::StringRef objectionTo(IrState state) {
+    switch (state) {
+    case IrState::Optimized:
+        return "is already optimised";
+    case IrState::Instrumented:
+        return "is instrumented";
+    case IrState::Annotated:
+        return "already has a profile";
+    default:
+        return {};
+    }
+}
+
+/// The replay leaves the options of another clang's unit alone, since this LLVM need not know them all.
+Error applyKnownOptions(std::vector<std::string> options) {
+    std::erase_if(options, [](const std::string& option) { return !isLlvmOption(option); });
+    return applyLlvmOptions(options);
 }
 
 template <typename Pass>
@@ -39,20 +65,48 @@ void runPass(Replay& replay, Pass pass) {
 } // namespace
 
 Stage stageOf(const LoaderFiles& profiles) {
-    return profiles.sample.empty() ? Stage::Instr : profiles.probeNames.empty() ? Stage::Lines : Stage::Probes;
+    return profiles.sample.empty()       ? Stage::Instr
+           : profiles.probeNames.empty() ? Stage::Lines
+                                         : Stage::Probes;
 }
 
-void loadProfiles(Replay& replay, const LoaderFiles& profiles) {
+Error checkFit(const Replay& replay, const LoaderFiles& profiles, std::vector<std::string>& warnings) {
+    const Unit& unit = replay.header();
+    if (unit.source.asIs && !replay.compilation().isByOtherClang)
+        return Error::success();
+    const auto warn = [&](const llvm::Twine& cause, llvm::StringRef diagnosis) {
+        warnings.push_back(printable(llvm::toString(fileProblem(unit.source.path, cause, diagnosis))));
+    };
+    if (const llvm::StringRef objection = objectionTo(unit.givenState); !objection.empty())
+        warn("this IR " + objection + "; the loaders need it as the front end leaves it", "wrong-stage");
+    if (profiles.instr.empty() || unit.compilerVersion == 0 || unit.compilerVersion == LLVM_VERSION_MAJOR)
+        return Error::success();
+
+    const std::string cause = llvm::formatv(
+        "this code is for clang {0}, whose counters LLVM {1}'s loader may take in another order; "
+        "give that clang the result of 'pgolens repair --text' instead",
+        unit.compilerVersion, LLVM_VERSION_MAJOR);
+    if (replay.compilation().isByOtherClang)
+        return fileProblem(unit.source.path, cause, "compiler-differs");
+    warn(cause, "compiler-differs");
+    return Error::success();
+}
+
+Error loadProfiles(Replay& replay, const LoaderFiles& profiles) {
     const UnitSource& source = replay.header().source;
+    if (replay.compilation().isByOtherClang)
+        if (Error error = applyKnownOptions(replay.header().loaderOptions))
+            return error;
     if (!profiles.instr.empty())
         runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, profiles.remapping));
     if (!profiles.sample.empty())
         runPass(replay, llvm::SampleProfileLoaderPass(profiles.sample, profiles.remapping, phaseOf(source)));
-    if (profiles.memory.empty())
-        return;
-    if (!profiles.sample.empty() && !source.asIs)
-        advanceToMemProf(replay, profiles);
-    runPass(replay, llvm::MemProfUsePass(profiles.memory));
+    if (!profiles.memory.empty()) {
+        if (!profiles.sample.empty() && !source.asIs)
+            advanceToMemProf(replay, profiles);
+        runPass(replay, llvm::MemProfUsePass(profiles.memory));
+    }
+    return Error::success();
 }
 
 void promoteValues(Replay& replay) {

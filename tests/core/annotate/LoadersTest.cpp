@@ -173,6 +173,20 @@ private Q_SLOTS:
                      annotate({"-p", profile}).profiles("_Z4stepi"));
     }
 
+    void anotherClangsUnitTakesSamplesButNoCounters() {
+        sandbox_.write(
+            "compile_commands.json",
+            R"([{"directory": ")" + sandbox_.path().toUtf8() +
+                R"(", "file": "a.cpp", "command": "clang++-16 -O2 -gmlt -fdebug-info-for-profiling -c a.cpp"}])");
+        const IrText sampled = annotate({"-p", "samples", "--persist-staleness"}, "compile_commands.json");
+        QVERIFY(sampled.profiles("_Z4stepi").contains("function_entry_count 5001"));
+        VERIFY_CONTAINS(sampled.annotations().join('\n'), "NumMismatchedCallsites");
+
+        const Run run = sandbox_.pgolens({"annotate", "compile_commands.json", "-p", "instr", "-o", "-"});
+        QCOMPARE(run.status, 2);
+        VERIFY_CONTAINS(run.err, "this code is for clang 16");
+    }
+
     void loadersErrorFailsTheUnit() {
         sandbox_.write("wrong", "_Z4stepi:900:400\n 1: 400\n !CFGChecksum: 1\n");
         const Run run = sandbox_.pgolens({"annotate", "a.bc", "-p", "wrong", "-o", "none.ll",

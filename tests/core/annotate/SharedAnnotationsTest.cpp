@@ -28,8 +28,9 @@ private Q_SLOTS:
             if (row[0] == "-" || seen.contains(name))
                 continue;
             seen += name;
-            QTest::newRow(qPrintable(name)) << sharedPath("llvm-tests/" + row[0]) << sharedPath("llvm-tests/" + row[1])
-                                            << row[2] << firstPass << (row[4] == "yes");
+            QTest::newRow(qPrintable(name))
+                << sharedPath("llvm-tests/" + row[0]) << sharedPath("llvm-tests/" + row[1]) << row[2]
+                << firstPass << (row[4] == "yes");
         }
     }
     void equalsOpt() {
@@ -56,14 +57,16 @@ private Q_SLOTS:
             return;
         }
 
-        QStringList loader = {"-passes=sample-profile", "-sample-profile-file=" + profile, "-persist-profile-staleness"};
+        QStringList loader = {"-passes=sample-profile", "-sample-profile-file=" + profile,
+                              "-persist-profile-staleness"};
         if (!isSample) {
             if (!isIndexed) {
                 sandbox.must({"llvm-profdata-22", "merge", "--memprof-version=4", profile, "-o", "indexed"});
                 profile = "indexed";
             }
-            loader = kind == "instr" ? QStringList{"-passes=pgo-instr-use", "-pgo-test-profile-file=" + profile}
-                                     : QStringList{"-passes=memprof-use<profile-filename=" + profile + ">"};
+            loader = kind == "instr"
+                         ? QStringList{"-passes=pgo-instr-use", "-pgo-test-profile-file=" + profile}
+                         : QStringList{"-passes=memprof-use<profile-filename=" + profile + ">"};
         }
         // The whole module but for its first line, which names the input.
         const QString expected = sandbox.must(QStringList{"opt-22", ir, "-S", "-o", "-"} + loader).out;
