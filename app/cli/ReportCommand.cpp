@@ -1,8 +1,7 @@
 #include "app/cli/FormatOptions.h"
 #include "app/cli/SharedOptions.h"
-#include "core/report/Report.h"
 #include "core/support/Files.h"
-#include "core/workspace/Analysis.h"
+#include "core/workspace/Reporting.h"
 
 #include <cmath>
 
@@ -23,6 +22,8 @@ public:
                         "Exit with 1 if the compiler takes less than this share of the weight")
             ->type_name("PERCENT")
             ->check(CLI::Range(0.0, 100.0).description(""));
+        command.add_flag("--estimate-hints", options_.estimatesHints,
+                         "Check branch hints against samples without running LLVM's loader");
     }
 
     Expected<ExitStatus> run(Job& job) override {
@@ -60,9 +61,13 @@ private:
         if (!analyses)
             return analyses.takeError();
         std::vector<Report> reports;
-        for (const Analysis& analysis : *analyses)
-            if (reports.empty() || reports.back().match().profile != analysis.match().profile)
-                reports.push_back({analysis.recovery, analysis.diagnoses, analysis.health});
+        for (const Analysis& analysis : *analyses) {
+            if (!reports.empty() && reports.back().match().profile == analysis.match().profile)
+                continue;
+            if (Error error =
+                    reportOf(analysis, arguments_.inputs, options_, job).moveInto(reports.emplace_back()))
+                return error;
+        }
         return reports;
     }
 

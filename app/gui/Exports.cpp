@@ -1,10 +1,10 @@
 #include "app/gui/Exports.h"
 
 #include "app/gui/dialogs/AnnotateDialog.h"
-#include "core/report/Report.h"
 #include "core/support/Format.h"
 #include "core/workspace/CodeLoader.h"
 #include "core/workspace/ProfileFiles.h"
+#include "core/workspace/Reporting.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Text.h"
 #include "views/widgets/Widgets.h"
@@ -84,13 +84,17 @@ void exportReport(QWidget* window, Explorer& explorer) {
     ReportOptions options = {.format = formats.value(QFileInfo(path).suffix(), ReportFormat::Text)};
     if (options.format == ReportFormat::Text || options.format == ReportFormat::Markdown)
         options.top = 20;
-    exportInBackground(explorer, path, [path, options, analysis = explorer.analysis()](Job&) {
-        const Report report = {analysis->recovery, analysis->diagnoses, analysis->health};
-        return writeFile(path.toStdString(), [&](llvm::raw_ostream& out) {
-            writeReports(report, options, out);
-            return Error::success();
+    exportInBackground(
+        explorer, path,
+        [path, options, analysis = explorer.analysis(), inputs = explorer.inputs()](Job& job) -> Error {
+            Report report;
+            if (Error error = reportOf(*analysis, inputs, options, job).moveInto(report))
+                return error;
+            return writeFile(path.toStdString(), [&](llvm::raw_ostream& out) {
+                writeReports(report, options, out);
+                return Error::success();
+            });
         });
-    });
 }
 
 } // namespace

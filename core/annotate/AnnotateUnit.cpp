@@ -35,21 +35,6 @@ struct Diagnostics {
     }
 };
 
-Expected<std::unique_ptr<Replay>> replayFor(const UnitRequest& request) {
-    std::vector<Name> names;
-    if (!request.profiles.probeNames.empty()) {
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> list = readFile(request.profiles.probeNames);
-        if (!list)
-            return list.takeError();
-        for (const llvm::StringRef name : llvm::split((*list)->getBuffer(), '\n'))
-            names.emplace_back(name);
-    }
-    UnitSource source = request.source;
-    // With no loader to reach, the IR is taken as it stands.
-    source.asIs |= !request.profiles.hasProfile();
-    return Replay::run(source, stageOf(request.profiles), names);
-}
-
 /// The groups that folding would make if none were kept apart, and that have a member which is.
 std::vector<FoldGroup> groupsKeptApart(const llvm::Module& module, FoldOptions options) {
     const std::set<std::string> keptApart = std::exchange(options.keptApart, {});
@@ -132,6 +117,21 @@ Expected<UnitResult> annotate(Replay& replay, const UnitRequest& request) {
 }
 
 } // namespace
+
+Expected<std::unique_ptr<Replay>> replayFor(const UnitRequest& request) {
+    std::vector<Name> names;
+    if (!request.profiles.probeNames.empty()) {
+        Expected<std::unique_ptr<llvm::MemoryBuffer>> list = readFile(request.profiles.probeNames);
+        if (!list)
+            return list.takeError();
+        for (const llvm::StringRef name : llvm::split((*list)->getBuffer(), '\n'))
+            names.emplace_back(name);
+    }
+    UnitSource source = request.source;
+    // With no loader to reach, the IR is taken as it stands.
+    source.asIs |= !request.profiles.hasProfile();
+    return Replay::run(source, stageOf(request.profiles), names);
+}
 
 Expected<UnitResult> annotateUnit(const UnitRequest& request) {
     Expected<std::unique_ptr<Replay>> replay = replayFor(request);

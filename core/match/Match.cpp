@@ -27,8 +27,7 @@ llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
         return {};
     if (profile.instr->isFrontEnd)
         return "a front-end profile (-fprofile-instr-generate) counts regions of the syntax tree, so it "
-               "cannot "
-               "be matched to IR";
+               "cannot be matched to IR";
     if (profile.instr->entryOnly)
         return "a function-entry coverage profile says only which functions ran, and the compiler does not "
                "optimise with it";

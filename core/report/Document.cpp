@@ -66,20 +66,21 @@ private:
         needsGap_ = true;
     }
 
-    /// Returns where the last cell starts.
+    /// Returns where the first cell of text starts.
     std::size_t writeRow(const Document::Table& table, llvm::ArrayRef<std::size_t> widths,
                          llvm::ArrayRef<std::string> cells) {
         std::string line;
-        std::size_t lastStart = 0;
+        std::size_t textStart = 0;
         for (const auto [column, width, cell] : llvm::zip(table.columns, widths, cells)) {
             line.append(margin, ' ');
-            lastStart = widthOf(line);
+            if (textStart == 0 && !column.isNumber)
+                textStart = widthOf(line);
             const std::string text = printable(cell);
             const std::string padding(width - widthOf(text), ' ');
             line += column.isNumber ? padding + text : text + padding;
         }
         out_ << llvm::StringRef(line).rtrim() << '\n';
-        return lastStart;
+        return textStart;
     }
 
     void writeWrapped(llvm::StringRef text, std::size_t indent, bool isIndented = false) {

@@ -30,7 +30,7 @@ struct Document {
     };
     struct Row {
         std::vector<std::string> cells;
-        /// Too long for a cell on a terminal, where it goes below the last one.
+        /// Too long for a cell on a terminal, where it goes below the row.
         std::string remark;
     };
     struct Table {

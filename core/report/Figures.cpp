@@ -41,10 +41,9 @@ std::vector<AllocationId> worstAllocations(const Match& match, std::optional<std
 Figures figuresOf(const Match& match) {
     Figures figures;
     for (const std::shared_ptr<const FunctionMatch>& function : match.functions) {
-        if (function->state == State::Unprofiled) {
-            ++figures.unprofiledFunctions;
+        ++figures.functions[function->state];
+        if (function->state == State::Unprofiled)
             continue;
-        }
         figures.profiled.add(function->weights.total());
         if (function->absence == Absence::NotGiven && function->state == State::Orphan)
             figures.notGiven.add(function->weights.total());

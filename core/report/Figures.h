@@ -2,6 +2,8 @@
 
 #include "core/match/Match.h"
 
+#include <map>
+
 namespace pgolens {
 
 /// Whether the profile was held against code, and not only browsed.
@@ -26,7 +28,8 @@ struct Tally {
 struct Figures {
     /// Functions that have a record.
     Tally profiled;
-    std::uint64_t unprofiledFunctions = 0;
+    /// How many functions are in each `State`.
+    std::map<State, std::uint64_t> functions;
     /// Records of code that exists, but was not given.
     Tally notGiven;
     /// Probe-based samples: functions whose checksum differs, salvaged or not.

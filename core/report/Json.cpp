@@ -1,4 +1,3 @@
-#include "core/match/WrongHints.h"
 #include "core/report/Figures.h"
 #include "core/report/Writers.h"
 #include "core/support/Demangle.h"
@@ -33,18 +32,28 @@ public:
             text("not_matchable", reason);
         if (isCompared(match_))
             writeFigures();
+        if (isSampleKind(match_.kind))
+            json_.attributeObject("llvm_stats", [&] {
+                for (const auto& [name, value] : match_.llvmStats)
+                    json_.attribute(name, value);
+            });
         list("diagnoses", report_.diagnoses);
         list("failed_units", match_.program ? match_.program->failedUnits() : std::vector<FailedUnit>());
         list("unused_decisions", report_.recovery->unusedDecisions);
-        const std::vector<WrongHint> hints = findWrongHints(match_, match_.options.misexpectTolerance);
-        list("wrong_hints", llvm::ArrayRef(hints).take_front(options_.top.value_or(hints.size())));
+        const llvm::ArrayRef<WrongHint> hints = report_.wrongHints;
+        list("wrong_hints", hints.take_front(options_.top.value_or(hints.size())));
         list("functions", worstFunctions(match_, options_.top));
         if (match_.kind == ProfileKind::MemProf)
             list("allocations", worstAllocations(match_, options_.top));
     }
 
 private:
-    void text(llvm::StringRef key, llvm::StringRef value) { json_.attribute(key, printable(value)); }
+    void text(llvm::StringRef key, llvm::StringRef value) {
+        if (llvm::json::isUTF8(value))
+            json_.attribute(key, value);
+        else
+            json_.attribute(key, llvm::json::fixUTF8(value));
+    }
     void hash(llvm::StringRef key, std::uint64_t value) { json_.attribute(key, std::to_string(value)); }
     void flag(llvm::StringRef key, bool isSet) {
         if (isSet)
@@ -82,10 +91,7 @@ private:
         tally("wrong_checksums", figures.wrongChecksums);
         tally("call_sites", figures.callSites);
         tally("mismatched_call_sites", figures.lostCallSites);
-        json_.attributeObject("llvm_stats", [&] {
-            for (const auto& [name, value] : match_.llvmStats)
-                json_.attribute(name, value);
-        });
+        list("unread_samples", match_.unreadSamples);
     }
 
     void write(const Weights& weights) {
@@ -126,6 +132,13 @@ private:
         write(hint.position);
         json_.attribute("executions", hint.executions);
         json_.attribute("wrong", hint.wrong);
+        flag("estimated", hint.isEstimated);
+    }
+
+    void write(const UnreadSamples& samples) {
+        text("cause", samples.cause.text());
+        json_.attribute("state", stateName(samples.state));
+        json_.attribute("weight", samples.count);
     }
 
     void write(FunctionId id) {

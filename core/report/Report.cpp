@@ -1,10 +1,11 @@
 #include "core/report/Report.h"
 
 #include "core/report/Writers.h"
-#include "core/support/Format.h"
 
 #include <llvm/Support/Format.h>
 #include <llvm/Support/FormatVariadic.h>
+
+#include <cmath>
 
 namespace pgolens {
 
@@ -31,9 +32,10 @@ bool passesGate(const Match& match, double percent) {
 }
 
 std::string describeGate(const Match& match, double percent) {
-    return llvm::formatv("the compiler takes {0} of the weight, and the gate asks for {1}%",
-                         formatPercent(shareOf(match.weights.used(), match.weights.total())),
-                         llvm::format("%g", percent));
+    // Rounded down, so that a share which fails never reads as one that passes.
+    const double hundredths = std::floor(10000.0L * match.weights.used() / match.weights.total());
+    return llvm::formatv("the compiler takes {0:F2}% of the weight, and the gate asks for {1}%",
+                         hundredths / 100, llvm::format("%g", percent));
 }
 
 } // namespace pgolens

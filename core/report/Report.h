@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diagnose/Diagnosis.h"
+#include "core/match/WrongHints.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -12,6 +13,7 @@ struct Report {
     std::vector<Diagnosis> diagnoses;
     /// As from `healthSentence`.
     std::string health;
+    std::vector<WrongHint> wrongHints;
 
     const Match& match() const { return *recovery->match; }
 };
@@ -24,13 +26,15 @@ struct ReportOptions {
     std::optional<std::size_t> top;
     /// The percentage of the weight that the compiler has to take.
     std::optional<double> failUnder;
+    /// Branch hints are held against samples without running LLVM's loader.
+    bool estimatesHints = false;
 };
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);
 
 /// Whether the compiler takes at least `percent` of the weight without repair.
 bool passesGate(const Match& match, double percent);
-/// "the compiler takes 76.8% of the weight, and the gate asks for 90%"
+/// "the compiler takes 76.80% of the weight, and the gate asks for 90%"
 std::string describeGate(const Match& match, double percent);
 
 } // namespace pgolens

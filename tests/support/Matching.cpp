@@ -1,8 +1,10 @@
 #include "tests/support/Matching.h"
 
 #include "core/match/ValueTargets.h"
+#include "core/recover/ProbeNames.h"
 #include "core/workspace/CodeLoader.h"
 #include "core/workspace/ProfileFiles.h"
+#include "tests/support/Paths.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,6 +17,9 @@ namespace pgolens::test {
 namespace {
 
 using Numbers = QList<quint64>;
+
+/// By default the loader rescales an entry count where its frequency model disagrees with the counters.
+const QString measuredEntryCounts = "-pgo-fix-entry-count=false";
 
 std::unique_ptr<llvm::Module> parse(const QString& path, llvm::LLVMContext& context) {
     llvm::SMDiagnostic error;
@@ -146,6 +151,34 @@ public:
     }
 };
 
+QStringList differencesFrom(const QString& ir, const Match& match) {
+    Comparer comparer;
+    if (isSampleKind(match.kind)) {
+        QMap<QString, quint64> ours;
+        for (const auto& [name, value] : match.llvmStats)
+            ours[QString::fromStdString(name)] = value;
+        comparer.expect("llvm.stats", ours, storedStats(ir));
+        return comparer.differences;
+    }
+    llvm::LLVMContext context;
+    const std::unique_ptr<llvm::Module> module = parse(ir, context);
+    llvm::DenseMap<Name, const FunctionMatch*> counted;
+    for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
+        if (function->code && (match.kind == ProfileKind::MemProf || function->state == State::Matched))
+            counted[function->code->name] = function.get();
+    for (const llvm::Function& annotated : *module) {
+        const FunctionMatch* function = counted.lookup(Name(annotated.getName()));
+        if (function && match.kind == ProfileKind::MemProf)
+            comparer.compareHints(*function, annotated);
+        else if (function && !function->blockCounts.empty())
+            comparer.compareCounts(*function, annotated);
+        else if (match.kind == ProfileKind::Instr)
+            comparer.expect(annotated.getName() + ": use", function && match.profile->instr->isCoverage,
+                            annotated.getEntryCount().has_value());
+    }
+    return comparer.differences;
+}
+
 } // namespace
 
 Match matchFiles(const QStringList& code, const QString& profile, const CodeOptions& codeOptions,
@@ -163,6 +196,8 @@ Match matchFiles(const QStringList& code, const QString& profile, const CodeOpti
         if (!program->failedUnits().empty())
             qFatal("%s", program->failedUnits().front().error.c_str());
     }
+    std::shared_ptr<const Program> baseline;
+    giveProbeNames(*loaded, kind, program, baseline, job);
     return matchProfile(loaded, kind, program, options, job);
 }
 
@@ -209,42 +244,25 @@ QStringList differencesFromOpt(const Sandbox& box, const QString& ir, const QStr
     for (const QString& option : llvmOptions)
         codeOptions.llvmOptions.push_back(option.toStdString());
     const Match match = matchFiles({box.path(ir)}, box.path(profile), codeOptions, options);
-    const QStringList opt = QStringList{"opt-22", ir, "-o", "annotated.bc"} + llvmOptions;
-    Comparer comparer;
-    if (isSampleKind(match.kind)) {
-        box.must(opt + QStringList{"-passes=sample-profile", "-sample-profile-file=" + profile,
-                                   "-persist-profile-staleness"});
-        QMap<QString, quint64> ours;
-        for (const auto& [name, value] : match.llvmStats)
-            ours[QString::fromStdString(name)] = value;
-        comparer.expect("llvm.stats", ours, storedStats(box.path("annotated.bc")));
-        return comparer.differences;
-    }
 
     Job job;
     const TemporaryFolder folder = must(TemporaryFolder::create());
-    const QString indexed = QString::fromStdString(must(fileForLoader(*match.profile, folder, job)));
-    box.must(opt + (match.kind == ProfileKind::MemProf
-                        ? QStringList{"-passes=memprof-use<profile-filename=" + indexed + ">"}
-                        : QStringList{"-passes=pgo-instr-use", "-pgo-test-profile-file=" + indexed,
-                                      "-pgo-fix-entry-count=false"}));
-    llvm::LLVMContext context;
-    const std::unique_ptr<llvm::Module> module = parse(box.path("annotated.bc"), context);
-    llvm::DenseMap<Name, const FunctionMatch*> counted;
-    for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
-        if (function->code && (match.kind == ProfileKind::MemProf || function->state == State::Matched))
-            counted[function->code->name] = function.get();
-    for (const llvm::Function& annotated : *module) {
-        const FunctionMatch* function = counted.lookup(Name(annotated.getName()));
-        if (function && match.kind == ProfileKind::MemProf)
-            comparer.compareHints(*function, annotated);
-        else if (function && !function->blockCounts.empty())
-            comparer.compareCounts(*function, annotated);
-        else if (match.kind == ProfileKind::Instr)
-            comparer.expect(annotated.getName() + ": use", function && match.profile->instr->isCoverage,
-                            annotated.getEntryCount().has_value());
-    }
-    return comparer.differences;
+    const QString file = QString::fromStdString(must(fileForLoader(*match.profile, folder, job)));
+    QStringList opt = QStringList{"opt-22", ir, "-o", "annotated.bc"} + llvmOptions;
+    if (isSampleKind(match.kind))
+        opt << "-passes=sample-profile" << "-sample-profile-file=" + profile << "-persist-profile-staleness";
+    else if (match.kind == ProfileKind::MemProf)
+        opt << "-passes=memprof-use<profile-filename=" + file + ">";
+    else
+        opt << "-passes=pgo-instr-use" << "-pgo-test-profile-file=" + file << measuredEntryCounts;
+    box.must(opt);
+    return differencesFrom(box.path("annotated.bc"), match);
+}
+
+QStringList differencesFromExport(const Sandbox& box, const QString& ir, const QString& profile) {
+    box.must({buildPath("bin/pgolens"), "annotate", ir, "-p", profile, "-o", "annotated.bc",
+              "--persist-staleness", "--mllvm=" + measuredEntryCounts});
+    return differencesFrom(box.path("annotated.bc"), matchFiles({box.path(ir)}, box.path(profile)));
 }
 
 } // namespace pgolens::test

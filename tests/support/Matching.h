@@ -29,6 +29,9 @@ void captureAtLoader(const Sandbox& box, const QString& source, const QString& o
 QStringList differencesFromOpt(const Sandbox& box, const QString& ir, const QString& profile,
                                const QStringList& llvmOptions = {}, const MatchOptions& options = {});
 
+/// The same for one unit of front-end IR, against what `pgolens annotate` exports through LLVM's loader.
+QStringList differencesFromExport(const Sandbox& box, const QString& ir, const QString& profile);
+
 } // namespace pgolens::test
 
 #define VERIFY_AGREES_WITH_OPT(...)                                                                          \

@@ -107,7 +107,8 @@ void CodeFrames::explainLoss(AllocationMatch& context) const {
     context.state = frame.state == State::Orphan ? State::Orphan : State::Stale;
 
     if (frame.state == State::Orphan) {
-        context.cause = Name(name + " is not in the given code");
+        context.cause =
+            Name((frame.name.empty() ? "the frame's function" : name) + " is not in the given code");
     } else if (frame.state == State::Stale) {
         context.cause = Name(llvm::formatv("{0} has no call at line offset {1}, column {2}", name,
                                            frame.position.lineOffset, frame.position.column)

@@ -18,28 +18,43 @@ MemStack undrifted(const MemStack& stack, const UndriftMap& undrift) {
     return result;
 }
 
-bool startsWith(llvm::ArrayRef<MemFrame> stack, llvm::ArrayRef<MemFrame> prefix) {
-    return stack.take_front(prefix.size()) == prefix;
+/// The entries of `map` whose stacks start with `prefix`.
+template <typename Map>
+auto startingWith(const Map& map, const MemStack& prefix) {
+    const auto first = map.lower_bound(prefix);
+    return std::ranges::subrange(first, std::find_if(first, map.end(), [&](const auto& entry) {
+                                     return llvm::ArrayRef(entry.first).take_front(prefix.size()) !=
+                                            llvm::ArrayRef(prefix);
+                                 }));
 }
 
-/// A record's entries by the frames at which a call can enter them.
+template <typename Map>
+bool hasLeaf(const Map& map, const MemFrame& frame) {
+    const auto first = map.lower_bound(MemStack{frame});
+    return first != map.end() && first->first.front() == frame;
+}
+
+/// A record's entries by the stacks with which a call can enter them.
 class RecordIndex {
 public:
     RecordIndex(const MemRecord& record, const UndriftMap& undrift, const MatchOptions& options)
         : record_(record), options_(options) {
         for (const auto [index, allocation] : llvm::enumerate(record.allocations)) {
-            const MemStack& stack = allocationStacks_.emplace_back(undrifted(allocation.stack, undrift));
-            entries_[stack.front()].allocations.push_back(index);
+            auto& [stack, kept] =
+                *allocations_.try_emplace(undrifted(allocation.stack, undrift), index).first;
+            if (outranks(infoOf(index), infoOf(kept), options_))
+                kept = index;
             hasColumns_ |= stack.front().column != 0;
         }
-        for (const auto [index, callSite] : llvm::enumerate(record.callSites))
-            for (const auto [depth, frame] :
-                 llvm::enumerate(callStacks_.emplace_back(undrifted(callSite.stack, undrift)))) {
-                entries_[frame].callSites.emplace_back(index, depth);
+        for (const auto [index, callSite] : llvm::enumerate(record.callSites)) {
+            const MemStack stack = undrifted(callSite.stack, undrift);
+            for (const auto [depth, frame] : llvm::enumerate(stack)) {
+                callSites_.emplace(llvm::ArrayRef(stack).drop_front(depth), CallEntry(index, depth));
                 hasColumns_ |= frame.column != 0;
                 if (frame.function == record.function)
                     break;
             }
+        }
     }
 
     std::optional<CallFit> fit(FunctionRef code, SiteId id) const {
@@ -49,42 +64,31 @@ public:
             frames.push_back(memFrameOf(*code, *frame));
             frames.back().column *= hasColumns_ ? 1 : 0;
         }
-        const llvm::ArrayRef<MemFrame> stack = llvm::ArrayRef(frames).drop_until(
-            [this](const MemFrame& frame) { return entries_.contains(frame); });
+        const MemStack stack = llvm::ArrayRef(frames).drop_until([this](const MemFrame& frame) {
+            return hasLeaf(allocations_, frame) || hasLeaf(callSites_, frame);
+        });
         if (stack.empty())
             return std::nullopt;
-        const Entries& entries = entries_.at(stack.front());
         CallFit fit = {id};
-        if (site.isAllocation && !entries.allocations.empty())
-            takeAllocations(fit, entries, stack, *code.unit);
+        if (site.isAllocation && hasLeaf(allocations_, stack.front()))
+            takeAllocations(fit, stack, *code.unit);
         else
-            takeCallSites(fit, entries, stack, site);
+            takeCallSites(fit, stack, site);
         return fit.allocations.empty() && fit.callSites.empty() ? std::nullopt
                                                                 : std::optional(std::move(fit));
     }
 
 private:
-    struct Entries {
-        std::vector<std::size_t> allocations;
-        /// Each with the depth of the frame in its stack.
-        std::vector<std::pair<std::size_t, std::size_t>> callSites;
-    };
+    /// The index of a call site, and the depth of the frame at which it is entered.
+    using CallEntry = std::pair<std::size_t, std::size_t>;
 
     const AllocationInfo& infoOf(std::size_t index) const { return record_.allocations[index].info; }
 
-    void takeAllocations(CallFit& fit, const Entries& entries, llvm::ArrayRef<MemFrame> stack,
-                         const Unit& unit) const {
-        std::map<MemStack, std::size_t> kept;
-        for (const std::size_t index : entries.allocations)
-            if (startsWith(allocationStacks_[index], stack)) {
-                std::size_t& holder = kept.try_emplace(allocationStacks_[index], index).first->second;
-                if (outranks(infoOf(index), infoOf(holder), options_))
-                    holder = index;
-            }
+    void takeAllocations(CallFit& fit, const MemStack& stack, const Unit& unit) const {
         std::set<AllocationHint> classes;
         long double bytes = 0;
         long double coldBytes = 0;
-        for (const auto& [context, index] : kept) {
+        for (const auto& [context, index] : startingWith(allocations_, stack)) {
             const AllocationHint hint = classify(infoOf(index), options_);
             fit.allocations.push_back(index);
             classes.insert(hint);
@@ -101,18 +105,19 @@ private:
                 classes.contains(AllocationHint::Cold) ? AllocationHint::Ambiguous : AllocationHint::NotCold;
     }
 
-    void takeCallSites(CallFit& fit, const Entries& entries, llvm::ArrayRef<MemFrame> stack,
-                       const Site& site) const {
+    void takeCallSites(CallFit& fit, const MemStack& stack, const Site& site) const {
+        std::set<CallEntry> entries;
+        for (const auto& [frames, entry] : startingWith(callSites_, stack))
+            entries.insert(entry);
         std::set<Guid> known;
-        for (const auto& [index, depth] : entries.callSites) {
-            if (!startsWith(llvm::ArrayRef(callStacks_[index]).drop_front(depth), stack))
-                continue;
+        for (const auto& [index, depth] : entries) {
+            const MemCallSite& recorded = record_.callSites[index];
             fit.callSites.push_back(index);
-            fit.entry = placeOf(record_.callSites[index].stack[depth]);
+            fit.entry = placeOf(recorded.stack[depth]);
             // Entered further up, an entry names the callee that the profiled binary had inlined there.
             const llvm::ArrayRef<Guid> callees = depth == 0
-                                                     ? llvm::ArrayRef(record_.callSites[index].callees)
-                                                     : llvm::ArrayRef(callStacks_[index][depth - 1].function);
+                                                     ? llvm::ArrayRef(recorded.callees)
+                                                     : llvm::ArrayRef(recorded.stack[depth - 1].function);
             for (const Guid callee : callees)
                 if (site.callee.empty() && known.insert(callee).second)
                     fit.callees.push_back(callee);
@@ -121,9 +126,9 @@ private:
 
     const MemRecord& record_;
     const MatchOptions& options_;
-    std::vector<MemStack> allocationStacks_;
-    std::vector<MemStack> callStacks_;
-    std::map<MemFrame, Entries> entries_;
+    /// The index of the entry that the loader keeps for each context.
+    std::map<MemStack, std::size_t> allocations_;
+    std::multimap<MemStack, CallEntry> callSites_;
     /// Without any, the loader takes the code's columns for 0.
     bool hasColumns_ = false;
 };

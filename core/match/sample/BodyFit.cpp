@@ -7,15 +7,38 @@ bool hasCalls(const FlatLine& line) {
     return llvm::any_of(line.targets, [](const FlatTarget& target) { return target.isCalled; });
 }
 
-Miss missOf(const FlatLine& line, const std::optional<Place>& place, const SampleProfile& profile) {
-    if (!profile.isProbeBased && isNegative(line.location))
+/// Tells the offsets of machine code without a line. They are those of line 0, cut to 16 bits, so past line
+/// 32,768 of a file they look like lines of the function, and they shift when the function moves.
+class LinelessOffsets {
+public:
+    explicit LinelessOffsets(llvm::ArrayRef<Place> places) {
+        for (const Place& place : places)
+            if (place.position.line != 0 && !isNegative(place.location)) {
+                last_ = place.location.offset;
+                lineZero_ = static_cast<std::uint16_t>(last_ - place.position.line);
+            }
+    }
+
+    bool contains(SampleLocation location) const {
+        const std::int64_t offset = location.offset;
+        return isNegative(location) || (lineZero_ > last_ && std::abs(offset - lineZero_) < offset - last_);
+    }
+
+private:
+    std::int64_t last_ = 0;
+    std::int64_t lineZero_ = 0;
+};
+
+/// `lineless` is none for probes, and for code without line tables.
+Miss missOf(const FlatLine& line, const std::optional<Place>& place,
+            const std::optional<LinelessOffsets>& lineless) {
+    if (lineless && lineless->contains(line.location))
         return Miss::NoLine;
     if (hasCalls(line) && place)
         return place->isCall() ? Miss::OtherCallee : Miss::NoCall;
     if (place)
         return Miss::Unsampled;
-    return !profile.isProbeBased && line.location.offset == 0 && !hasCalls(line) ? Miss::Prologue
-                                                                                 : Miss::NoCode;
+    return lineless && line.location.offset == 0 && !hasCalls(line) ? Miss::Prologue : Miss::NoCode;
 }
 
 SiteMatch unprofiledCall(const Place& place, std::uint64_t count) {
@@ -68,12 +91,20 @@ void BodyFitter::fit(BodyFit& result, const FlatFunction& samples, llvm::ArrayRe
         land(result, samples, places, map->second, salvaged);
     }
 
+    std::optional<LinelessOffsets> lineless;
+    if (!index_.profile().isProbeBased && !places.empty())
+        lineless.emplace(places);
     for (const auto [fit, line] : llvm::zip(result.lines, samples.lines)) {
+        fit.miss =
+            needsSalvage && !salvage_.movesLocations ? Miss::Refused : missOf(line, fit.place, lineless);
+        if (fit.miss == Miss::NoLine || fit.miss == Miss::Prologue)
+            fit.samples = plain | salvaged;
+        if (fit.miss == Miss::NoLine)
+            std::ranges::fill(fit.targets, fit.samples);
         if (fit.samples.asGiven)
             result.usedWeight = llvm::SaturatingAdd(result.usedWeight, line.count);
-        fit.miss = needsSalvage && !salvage_.movesLocations ? Miss::Refused
-                                                            : missOf(line, fit.place, index_.profile());
     }
+    result.hasTooManyCalls = salvage_.unaligned.contains(samples.symbol.guid);
 }
 
 void BodyFitter::land(BodyFit& result, const FlatFunction& samples, llvm::ArrayRef<Place> places,
@@ -107,12 +138,14 @@ void BodyFitter::land(BodyFit& result, const FlatFunction& samples, llvm::ArrayR
 
 void BodyFitter::landPlace(LineFit& fit, const FlatLine& line, const Place& place, bool trustsLocation,
                            Use use) const {
-    if (place.kind != Place::Kind::Unsampled && (trustsLocation || !hasCalls(line)))
-        fit.samples = fit.samples | use;
+    Use samples = trustsLocation || !hasCalls(line) ? use : Use();
     for (const auto [targetUse, target] : llvm::zip(fit.targets, line.targets)) {
-        targetUse = targetUse | (use & agreement(place, target.symbol.guid));
-        fit.samples = fit.samples | targetUse;
+        const Use agreed = use & agreement(place, target.symbol.guid);
+        targetUse = targetUse | agreed;
+        samples = samples | agreed;
     }
+    fit.samples = fit.samples | samples;
+    fit.isRead |= samples.asGiven && place.kind != Place::Kind::Unsampled;
 }
 
 Use BodyFitter::agreement(const Place& place, Guid target) const {

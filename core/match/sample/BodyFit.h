@@ -22,7 +22,7 @@ struct Use {
     }
 };
 
-/// Why the compiler does not use samples, gravest first.
+/// Why the loader does not read samples, gravest first.
 enum class Miss : std::uint8_t {
     /// The whole record is refused, as for a wrong checksum.
     Refused,
@@ -31,18 +31,24 @@ enum class Miss : std::uint8_t {
     NoCall,
     /// The instance was inlined at a call site that does not fit.
     Caller,
-    // The rest happens to fresh profiles too.
+    /// The function lacks the attribute `use-sample-profile`.
+    Attribute,
+
+    // No build of the same source has a place for the rest, so they are no drift, and count as used.
     /// The function's first line, where the machine code has its prologue.
     Prologue,
     /// Line 0, or a line before the function's first.
     NoLine,
+    /// The instance was inlined at a call with `NoLine`.
+    LinelessCaller,
     Unsampled,
 };
 
 /// What the compiler makes of one `FlatLine`.
 struct LineFit {
     Use samples;
-    /// Why `samples` are not used as given.
+    /// Whether an instruction or probe takes the samples as given, and if not, why.
+    bool isRead = false;
     Miss miss = Miss::NoCode;
     /// Whether the code calls each of the line's targets there.
     llvm::SmallVector<Use, 1> targets;
@@ -57,6 +63,8 @@ struct BodyFit {
     bool hasWrongChecksum = false;
     /// The code has another name, and LLVM's salvage pairs the two.
     bool isRenamed = false;
+    /// LLVM's salvage was not reproduced for it.
+    bool hasTooManyCalls = false;
     /// By `FlatFunction::lines`.
     std::vector<LineFit> lines;
     std::uint64_t usedWeight = 0;

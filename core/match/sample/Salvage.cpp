@@ -30,7 +30,6 @@ struct Recorded {
 /// `isFlattened` is false for a record that is read as it is, where a callee that is both called and inlined
 /// counts twice.
 Recorded recordedOf(const FlatFunction& function, bool isFlattened) {
-
     Recorded recorded = {function.checksum};
     for (const FlatLine& line : function.lines) {
         std::size_t callees = 0;
@@ -191,6 +190,8 @@ private:
                                   (function.linkage != Linkage::AvailableExternally &&
                                    checksumOf(function).value_or(recorded->checksum) != recorded->checksum);
 
+        if (mayHaveMoved && calls.size() + recorded->calls.size() > mostAlignedCalls)
+            result_.unaligned.insert(key.guid());
         LocationMap map;
         if (!calls.empty() && !recorded->calls.empty() && (mayHaveMoved || !newFunctions_.empty()) &&
             std::max(calls.size(), recorded->calls.size()) <= mostCalls_) {

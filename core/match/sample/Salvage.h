@@ -31,6 +31,8 @@ struct Salvage {
     /// By the GUID of a function's `calleeNameOf`. The maps are made even where salvage is off.
     std::unordered_map<Guid, LocationMap> maps;
     std::unordered_map<Guid, std::map<SampleLocation, AnchorState>> anchors;
+    /// Those with more than `mostAlignedCalls`.
+    std::unordered_set<Guid> unaligned;
     /// From the `calleeNameOf` each function that was found to be renamed, to its name in the profile.
     llvm::DenseMap<Name, Name> renames;
     /// The checksums of the unit's probe descriptors.

@@ -4,6 +4,7 @@
 #include "core/match/sample/SampleVerdict.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 
 namespace pgolens {
 namespace {
@@ -24,16 +25,27 @@ public:
             return;
         for (const SampleRecord& record : profile_.records) {
             const std::optional<BodyFit>& fit = verdicts_[indexOf(record.function.guid)].fit;
-            follow(record, fit && fit->code && !fit->code->takesProfile ? Use() : Use::always(), {});
+            follow(record, {fit && fit->code && !fit->code->takesProfile ? Use() : Use::always()});
         }
         const OrphanFinder orphans(program_);
         match_.functions.resize(functions_.size() + unprofiled_.size());
         job_.forEach(match_.functions.size(), [&](std::size_t index) {
             match_.functions[index] = std::make_shared<FunctionMatch>(describe(index, orphans));
         });
+        if (!job_.isCancelled())
+            sumUnreadSamples();
     }
 
 private:
+    /// How the loader gets to an instance.
+    struct Path {
+        Use reach;
+        /// The first function on it whose call site does not fit.
+        Symbol blockedIn;
+        /// Whether one of its calls has no line.
+        bool isLineless = false;
+    };
+
     std::size_t indexOf(Guid guid) const { return index_.flat().find(guid) - functions_.data(); }
     BodyFitter fitterFor(const Unit* unit) const { return {index_, salvages_[unitIndices_.lookup(unit)]}; }
 
@@ -114,37 +126,56 @@ private:
 
     /// Walks the instances. An inlined one is used only if every call site above it fits; a context needs
     /// none, since the loader adds those that it does not inline to the function's own profile.
-    void follow(const SampleRecord& record, Use reach, Symbol blockedIn) {
+    void follow(const SampleRecord& record, const Path& path) {
         const std::size_t index = indexOf(record.function.guid);
         const FlatFunction& samples = functions_[index];
         SampleVerdict& verdict = verdicts_[index];
         const auto lineIndex = [&](SampleLocation location) {
             return samples.lineAt(loadedLocation(location, profile_)) - samples.lines.data();
         };
-        for (const BodySample& sample : record.body) {
-            if (!verdict.fit || sample.count == 0)
-                continue;
-            const std::size_t line = lineIndex(sample.location);
-            const Use fits = verdict.fit->lines[line].samples;
-            const Use use = reach & fits;
-            match_.salvage.add(sample.count, use.asGiven, use.withoutSalvage, use.withSalvage);
-            if (reach.asGiven || !fits.asGiven)
-                continue;
-            if (verdict.unreached.empty()) {
-                verdict.unreached.resize(samples.lines.size());
-                verdict.unreachedIn = blockedIn;
-            }
-            verdict.unreached[line] = llvm::SaturatingAdd(verdict.unreached[line], sample.count);
-        }
+        for (const BodySample& sample : record.body)
+            if (verdict.fit && sample.count > 0)
+                noteSamples(verdict, lineIndex(sample.location), sample.count, path);
         for (const SampleRecord& inlinee : record.inlinees) {
-            const std::size_t line = lineIndex(inlinee.callSite);
-            const std::vector<FlatTarget>& targets = samples.lines[line].targets;
-            const auto target =
-                std::ranges::find(targets, inlinee.function, &FlatTarget::symbol) - targets.begin();
-            const Use site = verdict.fit ? verdict.fit->lines[line].targets[target] : Use();
-            follow(inlinee, reach & site,
-                   blockedIn.guid == 0 && !(reach & site).asGiven ? record.function : blockedIn);
+            Path inner = {{}, path.blockedIn, path.isLineless};
+            if (verdict.fit) {
+                const std::size_t line = lineIndex(inlinee.callSite);
+                const LineFit& fit = verdict.fit->lines[line];
+                const std::vector<FlatTarget>& targets = samples.lines[line].targets;
+                const auto target = std::ranges::find(targets, inlinee.function, &FlatTarget::symbol);
+                inner.reach = path.reach & fit.targets[target - targets.begin()];
+                inner.isLineless |= fit.miss == Miss::NoLine && !fit.isRead;
+            }
+            if (path.reach.asGiven && !inner.reach.asGiven)
+                inner.blockedIn = record.function;
+            follow(inlinee, inner);
         }
+    }
+
+    void noteSamples(SampleVerdict& verdict, std::size_t line, std::uint64_t count, const Path& path) {
+        const Use fits = verdict.fit->lines[line].samples;
+        const Use use = path.reach & fits;
+        match_.salvage.add(count, use.asGiven, use.withoutSalvage, use.withSalvage);
+        if (!fits.asGiven || (path.reach.asGiven && !path.isLineless))
+            return;
+        verdict.detached.resize(verdict.fit->lines.size());
+        std::uint64_t& sum = use.asGiven ? verdict.detached[line].lineless : verdict.detached[line].unreached;
+        sum = llvm::SaturatingAdd(sum, count);
+        if (verdict.unreachedIn.guid == 0)
+            verdict.unreachedIn = path.blockedIn;
+    }
+
+    void sumUnreadSamples() {
+        llvm::MapVector<Name, UnreadSamples> sums;
+        for (const std::shared_ptr<const FunctionMatch>& function : match_.functions)
+            for (const LineMatch& line : function->lines)
+                if (!line.cause.empty()) {
+                    std::uint64_t& sum =
+                        sums.insert({line.cause, {line.cause, line.state}}).first->second.count;
+                    sum = llvm::SaturatingAdd(sum, line.count);
+                }
+        llvm::append_range(match_.unreadSamples, llvm::make_second_range(sums));
+        std::ranges::stable_sort(match_.unreadSamples, std::greater(), &UnreadSamples::count);
     }
 
     FunctionMatch describe(std::size_t index, const OrphanFinder& orphans) {

@@ -1,5 +1,6 @@
 #include "core/match/sample/SampleVerdict.h"
 
+#include "core/match/Alignment.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -54,6 +55,7 @@ Name whyCallIsLost(const LineFit& fit) {
 void judgeCall(SiteMatch& site, const LineFit& fit) {
     static const Name agrees("the code has this call at the same place");
     static const Name moved("LLVM's salvage finds the call");
+    static const Name lineless("the machine code has no line for this call, so no build can place it");
     Use use;
     for (const Use target : fit.targets)
         use = use | target;
@@ -64,35 +66,50 @@ void judgeCall(SiteMatch& site, const LineFit& fit) {
         site.cause = whyCallIsLost(fit);
         return;
     }
+    if (!fit.isRead) {
+        site.cause = lineless;
+        return;
+    }
     site.cause = site.salvaged ? moved : agrees;
     site.role = fit.place->kind == Place::Kind::IndirectCall ? SiteRole::IndirectCall : SiteRole::Call;
     site.site = fit.place->site;
 }
 
-std::string describeMiss(Miss miss, const SampleVerdict& verdict, const SampleProfile& profile,
-                         const Program& program) {
-    switch (miss) {
-    case Miss::Refused:
-        return "dropped with the record";
-    case Miss::NoCode:
-        return profile.isProbeBased ? "at probes that the code lacks" : "at lines that hold no code";
-    case Miss::OtherCallee:
-        return "at calls that go to another function";
-    case Miss::NoCall:
-        return "at calls that the IR does not have";
-    case Miss::Caller:
-        if (verdict.unreachedIn.guid == 0)
-            return "out of line, where the function lacks the attribute use-sample-profile";
-        return "in copies inlined at call sites that do not fit, as in " +
-               foldedName(labelOf(nameOf(verdict.unreachedIn, &program), verdict.unreachedIn.guid));
-    case Miss::Prologue:
-        return "in the prologue, which has no IR";
-    case Miss::NoLine:
-        return "in machine code without a line of this function";
-    case Miss::Unsampled:
-        return "at lines with only branches or intrinsics, where the loader reads no count";
-    }
-    return {};
+Name describeMiss(Miss miss, const SampleProfile& profile) {
+    static const Name noProbe("at probes that the code lacks");
+    static const std::array phrases = {Name("dropped with the record"),
+                                       Name("at lines that hold no code"),
+                                       Name("at calls that go to another function"),
+                                       Name("at calls that the IR does not have"),
+                                       Name("in copies inlined at call sites that do not fit"),
+                                       Name("in code without the attribute use-sample-profile"),
+                                       Name("in the prologue, which has no IR"),
+                                       Name("in machine code without a line"),
+                                       Name("in copies inlined at calls without a line"),
+                                       Name("at lines with only branches or intrinsics")};
+    return miss == Miss::NoCode && profile.isProbeBased ? noProbe : phrases[static_cast<std::size_t>(miss)];
+}
+
+/// Divides one line's samples by what becomes of them.
+void addLines(FunctionMatch& function, Misses& misses, LineMatch line, const LineFit& fit,
+              const SampleVerdict::Detached& detached, Miss unreached, const SampleProfile& profile) {
+    const auto add = [&](std::uint64_t count, State state, std::optional<Miss> miss) {
+        if (count == 0)
+            return;
+        function.lines.push_back(
+            {line.position, line.recorded, state, count, miss ? describeMiss(*miss, profile) : Name()});
+        function.weights.add(state, count);
+        function.salvaged |= state == State::Matched && !fit.samples.withoutSalvage;
+        if (state == State::Stale)
+            misses[*miss] = llvm::SaturatingAdd(misses[*miss], count);
+    };
+    if (line.count == 0 && fit.isRead)
+        function.lines.push_back(line);
+    const std::uint64_t away = llvm::SaturatingAdd(detached.unreached, detached.lineless);
+    add(line.count - std::min(line.count, away), fit.samples.asGiven ? State::Matched : State::Stale,
+        fit.isRead ? std::nullopt : std::optional(fit.miss));
+    add(detached.lineless, State::Matched, Miss::LinelessCaller);
+    add(detached.unreached, State::Stale, unreached);
 }
 
 /// Sets the state, mismatch and cause of a function that has its sites and weights.
@@ -100,7 +117,7 @@ void judgeFunction(FunctionMatch& function, const SampleVerdict& verdict, const 
                    const SampleProfile& profile, const Program& program) {
     const BodyFit& fit = *verdict.fit;
     const std::size_t lostCalls = std::ranges::count(function.sites, State::Stale, &SiteMatch::state);
-    const bool hasDrifted = lostCalls > 0 || (!misses.empty() && misses.begin()->first < Miss::Prologue);
+    const bool hasDrifted = lostCalls > 0 || !misses.empty();
     function.state = hasDrifted ? State::Stale : State::Matched;
     function.mismatch = hasDrifted ? Mismatch::Locations : Mismatch::None;
     if (fit.code && fit.code->scopes.empty() && !profile.isProbeBased) {
@@ -125,15 +142,20 @@ void judgeFunction(FunctionMatch& function, const SampleVerdict& verdict, const 
                                ? "its checksum differs, and LLVM's salvage guesses where its samples belong"
                                : "its control flow changed: the checksum differs");
     }
-    for (const auto& [miss, weight] : misses)
-        parts.push_back(llvm::formatv("{0} {1} {2}", formatAmount(weight, "sample"),
-                                      weight == 1 ? "is" : "are",
-                                      describeMiss(miss, verdict, profile, program)));
+    for (const auto& [miss, weight] : misses) {
+        parts.push_back(formatAmount(weight, "sample is", "samples are") + " " +
+                        describeMiss(miss, profile).str());
+        if (miss == Miss::Caller)
+            parts.back() += ", as in " + foldedName(labelOf(nameOf(verdict.unreachedIn, &program),
+                                                            verdict.unreachedIn.guid));
+    }
     if (lostCalls > 0)
         parts.push_back(formatAmount(lostCalls, "call site does not fit", "call sites do not fit"));
+    if (hasDrifted && fit.hasTooManyCalls)
+        parts.push_back("LLVM's salvage is not reproduced beyond " + formatAmount(mostAlignedCalls, "call"));
     if (parts.empty())
         parts.emplace_back(function.salvaged ? "LLVM's salvage moves its samples into place"
-                                             : "all its samples find their place");
+                                             : "its samples fit the code");
     if (verdict.worseCopies > 0)
         parts.push_back(llvm::formatv("{0} of its {1} definitions fit worse than that in {2}",
                                       verdict.worseCopies, verdict.copies, fit.code.unit->name.text()));
@@ -158,18 +180,9 @@ FunctionMatch describeSamples(const FlatFunction& samples, const SampleVerdict& 
     for (const auto [index, line, lineFit] : llvm::enumerate(samples.lines, fit.lines)) {
         const Position position =
             lineFit.place ? lineFit.place->position : recordedPosition(line.location, verdict.start.file);
-        const std::uint64_t unreached = verdict.unreached.empty() ? 0 : verdict.unreached[index];
-        const std::uint64_t used = lineFit.samples.asGiven ? line.count - unreached : 0;
-        if (used > 0 || (line.count == 0 && lineFit.samples.asGiven))
-            function.lines.push_back({position, line.location, State::Matched, used});
-        if (used < line.count) {
-            function.lines.push_back({position, line.location, State::Stale, line.count - used});
-            std::uint64_t& missed = misses[lineFit.samples.asGiven ? Miss::Caller : lineFit.miss];
-            missed = llvm::SaturatingAdd(missed, line.count - used);
-        }
-        function.weights.add(State::Matched, used);
-        function.weights.add(State::Stale, line.count - used);
-        function.salvaged |= used > 0 && !lineFit.samples.withoutSalvage;
+        addLines(function, misses, {position, line.location, State::Matched, line.count}, lineFit,
+                 verdict.detached.empty() ? SampleVerdict::Detached() : verdict.detached[index],
+                 verdict.unreachedIn.guid == 0 ? Miss::Attribute : Miss::Caller, profile);
         if (!line.targets.empty()) {
             function.sites.push_back(recordedCall(line, position, &program));
             judgeCall(function.sites.back(), lineFit);
@@ -193,6 +206,7 @@ FunctionMatch describeSamples(const FlatFunction& samples, const SampleVerdict& 
 }
 
 FunctionMatch describeSamples(const FlatFunction& samples, State state, Name cause, const Program* program) {
+    static const Name absent("in functions that are not in the given code");
     FunctionMatch function = startMatch(samples, program);
     function.state = state;
     function.cause = cause;
@@ -200,7 +214,7 @@ FunctionMatch describeSamples(const FlatFunction& samples, State state, Name cau
     for (const FlatLine& line : samples.lines) {
         const Position position = recordedPosition(line.location, {});
         if (line.count > 0)
-            function.lines.push_back({position, line.location, state, line.count});
+            function.lines.push_back({position, line.location, state, line.count, program ? absent : Name()});
         if (!line.targets.empty())
             function.sites.push_back(recordedCall(line, position, program));
     }

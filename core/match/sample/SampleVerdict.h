@@ -13,10 +13,17 @@ struct SampleVerdict {
     /// Definitions of the name, and how many of them take fewer samples than the one that was chosen.
     std::uint32_t copies = 0;
     std::uint32_t worseCopies = 0;
-    /// By `FlatFunction::lines`: the samples that would fit, but belong to instances that the compiler does
-    /// not reach. Empty if there are none.
-    std::vector<std::uint64_t> unreached;
-    /// The function that has the first of those instances inlined; none if that is out of line.
+
+    /// A line's samples that fit, but are of instances to which the loader has no way.
+    struct Detached {
+        /// Below a call site that does not fit.
+        std::uint64_t unreached = 0;
+        /// Below a call that has no line.
+        std::uint64_t lineless = 0;
+    };
+    /// By `FlatFunction::lines`. Empty if there are none.
+    std::vector<Detached> detached;
+    /// The function with the first call site that does not fit; none if the instance is out of line.
     Symbol unreachedIn;
 };
 

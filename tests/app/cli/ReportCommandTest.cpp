@@ -79,7 +79,7 @@ private Q_SLOTS:
 
     void textPutsTheWorstFirst() {
         const QString text = report({"new.bc", "-p", "a.profdata"}).out;
-        VERIFY_CONTAINS(text, QRegularExpression(R"(matched +301 +75\.1%)"));
+        VERIFY_CONTAINS(text, QRegularExpression(R"(matched +the compiler uses it +3 +301 +75\.1%)"));
         VERIFY_CONTAINS(text,
                         QRegularExpression(R"(Costliest losses\n.*\n +100 +24\.9% +\w+ +edited \(a\.c:5\))"));
         VERIFY_CONTAINS(text, "dispatch (a.c:7)");
@@ -92,6 +92,36 @@ private Q_SLOTS:
         const QString text = report({"new.bc", "-p", "a.prof"}).out;
         VERIFY_CONTAINS(text, QRegularExpression("MismatchedCallsiteSamples +20"));
         VERIFY_CONTAINS(text, "1 of 2, with 5 of 20 call-site samples");
+        VERIFY_CONTAINS(text, QRegularExpression(R"(5 +16\.7% +at lines that hold no code)"));
+        QVERIFY(!json["wrong_hints"][0]["estimated"].toBool() && json["wrong_hints"][0]["line"] == 7);
+        VERIFY_CONTAINS(report({"new.bc", "-p", "a.prof", "--estimate-hints"}).out,
+                        "dispatch (a.c:7), estimated");
+    }
+
+    void unmatchedContextsComeWithTheFrameThatFails() {
+        box.write("make.cpp", "char* make() {\n    return new char[8];\n}\n");
+        box.compile("make.cpp", "make.bc");
+        QByteArray profile = "---\nHeapProfileRecords:\n  - GUID: _Z4makev\n    AllocSites:\n";
+        for (const auto& [offset, caller] : {std::pair(1, 1), {5, 2}, {5, 3}})
+            profile +=
+                QString(
+                    "      - Callstack:\n"
+                    "          - { Function: _Z4makev, LineOffset: %1, Column: 12, IsInlineFrame: false }\n"
+                    "          - { Function: main, LineOffset: %2, Column: 1, IsInlineFrame: false }\n"
+                    "        MemInfoBlock: { AllocCount: 1, TotalSize: 100, TotalLifetime: 5000, "
+                    "TotalLifetimeAccessDensity: 0 }\n")
+                    .arg(offset)
+                    .arg(caller)
+                    .toUtf8();
+        box.write("heap.yaml", profile + "    CallSites: []\n...\n");
+        const QStringList arguments = {"make.bc", "-p", "heap.yaml", "--cold-lifetime", "5"};
+        const QString text = report(arguments).out.simplified();
+        VERIFY_CONTAINS(text, "200 66.7% 2 2 make (make.cpp) make has no call at line offset 5, column 12");
+        VERIFY_CONTAINS(text, " cold 3 300 100.0% 1");
+        const QJsonValue json = report(arguments + QStringList{"--format", "json"}).json();
+        QCOMPARE(json["allocations"][0]["failing_frame"], 0);
+        QCOMPARE(json["functions"][0]["sites"][0]["kind"], "allocation");
+        QCOMPARE(json["functions"][0]["sites"][0]["hint"], "cold");
     }
 
     void furtherProfilesFollowTheFirst() {
@@ -116,7 +146,8 @@ private Q_SLOTS:
         const Run failed =
             report({"new.bc", "-p", "a.profdata", "--fail-under", "75.1", "--format", "markdown"});
         QCOMPARE(failed.status, 1);
-        VERIFY_CONTAINS(failed.out, "Gate FAILED");
+        VERIFY_CONTAINS(failed.out,
+                        "Gate FAILED: the compiler takes 75.06% of the weight, and the gate asks for 75.1%.");
 
         QCOMPARE(report({"-p", "a.profdata", "--fail-under", "1"}).status, 2);
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "101"}).status, 2);
@@ -159,7 +190,7 @@ private Q_SLOTS:
         };
         VERIFY_CONTAINS(output("markdown").out, R"(=a\|\<b\>"c",d)");
         VERIFY_CONTAINS(output("csv").out, "\n\"'=a|<b>\"\"c\"\",d \",");
-        QCOMPARE(output("json").json().value("functions")[0]["name"], "=a|<b>\"c\",d ");
+        QCOMPARE(output("json").json().value("functions")[0]["name"], "=a|<b>\"c\",d\x1b");
         QVERIFY(!output("text").out.contains('\x1b'));
     }
 };

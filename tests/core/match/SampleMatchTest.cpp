@@ -164,12 +164,27 @@ private Q_SLOTS:
         QVERIFY(functionNamed(salvaged, "root").sites.at(0).salvaged);
     }
 
-    void theRemainderOfAFreshProfileIsExplainedAndNoDrift() {
-        const FunctionMatch root = functionNamed(matchText("root:9:1\n 0: 2\n 4: 100\n 65529: 3\n"), "root");
-        QCOMPARE(root.state, State::Matched);
-        QCOMPARE(root.weights[State::Stale], 5U);
-        VERIFY_CONTAINS(causeOf(root), "2 samples are in the prologue");
-        VERIFY_CONTAINS(causeOf(root), "3 samples are in machine code without a line");
+    void samplesThatNoBuildCanPlaceAreNoDrift() {
+        // The prologue, line 0, and an instance inlined at line 0.
+        const Match match =
+            matchText("root:9:1\n 0: 2\n 4: 100\n 65529: 3\n 65529: leaf:7\n  1: 7\n  30: 1\n");
+        QCOMPARE(functionNamed(match, "root").state, State::Matched);
+        QCOMPARE(match.weights[State::Matched], 112U);
+        QStringList unread;
+        for (const auto& [cause, state, count] : match.unreadSamples)
+            unread << QString("%1 %2 %3").arg(count).arg(stateName(state).data(), cause.str().c_str());
+        QCOMPARE(unread, (QStringList{"7 matched in copies inlined at calls without a line",
+                                      "3 matched in machine code without a line",
+                                      "2 matched in the prologue, which has no IR",
+                                      "1 stale at lines that hold no code"}));
+    }
+
+    void lineZeroIsKnownFarDownALongFile() {
+        // From line 60,007, line 0 has the offset 5,529.
+        box.compile(box.write("long.c", "#line 60001\n" + source), "long.bc");
+        const Match match = matchText("root:9:1\n 4: 100\n 40: 1\n 5529: 20\n 5600: 300\n", "long.bc");
+        QCOMPARE(match.weights[State::Matched], 420U);
+        QCOMPARE(match.weights[State::Stale], 1U);
     }
 
     void aContextIsUsedEvenIfItsCallerMoved() {
