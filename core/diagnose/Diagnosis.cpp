@@ -1,26 +1,27 @@
-#include "core/diagnose/Diagnosis.h"
-
-#include "core/support/Demangle.h"
+#include "core/diagnose/causes/Causes.h"
 
 namespace pgolens {
 
-std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* /*baseline*/,
-                                const std::optional<PipelineFit>& /*pipeline*/) {
-    Diagnosis found = {"path-prefix", {}, "Run pgolens repair, which rewrites the names."};
-    for (const Proposal& proposal : recovery.proposals) {
-        const KeyParts before = splitKey((*recovery.match)[proposal.function].name.text());
-        const KeyParts after = splitKey(proposal.newName.text());
-        if (before.symbol != after.symbol || before.file == after.file)
-            continue;
-        if (found.functions.empty())
-            found.message = "Static functions were trained in " + before.file.str() +
-                            ", which is now compiled as " + after.file.str() + ".";
-        found.functions.push_back(proposal.function);
-        found.weight = llvm::SaturatingAdd(found.weight, proposal.loss);
-    }
-    if (found.functions.empty())
-        return {};
-    return {found};
+std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* baseline,
+                                const std::optional<PipelineFit>& pipeline) {
+    constexpr std::array ofProfile = {findEmptyProfile, findWrongKind, findCorruptCounters};
+    // The surer a cause is, the earlier it gets to explain a loss.
+    constexpr std::array ofCode = {findPathPrefixes,  findSymbolSuffixes,   findWrongProgram,  findWrongStage,
+                                   findNoDebugInfo,   findReplayedCompiler, findOtherPipeline, findRenames,
+                                   findEditedCallees, findUpgradedCompiler, findUntrainedUnits};
+    constexpr std::array ofTraining = {findUnresolvedTargets, findNoHints};
+
+    Inquiry inquiry(recovery, baseline, pipeline);
+    const auto ask = [&inquiry](const auto& causes) {
+        for (const auto find : causes)
+            if (!inquiry.isConcluded())
+                find(inquiry);
+    };
+    ask(ofProfile);
+    if (inquiry.match.program && !inquiry.match.program->units().empty())
+        ask(ofCode);
+    ask(ofTraining);
+    return inquiry.takeFindings();
 }
 
 } // namespace pgolens

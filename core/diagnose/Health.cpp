@@ -4,17 +4,16 @@
 namespace pgolens {
 
 std::string healthSentence(const Recovery& recovery, const Program* baseline,
-                           llvm::ArrayRef<Diagnosis> /*diagnoses*/) {
+                           llvm::ArrayRef<Diagnosis> diagnoses) {
     const Match& match = *recovery.match;
     const Weights& weights = match.weights;
     const auto percent = [&](std::uint64_t part) { return formatPercent(shareOf(part, weights.total())); };
 
-    if (weights.total() == 0)
-        return "This profile is empty: nothing was measured.";
+    for (const Diagnosis& diagnosis : diagnoses)
+        if (!diagnosis.verdict.empty() && diagnosis.weight >= weights.lost() - weights.lost() / 2)
+            return diagnosis.verdict;
     if (!match.program)
         return "Add the code to see how much of this profile the compiler still uses.";
-    if (weights[State::Unknown] == weights.total())
-        return "This profile can be browsed, but it cannot be held against code.";
     if (weights.lost() == 0)
         return "The profile fits the code: the compiler uses all of it.";
 
@@ -24,7 +23,10 @@ std::string healthSentence(const Recovery& recovery, const Program* baseline,
     const std::uint64_t repaired = weights.total() - weights[State::Stale] - weights[State::Orphan];
     if (repaired > weights[State::Matched])
         sentence += "; repair brings that to " + percent(repaired);
-    if (!baseline && weights[State::Stale] > 0)
+    const auto hasDrifted = [](const std::shared_ptr<const FunctionMatch>& function) {
+        return function->state == State::Stale && function->weights[State::Stale] > 0;
+    };
+    if (!baseline && llvm::any_of(match.functions, hasDrifted))
         sentence += "; add the trained code as a baseline to win back more";
     return sentence + ".";
 }

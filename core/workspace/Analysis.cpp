@@ -3,6 +3,7 @@
 #include "core/recover/ProbeNames.h"
 #include "core/repair/Repair.h"
 #include "core/workspace/CompilerLimits.h"
+#include "core/workspace/PipelineTrial.h"
 #include "core/workspace/ProfileLayers.h"
 #include "core/workspace/StagedCode.h"
 
@@ -32,7 +33,11 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
             analyze(profile, kind, program, baseline, matchOptions, decisions, inputs.recoveryOptions, job);
         if (!analysis)
             return analysis.takeError();
-        analyses.push_back(std::move(*analysis));
+        analysis->pipeline = tryOtherPipelines(analysis->match(), baseline.get(), inputs.codeOptions, job);
+        if (Error error = job.checkCancelled())
+            return error;
+        analyses.push_back(analysis->pipeline ? withDecisions(*analysis, decisions, inputs.recoveryOptions)
+                                              : std::move(*analysis));
     }
     return analyses;
 }

@@ -1,0 +1,113 @@
+#include "core/diagnose/Inquiry.h"
+
+#include "core/diagnose/NameChange.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t mostListed = 3;
+
+std::string listFirst(std::size_t count, llvm::function_ref<std::string(std::size_t)> item) {
+    std::string text;
+    for (std::size_t index = 0; index < std::min(count, mostListed); ++index)
+        text += (index == 0 ? "" : index + 1 == count ? " and " : ", ") + item(index);
+    return count > mostListed ? text + " and " + formatCount(count - mostListed) + " more" : text;
+}
+
+} // namespace
+
+Inquiry::Inquiry(const Recovery& recovery, const Program* trained, const std::optional<PipelineFit>& fit)
+    : match(*recovery.match), baseline(trained), pipeline(fit) {
+    for (const Proposal& proposal : recovery.proposals)
+        proposals_.try_emplace(proposal.function.index(), &proposal);
+    // A matched function can lose samples too, such as those of its prologue, with nothing to be done.
+    for (const auto [index, function] : llvm::enumerate(match.functions))
+        if (function->state != State::Matched && function->weights.lost() > 0)
+            unexplained_.emplace_back(index);
+    std::ranges::stable_sort(unexplained_, std::greater(), [this](FunctionId id) { return lossOf(id); });
+}
+
+Functions Inquiry::unexplained(llvm::function_ref<bool(const FunctionMatch&)> isWanted) const {
+    Functions functions;
+    llvm::copy_if(unexplained_, std::back_inserter(functions),
+                  [&](FunctionId id) { return isWanted(match[id]); });
+    return functions;
+}
+
+Name Inquiry::trainedName(FunctionId id) const {
+    const Proposal* proposal = proposalFor(id);
+    return proposal ? oldNameOf(*proposal, match) : match[id].name;
+}
+
+std::string Inquiry::label(FunctionId id) const {
+    const Name name = trainedName(id);
+    return name.empty() ? labelOf(name, match[id].guid) : foldedName(name.text());
+}
+
+std::string Inquiry::labels(llvm::ArrayRef<FunctionId> functions) const {
+    return listFirst(functions.size(), [&](std::size_t index) { return label(functions[index]); });
+}
+
+std::uint64_t Inquiry::lossOf(llvm::ArrayRef<FunctionId> functions) const {
+    std::uint64_t loss = 0;
+    for (const FunctionId id : functions)
+        loss = llvm::SaturatingAdd(loss, match[id].weights.lost());
+    return loss;
+}
+
+std::vector<const Unit*> Inquiry::unitsOf(llvm::ArrayRef<FunctionId> functions) const {
+    llvm::SetVector<const Unit*, std::vector<const Unit*>> units;
+    for (const FunctionId id : functions)
+        if (match[id].code)
+            units.insert(match[id].code.unit);
+    return units.takeVector();
+}
+
+Functions Inquiry::unexplainedIn(llvm::ArrayRef<const Unit*> units) const {
+    if (units.empty())
+        return {};
+    const llvm::DenseSet<const Unit*> wanted(llvm::from_range, units);
+    llvm::StringSet<> files;
+    for (const Unit* unit : units)
+        files.insert(unit->name.text());
+    const bool isAllCode = wanted.size() == match.program->units().size();
+    return unexplained([&](const FunctionMatch& function) {
+        if (function.code)
+            return wanted.contains(function.code.unit);
+        return files.contains(splitKey(function.name.text()).file) ||
+               (isAllCode && function.absence != Absence::NotGiven);
+    });
+}
+
+void Inquiry::explain(Diagnosis diagnosis) {
+    llvm::DenseSet<std::uint64_t> explained;
+    for (const FunctionId id : diagnosis.functions)
+        explained.insert(id.index());
+    std::erase_if(unexplained_, [&](FunctionId id) { return explained.contains(id.index()); });
+    diagnosis.weight = std::max(diagnosis.weight, lossOf(diagnosis.functions));
+    note(std::move(diagnosis));
+}
+
+void Inquiry::conclude(Diagnosis diagnosis) {
+    explain(std::move(diagnosis));
+    isConcluded_ = true;
+}
+
+std::vector<Diagnosis> Inquiry::takeFindings() {
+    std::ranges::stable_sort(findings_, std::greater(), &Diagnosis::weight);
+    return std::move(findings_);
+}
+
+std::string listOf(llvm::ArrayRef<std::string> items) {
+    return listFirst(items.size(), [items](std::size_t index) { return items[index]; });
+}
+
+std::string listOf(llvm::ArrayRef<const Unit*> units) {
+    return listFirst(units.size(), [units](std::size_t index) { return units[index]->name.str(); });
+}
+
+} // namespace pgolens

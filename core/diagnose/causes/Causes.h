@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/diagnose/Inquiry.h"
+
+// Each adds the findings of one cause, and is defined in the file named after its id. The readers of profiles
+// give "truncated" and "format-version", as errors.
+
+namespace pgolens {
+
+void findCorruptCounters(Inquiry& inquiry);
+void findEmptyProfile(Inquiry& inquiry);
+void findNoHints(Inquiry& inquiry);
+void findUnresolvedTargets(Inquiry& inquiry);
+void findWrongKind(Inquiry& inquiry);
+
+// These need code.
+void findEditedCallees(Inquiry& inquiry);
+void findNoDebugInfo(Inquiry& inquiry);
+void findOtherPipeline(Inquiry& inquiry);
+void findPathPrefixes(Inquiry& inquiry);
+void findRenames(Inquiry& inquiry);
+/// Bare IR of another clang, which has gone through this LLVM's passes.
+void findReplayedCompiler(Inquiry& inquiry);
+void findSymbolSuffixes(Inquiry& inquiry);
+void findUntrainedUnits(Inquiry& inquiry);
+/// A profile that was trained with another clang than today's.
+void findUpgradedCompiler(Inquiry& inquiry);
+void findWrongProgram(Inquiry& inquiry);
+void findWrongStage(Inquiry& inquiry);
+
+} // namespace pgolens

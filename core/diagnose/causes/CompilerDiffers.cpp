@@ -1,0 +1,77 @@
+#include "core/diagnose/causes/Causes.h"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace pgolens {
+namespace {
+
+/// From this release on, a semicolon follows the file in the name of a static function.
+constexpr unsigned firstWithSemicolon = 18;
+
+bool hasHashes(const Match& match) {
+    return match.kind == ProfileKind::Instr || match.program->stage() == Stage::Probes;
+}
+
+/// The clang that trained the profile, if it is known not to be `today`; else empty.
+std::string otherTrainer(const Inquiry& inquiry, unsigned today) {
+    if (inquiry.baseline && !inquiry.baseline->units().empty())
+        if (const unsigned version = inquiry.baseline->units().front()->compilerVersion; version != 0)
+            return version == today ? "" : "clang " + std::to_string(version);
+    const auto hasColon = [](const std::shared_ptr<const FunctionMatch>& function) {
+        const llvm::StringRef key = function->name.text();
+        return function->record && !splitKey(key).file.empty() && !key.contains(';');
+    };
+    if (today >= firstWithSemicolon && llvm::any_of(inquiry.match.functions, hasColon))
+        return "a clang older than " + std::to_string(firstWithSemicolon);
+    return {};
+}
+
+} // namespace
+
+void findReplayedCompiler(Inquiry& inquiry) {
+    if (!hasHashes(inquiry.match))
+        return;
+    std::map<unsigned, std::vector<const Unit*>> groups;
+    for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+        if (!unit->isFromCommand && !unit->source.asIs && unit->compilerVersion != 0 &&
+            unit->compilerVersion != LLVM_VERSION_MAJOR)
+            groups[unit->compilerVersion].push_back(unit.get());
+    for (const auto& [version, units] : groups)
+        if (Functions functions = inquiry.unexplainedIn(units); !functions.empty())
+            inquiry.explain(
+                {.id = "compiler-differs",
+                 .message =
+                     llvm::formatv("The IR of {0} comes from clang {1}, but pgolens runs bare IR through "
+                                   "the passes of LLVM {2}, which shape functions otherwise. This is no "
+                                   "drift: clang {1} may well use what looks lost here.",
+                                   listOf(units), version, LLVM_VERSION_MAJOR),
+                 .remedy = llvm::formatv("Give the compile database, compile_commands.json, instead; pgolens "
+                                         "then lets clang {0} run its own passes.",
+                                         version),
+                 .functions = std::move(functions),
+                 .verdict =
+                     "The IR is from another clang, so these figures are not that compiler's; give the "
+                     "compile database instead."});
+}
+
+void findUpgradedCompiler(Inquiry& inquiry) {
+    Functions functions = inquiry.unexplained(hasOtherShape);
+    const std::vector<const Unit*> units = inquiry.unitsOf(functions);
+    if (units.empty() || units.front()->compilerVersion == 0)
+        return;
+    const unsigned today = units.front()->compilerVersion;
+    if (const std::string trainer = otherTrainer(inquiry, today); !trainer.empty())
+        inquiry.explain(
+            {.id = "compiler-differs",
+             .message =
+                 llvm::formatv("The profile was trained with {0}, and the code is compiled by clang {1}. "
+                               "Their passes shape functions otherwise, so the mismatch of {2} need be "
+                               "no drift of the source.",
+                               trainer, today, inquiry.labels(functions)),
+             .remedy = llvm::formatv("Train again with clang {0}, or run pgolens repair with the old "
+                                     "compiler's compile database as --baseline.",
+                                     today),
+             .functions = std::move(functions)});
+}
+
+} // namespace pgolens

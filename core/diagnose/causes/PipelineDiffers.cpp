@@ -1,0 +1,133 @@
+#include "core/diagnose/PreInlining.h"
+#include "core/diagnose/causes/Causes.h"
+#include "core/match/CodeFacts.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace pgolens {
+namespace {
+
+constexpr llvm::StringLiteral verdict =
+    "The source has not drifted: the profile was trained with other flags than this build has.";
+
+std::string levelRemedy(const PipelineFit& fit) {
+    const std::string& level = fit.levels.front();
+    const std::string build =
+        llvm::formatv("uild at -O{0}, or train again with the flags of the build.", level);
+    return fit.units.front()->isFromCommand
+               ? "B" + build
+               : llvm::formatv("If the IR is for a build at -O{0}, pass -O {0} to pgolens. Otherwise b{1}",
+                               level, build)
+                     .str();
+}
+
+void reportTrial(Inquiry& inquiry, const PipelineFit& fit) {
+    std::vector<const Unit*> units = fit.units;
+    if (fit.holdsEverywhere)
+        for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+            if (!llvm::is_contained(fit.units, unit.get()))
+                units.push_back(unit.get());
+    Functions functions = inquiry.unexplainedIn(units);
+    if (functions.empty())
+        return;
+
+    std::string difference = fit.isFlagInTraining ? "trained with " + fit.flag + ", which this build lacks"
+                                                  : "trained without " + fit.flag + ", which this build has";
+    std::string remedy =
+        "Train again with the flags of the build, or " +
+        (fit.isFlagInTraining ? "add " + fit.flag + " to it." : "take " + fit.flag + " out of it.");
+    if (!fit.levels.empty()) {
+        difference = llvm::formatv("trained at -O{0}, and the code is taken at -O{1}",
+                                   llvm::join(fit.levels, " or -O"), fit.units.front()->source.optLevel);
+        remedy = levelRemedy(fit);
+    }
+    inquiry.explain({.id = "pipeline-differs",
+                     .message = llvm::formatv(
+                         "The flags differ, not the source: the profile was {0}. A trial "
+                         "of that on {1} mends {2} and leaves {3}.",
+                         difference, listOf(fit.units), formatAmount(fit.mended, "mismatch", "mismatches"),
+                         fit.misfits == 0 ? "none" : formatCount(fit.misfits)),
+                     .remedy = std::move(remedy),
+                     .functions = std::move(functions),
+                     .verdict = verdict.str()});
+}
+
+/// Where no trial is possible, as with a snapshot: records of functions that clang inlines before it counts.
+void reportLessInlining(Inquiry& inquiry) {
+    const Match& match = inquiry.match;
+    const std::size_t recorded = countOnlyInlinedRecords(match);
+    if (recorded == 0)
+        return;
+    std::vector<const Unit*> units;
+    for (const std::shared_ptr<const Unit>& unit : match.program->units())
+        units.push_back(unit.get());
+    if (Functions functions = inquiry.unexplainedIn(units); !functions.empty())
+        inquiry.explain(
+            {.id = "pipeline-differs",
+             .message = llvm::formatv("The flags differ, not the source: the profile has records "
+                                      "of {0} that this build inlines before it loads a profile, as "
+                                      "after training with -fno-inline or at -O0.",
+                                      formatAmount(recorded, "function")),
+             .remedy = "Train again with the flags of the build.",
+             .functions = std::move(functions),
+             .verdict = verdict.str()});
+}
+
+/// The hash counts value sites whether or not they are profiled, so a record that fits and has none shows a
+/// flag.
+void reportMissingValues(Inquiry& inquiry) {
+    const Match& match = inquiry.match;
+    std::multimap<std::uint64_t, FunctionId, std::greater<>> affected;
+    std::uint64_t executions = 0;
+    bool lacksCalls = false;
+    for (const auto [index, function] : llvm::enumerate(match.functions)) {
+        if (function->mismatch != Mismatch::ValueSiteCount ||
+            loaderFlag(*function->code.unit, "disable-vp").value_or(false))
+            continue;
+        const InstrRecord record = match.profile->instr->records->record(*function->record);
+        const bool wantsSizes = loaderFlag(*function->code.unit, "pgo-instr-memop").value_or(true);
+        std::optional<std::uint64_t> count;
+        for (const SiteMatch& site : function->sites) {
+            const bool isCall = site.role == SiteRole::IndirectCall;
+            const ValueKind kind = isCall ? ValueKind::IndirectCall : ValueKind::MemOpSize;
+            if ((isCall || (site.role == SiteRole::MemOp && wantsSizes)) &&
+                record.valueSites[static_cast<std::size_t>(kind)].empty()) {
+                count = llvm::SaturatingAdd(count.value_or(0), site.count);
+                lacksCalls |= isCall;
+            }
+        }
+        if (count) {
+            affected.emplace(*count, FunctionId(index));
+            executions = llvm::SaturatingAdd(executions, *count);
+        }
+    }
+    if (affected.empty())
+        return;
+    const llvm::StringRef flag =
+        lacksCalls ? "-mllvm -disable-vp" : "-mllvm -disable-vp or -mllvm -pgo-instr-memop=false";
+    const auto functions = llvm::make_second_range(affected);
+    inquiry.note(
+        {.id = "pipeline-differs",
+         .message = llvm::formatv("The flags differ, not the source: the profile was trained with {0}. "
+                                  "The counters of {1} fit, but no {2} were recorded, so clang warns of "
+                                  "a stale profile and specialises nothing there.",
+                                  flag, formatAmount(affected.size(), "function"),
+                                  lacksCalls ? "call targets" : "sizes of memory operations"),
+         .remedy = "Train again without that flag, or add it to the build too, which ends the warnings.",
+         .weight = std::min(executions, match.weights.total()),
+         .functions = {functions.begin(), functions.end()}});
+}
+
+} // namespace
+
+void findOtherPipeline(Inquiry& inquiry) {
+    if (inquiry.match.kind != ProfileKind::Instr)
+        return;
+    if (inquiry.pipeline)
+        reportTrial(inquiry, *inquiry.pipeline);
+    else if (!inquiry.unexplained().empty())
+        reportLessInlining(inquiry);
+    reportMissingValues(inquiry);
+}
+
+} // namespace pgolens

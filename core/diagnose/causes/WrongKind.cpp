@@ -1,0 +1,51 @@
+#include "core/diagnose/causes/Causes.h"
+
+namespace pgolens {
+namespace {
+
+void concludeWith(Inquiry& inquiry, std::string message, std::string remedy) {
+    inquiry.conclude({.id = "wrong-kind",
+                      .message = std::move(message),
+                      .remedy = std::move(remedy),
+                      .weight = inquiry.match.weights.total(),
+                      .verdict = "This profile can be browsed, but it cannot be held against this code."});
+}
+
+bool lacksCoverageHashes(const Match& match) {
+    return match.program && llvm::any_of(match.program->functions(), [](const FunctionRef& function) {
+               return function->coverageHash == 0;
+           });
+}
+
+} // namespace
+
+void findWrongKind(Inquiry& inquiry) {
+    const Match& match = inquiry.match;
+    const InstrProfile* profile = match.profile->instr.get();
+    if (match.kind == ProfileKind::CsInstr && profile && profile->records->size() == 0)
+        concludeWith(inquiry,
+                     "The file has only the CS layer, from -fcs-profile-generate. It describes code after "
+                     "inlining, and is used with the first profile, under which that build was made.",
+                     "Join the two with pgolens merge FIRST.profdata CS.profraw -o OUT, and give OUT to "
+                     "-fprofile-use and to pgolens.");
+    if (match.kind != ProfileKind::Instr || !profile)
+        return;
+    if (profile->isFrontEnd)
+        concludeWith(inquiry,
+                     "This is a front-end profile, from -fprofile-instr-generate. Its counters belong to the "
+                     "syntax tree, not to IR; it is used with -fprofile-instr-use and with llvm-cov.",
+                     "To optimise with an IR profile, which pgolens can match and repair, train with "
+                     "-fprofile-generate.");
+    else if (profile->entryOnly)
+        concludeWith(inquiry,
+                     "This is a coverage profile, from -pgo-function-entry-coverage. It says only which "
+                     "functions ran; it is used with llvm-profdata show --covered, and not to optimise.",
+                     "Train with -fprofile-generate alone.");
+    else if (profile->isCoverage && lacksCoverageHashes(match))
+        concludeWith(inquiry,
+                     "This is a coverage profile, from -pgo-block-coverage. It says only which blocks ran, "
+                     "is used with -fprofile-use, and has hashes of its own.",
+                     "Pass --mllvm -pgo-block-coverage to pgolens, which then works those hashes out.");
+}
+
+} // namespace pgolens

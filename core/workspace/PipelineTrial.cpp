@@ -1,0 +1,195 @@
+#include "core/workspace/PipelineTrial.h"
+
+#include "core/diagnose/PreInlining.h"
+#include "core/workspace/CodeLoader.h"
+#include "core/workspace/PipelineVariants.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace pgolens {
+namespace {
+
+constexpr std::size_t mostUnits = 3;
+/// Up to this many instructions, a unit takes a few hundredths of a second, and is tried on any suspicion.
+constexpr std::size_t smallUnit = 5000;
+
+enum class Fit : std::uint8_t { Absent, NoRecord, Misfit, Fits };
+
+Fit fitOf(const Function& function, const InstrRecords& records) {
+    Fit fit = Fit::NoRecord;
+    for (const Name key : {function.key, function.olderKey})
+        for (const std::size_t index : records.find(key.text()))
+            fit = std::max(fit, records.headline(index).hash == function.hash ? Fit::Fits : Fit::Misfit);
+    return fit;
+}
+
+/// What other flags do to the fit of a unit.
+struct Outcome {
+    std::size_t mended = 0;
+    std::size_t misfits = 0;
+    /// Functions that then exist and have a record, or no longer exist and have none. An edit of a function's
+    /// body brings few of these about.
+    std::size_t regrouped = 0;
+
+    Outcome(const Unit& given, const Unit& tried, const InstrRecords& records) {
+        llvm::DenseMap<Name, std::array<Fit, 2>> fits;
+        for (const auto [side, unit] : llvm::enumerate(std::array{&given, &tried}))
+            for (const Function& function : unit->functions)
+                if (function.takesProfile && function.linkage != Linkage::AvailableExternally)
+                    fits[function.key][side] = fitOf(function, records);
+        for (const auto [before, after] : llvm::make_second_range(fits)) {
+            const bool isRegrouped = (before == Fit::Absent && after == Fit::Fits) ||
+                                     (before == Fit::NoRecord && after == Fit::Absent);
+            regrouped += isRegrouped;
+            mended += isRegrouped || (before == Fit::Misfit && after == Fit::Fits);
+            misfits += after == Fit::Misfit || (before == Fit::Absent && after == Fit::NoRecord) ||
+                       (before == Fit::Fits && after == Fit::Absent);
+        }
+    }
+
+    bool isConvincing() const { return mended > misfits && (misfits == 0 || regrouped >= 2); }
+    std::ptrdiff_t score() const {
+        return static_cast<std::ptrdiff_t>(mended) - static_cast<std::ptrdiff_t>(misfits);
+    }
+};
+
+/// A unit with functions that mismatch.
+struct Suspect {
+    const Unit* unit = nullptr;
+    std::size_t instructions = 0;
+    std::size_t misfits = 0;
+    /// Those that neither call nor have inlined anything. No inlining explains them.
+    std::size_t leaves = 0;
+};
+
+bool isLeaf(const Function& function) {
+    return portionsOf(function).size() == 1 &&
+           llvm::none_of(function.sites, [](const Site& site) { return site.kind == SiteKind::Call; });
+}
+
+/// Smallest first.
+std::vector<Suspect> suspectsIn(const Match& match) {
+    llvm::DenseSet<const Unit*> losers;
+    for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
+        if (function->code && function->mismatch == Mismatch::Hash && function->weights.total() > 0)
+            losers.insert(function->code.unit);
+    std::vector<Suspect> suspects;
+    for (const std::shared_ptr<const Unit>& unit : match.program->units()) {
+        if (!losers.contains(unit.get()) || unit->isFromSnapshot || unit->source.asIs ||
+            unit->givenState != IrState::FrontEnd)
+            continue;
+        Suspect suspect = {unit.get()};
+        for (const Function& function : unit->functions) {
+            const bool isMisfit = fitOf(function, *match.profile->instr->records) == Fit::Misfit;
+            suspect.instructions += function.instructions.size();
+            suspect.misfits += isMisfit;
+            suspect.leaves += isMisfit && isLeaf(function);
+        }
+        suspects.push_back(suspect);
+    }
+    std::ranges::stable_sort(suspects, {}, &Suspect::instructions);
+    return suspects;
+}
+
+/// The baseline fits the profile, so under the same flags it is the source that differs.
+bool hasSameFlags(const Unit& unit, const Program& baseline) {
+    return llvm::any_of(baseline.units(), [&unit](const std::shared_ptr<const Unit>& trained) {
+        return !trained->isFromSnapshot && trained->name == unit.name &&
+               trained->source.optLevel == unit.source.optLevel &&
+               trained->source.llvmOptions == unit.source.llvmOptions &&
+               trained->source.command == unit.source.command;
+    });
+}
+
+class Trial {
+public:
+    Trial(const Match& match, const CodeOptions& options, Job& job)
+        : match_(match), options_(options), job_(job) {}
+
+    std::optional<PipelineFit> run(llvm::ArrayRef<Suspect> suspects) {
+        const std::vector<PipelineVariant> variants = worthTrying(suspects);
+        const Unit& first = *suspects.front().unit;
+        std::vector<std::pair<PipelineVariant, Outcome>> best;
+        for (const PipelineVariant& variant : variants) {
+            const std::optional<Outcome> outcome = outcomeOf(first, variant);
+            if (!outcome || !outcome->isConvincing() ||
+                (!best.empty() && outcome->score() < best.front().second.score()))
+                continue;
+            if (!best.empty() && outcome->score() > best.front().second.score())
+                best.clear();
+            best.emplace_back(variant, *outcome);
+        }
+        if (best.empty())
+            return std::nullopt;
+
+        const auto& [variant, outcome] = best.front();
+        PipelineFit fit = {{},   variant.flag,   variant.addsFlag, {&first},
+                           true, outcome.mended, outcome.misfits};
+        for (const auto& [equal, unused] : best)
+            if (variant.flag.empty() && equal.flag.empty())
+                fit.levels.push_back(equal.level);
+        for (const Suspect& suspect : suspects.take_front(mostUnits).drop_front())
+            confirm(fit, *suspect.unit, variant);
+        return fit;
+    }
+
+private:
+    /// Only the step to or from -O0 changes a function that has nothing to inline.
+    std::vector<PipelineVariant> worthTrying(llvm::ArrayRef<Suspect> suspects) const {
+        const Suspect& first = suspects.front();
+        std::size_t leaves = 0;
+        std::size_t misfits = 0;
+        for (const Suspect& suspect : suspects) {
+            leaves += suspect.leaves;
+            misfits += suspect.misfits;
+        }
+        const bool isSmall = first.instructions <= smallUnit;
+        std::vector<PipelineVariant> variants = variantsOf(first.unit->source);
+        if (countOnlyInlinedRecords(match_) > 0 || first.unit->source.optLevel == "0")
+            return variants;
+        if (leaves > 0 || (!isSmall && misfits < 3))
+            std::erase_if(variants, [isSmall](const PipelineVariant& variant) {
+                return !isSmall || variant.level != "0";
+            });
+        return variants;
+    }
+
+    void confirm(PipelineFit& fit, const Unit& unit, const PipelineVariant& variant) {
+        const std::optional<Outcome> outcome = outcomeOf(unit, variant);
+        if (!outcome || !outcome->isConvincing()) {
+            fit.holdsEverywhere = false;
+            return;
+        }
+        fit.units.push_back(&unit);
+        fit.mended += outcome->mended;
+        fit.misfits += outcome->misfits;
+    }
+
+    /// None if the unit does not compile that way.
+    std::optional<Outcome> outcomeOf(const Unit& unit, const PipelineVariant& variant) {
+        const std::optional<std::shared_ptr<const Program>> tried = llvm::expectedToOptional(
+            loadProgram({.units = {variant.appliedTo(unit.source)}}, Stage::Instr, options_, job_));
+        if (!tried || (*tried)->units().empty())
+            return std::nullopt;
+        return Outcome(unit, *(*tried)->units().front(), *match_.profile->instr->records);
+    }
+
+    const Match& match_;
+    const CodeOptions& options_;
+    Job& job_;
+};
+
+} // namespace
+
+std::optional<PipelineFit> tryOtherPipelines(const Match& match, const Program* baseline,
+                                             const CodeOptions& options, Job& job) {
+    if (match.kind != ProfileKind::Instr || !match.program || match.weights.lost() == 0 ||
+        match.profile->instr->isCoverage)
+        return std::nullopt;
+    const std::vector<Suspect> suspects = suspectsIn(match);
+    if (suspects.empty() || (baseline && hasSameFlags(*suspects.front().unit, *baseline)))
+        return std::nullopt;
+    return Trial(match, options, job).run(suspects);
+}
+
+} // namespace pgolens
