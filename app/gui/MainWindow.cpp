@@ -77,7 +77,10 @@ MainWindow::MainWindow() : opener_(explorer_, this), watcher_(explorer_) {
     connect(&explorer_.undoStack(), &QUndoStack::cleanChanged, this, &MainWindow::updateTitle);
     updateTitle();
     if (!restoreGeometry(QSettings().value(geometrySetting).toByteArray()))
-        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+        resize(1440, 900);
+    constexpr QSize windowFrame(8, 40);
+    if (!isMaximized())
+        resize(size().boundedTo(screen()->availableSize() - windowFrame));
     pages_->currentWidget()->setFocus();
 }
 

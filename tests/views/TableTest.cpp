@@ -6,6 +6,7 @@
 #include "views/shell/Sources.h"
 #include "views/shell/Text.h"
 #include "views/shell/Theme.h"
+#include "views/widgets/NamePainter.h"
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>
@@ -38,15 +39,20 @@ struct Shown {
 
     void set(const Rows& rows) {
         const auto shared = std::make_shared<Rows>(rows);
-        table.setRows(rows.size(), {textColumn("Name", [shared](std::size_t row) { return (*shared)[row].first; }).stretched(),
-                                    countColumn("Count", [shared](std::size_t row) { return (*shared)[row].second; })});
+        table.setRows(
+            rows.size(),
+            {textColumn("Name", [shared](std::size_t row) { return (*shared)[row].first; }).stretched(),
+             countColumn("Count", [shared](std::size_t row) { return (*shared)[row].second; })});
     }
 };
 
 double contrast(const QColor& first, const QColor& second) {
     const auto luminance = [](const QColor& color) {
-        const auto linear = [](double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); };
-        return 0.2126 * linear(color.redF()) + 0.7152 * linear(color.greenF()) + 0.0722 * linear(color.blueF()) + 0.05;
+        const auto linear = [](double value) {
+            return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+        };
+        return 0.2126 * linear(color.redF()) + 0.7152 * linear(color.greenF()) +
+               0.0722 * linear(color.blueF()) + 0.05;
     };
     return std::max(luminance(first), luminance(second)) / std::min(luminance(first), luminance(second));
 }
@@ -90,7 +96,8 @@ private Q_SLOTS:
         QTest::keyClicks(shown.table.filterBox(), "f.*7");
         waitUntilIdle();
         std::erase_if(rows, [](const auto& row) { return !row.first.contains('7'); });
-        llvm::stable_sort(rows, [](const auto& left, const auto& right) { return left.second > right.second; });
+        llvm::stable_sort(rows,
+                          [](const auto& left, const auto& right) { return left.second > right.second; });
         QStringList expected;
         for (const auto& row : rows)
             expected << row.first;
@@ -135,6 +142,32 @@ private Q_SLOTS:
         QTest::keyClick(shown.table.grid(), Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
         waitUntilIdle();
         QCOMPARE(sandbox.read("things.csv"), "Name,Count\n\"'=cmd|\"\"x\"\"\",1234\n<b>bold</b> & co,5\n");
+    }
+
+    void aLongNameKeepsItsOwnPart() {
+        QCOMPARE(splitName("a::b<c::d>::e(f::g) const").own, "e(f::g) const");
+        QCOMPARE(splitName("a::operator<(b::c)").own, "operator<(b::c)");
+        QCOMPARE(splitName("a::operator b::c").own, "operator b::c");
+        QCOMPARE(splitName("main").own, "main");
+        const QFontMetrics metrics(QApplication::font());
+        const QString name = "boost::unordered::detail::grouped_bucket_array<…>::find";
+        const auto fitted = [&](int width) {
+            const auto [scope, own] = fitName(name, metrics, width);
+            return scope + own;
+        };
+        for (const QString& expected : {name, u"…detail::grouped_bucket_array<…>::find"_qs, u"…find"_qs})
+            QCOMPARE(fitted(metrics.horizontalAdvance(expected) + 3), expected);
+        for (int width = 30; width < 500; width += 7)
+            QVERIFY2(metrics.horizontalAdvance(fitted(width)) <= width + 2, qPrintable(fitted(width)));
+    }
+
+    void aSlowExpressionLeavesTheWindowFree() {
+        const Shown shown(Rows(50, {QString(40, u'a') + "!b", 1}));
+        shown.table.filterBox()->setText("^(a+)+b");
+        QVERIFY(Busy::any());
+        shown.table.filterBox()->setText("b");
+        QVERIFY(!Busy::any());
+        QCOMPARE(shown.table.model()->rowCount(), 50);
     }
 
     void aNewJobCancelsTheOneBefore() {

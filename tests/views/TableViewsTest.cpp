@@ -1,4 +1,6 @@
+#include "app/gui/dialogs/PathEditors.h"
 #include "tests/support/Sandbox.h"
+#include "tests/widgets/Gestures.h"
 #include "tests/widgets/TestWindow.h"
 #include "views/allocations/LifetimePlot.h"
 
@@ -65,6 +67,11 @@ QByteArray memoryProfile() {
            "  - GUID: load\n    AllocSites:\n" + context("load", "main", 512, 20'000, 1) + "...\n";
 }
 
+/// A MemProf profile keeps no names.
+QString guidText(const char* name) {
+    return "GUID " + QString::number(guidOf(name));
+}
+
 Inputs alone(const QString& profile) {
     return {.profiles = {profile.toStdString()}};
 }
@@ -82,8 +89,6 @@ private Q_SLOTS:
         const QString text = visibleText(overview);
         VERIFY_CONTAINS(text, analysis.health.c_str());
         VERIFY_CONTAINS(text, "Hot threshold");
-        for (const Diagnosis& diagnosis : analysis.diagnoses)
-            VERIFY_CONTAINS(text, diagnosis.remedy.c_str());
 
         const auto* losses = window.find<Table>("Costliest losses");
         QCOMPARE(cellText(losses, 0, "Function"), cellText(window.find<Table>("Functions"), 0, "Function"));
@@ -91,6 +96,88 @@ private Q_SLOTS:
         QTest::keyClick(losses->grid(), Qt::Key_Down);
         waitUntilIdle();
         QCOMPARE(window.find<Table>("Functions")->grid()->currentIndex().row(), 1);
+    }
+
+    void overviewShowsEveryDiagnosis() {
+        const TestWindow window(exampleInputs());
+        Analysis analysis = *window.explorer().analysis();
+        analysis.diagnoses.clear();
+        for (const std::string id : {"first", "second", "third"})
+            analysis.diagnoses.push_back({id,
+                                          "<b>cause</b> " + id,
+                                          "remedy " + id,
+                                          analysis.match().weights.total() / 4,
+                                          {FunctionId(3), FunctionId(1)}});
+        window.explorer().adopt({analysis}, exampleInputs());
+        const View* overview = window.showView("overview");
+        VERIFY_CONTAINS(visibleText(overview), "<b>cause</b> second");
+        VERIFY_CONTAINS(visibleText(overview), "25.0% of the weight");
+        QVERIFY(!visibleText(overview).contains("third"));
+        click(window.find<QToolButton>("More findings"));
+        VERIFY_CONTAINS(visibleText(overview), "remedy third");
+        for (const int expected : {3, 1, 3}) {
+            click(window.find<QToolButton>("Functions of third"));
+            QCOMPARE(window.explorer().selection().function, FunctionId(expected));
+        }
+    }
+
+    void overviewsButtonsLeadFromAProfileToItsRepair() {
+        const Sandbox sandbox;
+        const Inputs example = exampleInputs();
+        const TestWindow window({.profiles = {example.profiles.front()}});
+        const auto add = [&](const char* button, const char* list, const std::string& path) {
+            whenDialogOpens([=](QDialog& dialog) {
+                dialog.findChild<PathList*>(list)->add({path.c_str()});
+                dialog.accept();
+            });
+            click(window.find<QPushButton>(button));
+        };
+        add("Add the code…", "Code", example.code.front());
+        add("Add a baseline…", "Baseline", example.baselines.front());
+        QVERIFY(window.explorer().analysis()->baseline);
+        answerFileDialog(sandbox.path("fixed.profdata"));
+        click(window.find<QPushButton>("Save the repaired profile…"));
+        VERIFY_CONTAINS(sandbox.must({"llvm-profdata-22", "show", "--all-functions", "fixed.profdata"}).out,
+                        "countTokens");
+    }
+
+    void everyKindOfProfileFillsTheViews_data() {
+        QTest::addColumn<QString>("profile");
+        for (const char* profile :
+             {"instr.profdata", "sample.prof", "probe.prof", "cs.prof", "memprof.profdata"})
+            QTest::newRow(profile) << profile;
+    }
+
+    void everyKindOfProfileFillsTheViews() {
+        SKIP_WITHOUT_SHARED_DATA();
+        QFETCH(QString, profile);
+        Inputs inputs = corpusInputs("boost", "old/" + profile);
+        inputs.codeOptions.include = {"*shapes*"};
+        const TestWindow window;
+        for (const Inputs& each : {inputs, Inputs{.profiles = inputs.profiles}}) {
+            window.explorer().open(each);
+            window.showView("overview");
+            QCOMPARE(window.find<Table>("Costliest losses")->model()->rowCount(), 10);
+            window.showView("values");
+            clickRow(window.find<Table>("Value sites"), 0);
+            QVERIFY(window.explorer().selection().site);
+            QVERIFY(window.find<Table>("Targets")->model()->rowCount() > 0);
+            const bool isMemory = profile.startsWith("memprof");
+            QCOMPARE(cellText(window.find<Table>("Targets"), 0, "Notes").contains("synthetic"), isMemory);
+            QCOMPARE(window.showView("allocations")->notice().isEmpty(), isMemory);
+            QCOMPARE(window.find<Table>("Stack")->model()->rowCount() > 0, isMemory);
+        }
+        QCOMPARE(window.errors(), QStringList());
+    }
+
+    void instancesOfATemplateAreToldApart() {
+        const Sandbox sandbox;
+        const TestWindow window(alone(
+            sandbox.write("samples", "main:40:1\n 2.3: 40 _Z3runI6CircleEvv:30 _Z3runI6SquareEvv:10\n")));
+        window.showView("values");
+        QCOMPARE(columnTexts(window.find<Table>("Value sites"), "Place"), QStringList{"+2.3"});
+        QCOMPARE(columnTexts(window.find<Table>("Targets"), "Target"),
+                 QStringList({"run<…> [Circle]", "run<…> [Square]"}));
     }
 
     void overviewsCommandRepairsTheProfile() {
@@ -160,8 +247,10 @@ private Q_SLOTS:
         const auto* contexts = window.find<Table>("Contexts");
         QCOMPARE(columnTexts(sites, "Bytes"), QStringList({"6.00 KiB", "512 B"}));
         QCOMPARE(columnTexts(sites, "Hint"), QStringList({"ambiguous", "not cold"}));
+        QCOMPARE(columnTexts(contexts, "Reached through"),
+                 QStringList({guidText("keep") + "+3", guidText("churn") + "+3"}));
         QCOMPARE(columnTexts(contexts, "Class"), QStringList({"cold", "not cold"}));
-        QCOMPARE(columnTexts(contexts, "Lifetime"), QStringList({"300 s", "0.01 s"}));
+        QCOMPARE(columnTexts(contexts, "Lifetime"), QStringList({"300 s", "10 ms"}));
         QCOMPARE(columnTexts(contexts, "Density"), QStringList({"0.01", "500"}));
 
         auto* plot = window.find<LifetimePlot>("Lifetime plot");
@@ -200,8 +289,7 @@ private Q_SLOTS:
 
     void aLostContextShowsItsFailingFrame() {
         const TestWindow window(exampleInputs());
-        window.showProfile(ProfileKind::MemProf);
-        window.showView("allocations");
+        click(window.showView("allocations")->findChild<QPushButton*>("Switch profile"));
         const std::vector<AllocationMatch>& contexts = window.explorer().match()->allocations;
         const auto lost =
             llvm::find_if(contexts, [](const AllocationMatch& each) { return each.failingFrame; });

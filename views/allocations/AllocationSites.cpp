@@ -138,9 +138,14 @@ std::vector<Column> allocationSiteColumns(const std::shared_ptr<const Allocation
     const auto at = [sites](std::size_t row) -> const AllocationSite& { return sites->sites[row]; };
     std::vector<Column> columns = {
         functionColumn(sites->match, [sites](std::size_t row) { return sites->first(row).function; }),
-        labelColumn(QObject::tr("Asked for by"), folded,
+        labelColumn(QObject::tr("Asked for at"), folded,
                     [sites](std::size_t row, bool fold) {
-                        return frameText(tellingFrame(sites->first(row), 0), fold);
+                        const AllocationMatch& context = sites->first(row);
+                        const FrameMatch& frame = tellingFrame(context, 0);
+                        // The first column has that name already.
+                        return frame.guid == (*sites->match)[context.function].guid
+                                   ? positionText(frame.position)
+                                   : frameText(frame, fold);
                     })
             .explained(
                 QObject::tr("The first frame outside the standard library, in the site's largest context.")),
@@ -167,10 +172,13 @@ std::vector<Column> contextColumns(const std::shared_ptr<const AllocationSites>&
         return (*sites->match)[sites->sites[site].contexts[row]];
     };
     Column caller =
-        labelColumn(QObject::tr("Reached through"), folded, [sites, site, at](std::size_t row, bool fold) {
-            const std::size_t own = sites->ownFrame[sites->sites[site].contexts[row].index()];
-            return frameText(tellingFrame(at(row), own), fold);
-        }).explained(QObject::tr("The caller at which this stack parts from the site's other stacks."));
+        labelColumn(QObject::tr("Reached through"), folded,
+                    [sites, site, at](std::size_t row, bool fold) {
+                        const std::size_t own = sites->ownFrame[sites->sites[site].contexts[row].index()];
+                        return frameText(tellingFrame(at(row), own), fold);
+                    })
+            .explained(QObject::tr(
+                "The caller at which this stack parts from the last of the site's other stacks."));
     Column lifetime = numberColumn(QObject::tr("Lifetime"), [at](std::size_t row) {
                           return meanLifetime(at(row).info);
                       }).explained(explain("lifetime"));

@@ -1,5 +1,6 @@
 #include "views/overview/Cards.h"
 
+#include "core/support/Format.h"
 #include "views/overview/NextCommand.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Glossary.h"
@@ -75,11 +76,15 @@ QWidget* nextSteps(Explorer& explorer) {
     const Analysis& analysis = *explorer.analysis();
     const Match& match = analysis.match();
     const NextCommand next = nextCommand(match, explorer.inputs(), explorer.projectPath());
+    // A failed unit or a verdict such as "wrong program" is nothing that a baseline mends.
+    const bool hasDrifted =
+        analysis.recoverer && match.program->failedUnits().empty() &&
+        llvm::all_of(analysis.diagnoses, [](const Diagnosis& each) { return each.verdict.empty(); }) &&
+        (match.weights[State::Stale] != 0 || match.weights[State::Orphan] != 0);
     QString missing;
     if (!match.program)
         missing = QObject::tr("Add the code…");
-    else if (analysis.recoverer && !analysis.baseline && next.action != "export snapshot" &&
-             (match.weights[State::Stale] != 0 || match.weights[State::Orphan] != 0))
+    else if (hasDrifted && !analysis.baseline && next.action != "export snapshot")
         missing = QObject::tr("Add a baseline…");
     if (missing.isEmpty() && next.purpose.isEmpty())
         return nullptr;
@@ -120,12 +125,13 @@ QWidget* findingCard(Explorer& explorer, const Diagnosis& diagnosis, const Match
     top->addStretch();
     if (!diagnosis.functions.empty()) {
         const std::size_t count = diagnosis.functions.size();
-        QLabel* show =
-            richLabel(rich::link("show", count == 1 ? QObject::tr("Select the function")
-                                                    : QObject::tr("Step through %1 functions").arg(count)));
-        show->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
+        auto* show = new QToolButton;
+        show->setObjectName("Functions of " + toQt(diagnosis.id));
+        show->setProperty("link", true);
+        show->setText(count == 1 ? QObject::tr("Select the function")
+                                 : QObject::tr("Step through %1 functions").arg(toQt(formatCount(count))));
         QObject::connect(
-            show, &QLabel::linkActivated, &explorer, [&explorer, functions = diagnosis.functions] {
+            show, &QToolButton::clicked, &explorer, [&explorer, functions = diagnosis.functions] {
                 const auto current = std::ranges::find(functions, explorer.selection().function);
                 explorer.select({.function = functions.end() - current > 1 ? current[1] : functions.front()});
             });
@@ -133,8 +139,8 @@ QWidget* findingCard(Explorer& explorer, const Diagnosis& diagnosis, const Match
     }
     QFrame* frame = card();
     auto* column = new QVBoxLayout(frame);
-    column->setContentsMargins(12, 8, 12, 10);
-    column->setSpacing(4);
+    column->setContentsMargins(12, 5, 8, 9);
+    column->setSpacing(3);
     column->addLayout(top);
     column->addWidget(paragraph(toQt(diagnosis.message)));
     column->addWidget(paragraph(u"→ "_qs + toQt(diagnosis.remedy), TextStyle::Muted));

@@ -70,6 +70,7 @@ public:
         worstTable_->offerEditor();
         failedTable_->hide();
         moreFindings_->setObjectName("More findings");
+        moreFindings_->setProperty("link", true);
         moreFindings_->setCheckable(true);
         moreFindings_->hide();
 

@@ -101,7 +101,8 @@ QString toolTip(const QString& title, std::initializer_list<QString> lines) {
         html = "<div><b>" + escaped(shortened(title)) + "</b></div>";
     for (const QString& line : lines)
         if (!line.isEmpty())
-            html += "<div>" + escaped(shortened(line)) + "</div>";
+            html += (html.isEmpty() ? "<div>" : "<div style='margin-top:3px'>") + escaped(shortened(line)) +
+                    "</div>";
     return html.isEmpty() ? html : "<qt>" + html + "</qt>";
 }
 

@@ -7,8 +7,8 @@
 #include "views/shell/Glossary.h"
 #include "views/shell/Text.h"
 
+#include <QHash>
 #include <QObject>
-#include <QSet>
 
 namespace pgolens {
 namespace {
@@ -35,15 +35,35 @@ QStringList marksOf(const SiteMatch& site, const Target& target, TargetFate fate
     return marks;
 }
 
-/// Whether its targets still differ once their names are folded. A template's instances do not.
-bool foldsApart(const SiteMatch& site) {
-    constexpr std::size_t mostChecked = 64;
-    QSet<QString> names;
-    return llvm::all_of(llvm::ArrayRef(site.targets).take_front(mostChecked), [&](const Target& target) {
-        const qsizetype known = names.size();
-        names.insert(targetText(target, site.role, true));
-        return target.name.empty() || names.size() > known;
-    });
+/// The first word in which `name` differs from the most similar of `others`.
+QString ownWord(const QString& name, const QStringList& others) {
+    qsizetype shared = 0;
+    for (const QString& other : others)
+        if (other != name)
+            shared = std::max<qsizetype>(shared, std::ranges::mismatch(name, other).in1 - name.begin());
+    const auto isInWord = [](QChar letter) { return letter.isLetterOrNumber() || letter == u'_'; };
+    while (shared > 0 && isInWord(name[shared - 1]))
+        --shared;
+    const auto* start = std::find_if(name.begin() + shared, name.end(), isInWord);
+    return QStringView(start, std::find_if_not(start, name.end(), isInWord)).toString();
+}
+
+/// A word for each of the first targets that tells it from those with the same folded name, as a template's
+/// instances have. Empty where there are none such.
+QStringList ownWords(const SiteMatch& site) {
+    constexpr std::size_t mostChecked = 32;
+    const auto targets = llvm::ArrayRef(site.targets).take_front(mostChecked);
+    QHash<QString, QStringList> instances;
+    for (const Target& target : targets)
+        instances[targetText(target, site.role, true)] << targetText(target, site.role, false);
+    QStringList words;
+    for (const Target& target : targets) {
+        const QStringList& alike = instances[targetText(target, site.role, true)];
+        words << (alike.size() > 1 && !target.name.empty()
+                      ? ownWord(targetText(target, site.role, false), alike)
+                      : QString());
+    }
+    return words;
 }
 
 QString explained(const QStringList& marks) {
@@ -125,11 +145,13 @@ std::vector<Column> targetColumns(const std::shared_ptr<const ValueSites>& sites
     const std::shared_ptr<const SiteMatch> site(sites, &(*sites)[row]);
     const auto marks = [site, fates = fatesOf(*site, sites->match->kind, sites->hotCount)](
                            std::size_t index) { return marksOf(*site, site->targets[index], fates[index]); };
-    const auto name = [site](std::size_t index, bool fold) {
-        return targetText(site->targets[index], site->role, fold);
+    const auto name = [site, words = ownWords(*site)](std::size_t index, bool fold) {
+        const QString text = targetText(site->targets[index], site->role, fold);
+        const QString word = fold ? words.value(static_cast<qsizetype>(index)) : QString();
+        return word.isEmpty() ? text : text + " [" + word + ']';
     };
     return {
-        labelColumn(QObject::tr("Target"), folded && foldsApart(*site), name).stretched(6),
+        labelColumn(QObject::tr("Target"), folded, name).stretched(6),
         countColumn(QObject::tr("Count"), [site](std::size_t index) { return site->targets[index].count; }),
         shareColumn(QObject::tr("Share"),
                     [site, total = recordedCount(*site)](std::size_t index) {

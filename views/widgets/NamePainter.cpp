@@ -44,14 +44,25 @@ SplitName fitName(const QString& name, const QFontMetrics& metrics, int width) {
     const int room = width - metrics.horizontalAdvance(shownOwn);
     if (room < metrics.horizontalAdvance(u'…'))
         return {{}, metrics.elidedText(shownOwn, Qt::ElideRight, width)};
-    const QString end = metrics.elidedText(scope.right(mostShaped), Qt::ElideLeft, room);
-    if (end == scope)
+    const auto fits = [&](const QString& text) {
+        return text.size() < mostShaped && metrics.horizontalAdvance(text) <= room;
+    };
+    if (fits(scope))
         return {scope, shownOwn};
-    // Whole scopes read better than the end of one, unless not even the last fits.
-    for (const qsizetype start : scopeEnds(name))
-        if (start > scope.size() - end.size() && start < scope.size())
-            return {u'…' + scope.sliced(start), shownOwn};
-    return {end, shownOwn};
+    qsizetype innermost = 0;
+    for (const qsizetype start : scopeEnds(name)) {
+        if (start == scope.size())
+            break;
+        innermost = start;
+        if (const QString rest = u'…' + scope.sliced(start); fits(rest))
+            return {rest, shownOwn};
+    }
+    // Not even the class fits whole. Its start is worth showing if that is more than a few letters.
+    constexpr qsizetype fewLetters = 5;
+    const QString start =
+        metrics.elidedText(scope.sliced(innermost).chopped(2).section(u'<', 0, 0).left(mostShaped) + u'…',
+                           Qt::ElideRight, room - metrics.horizontalAdvance("::"));
+    return {start.size() > fewLetters ? start + "::" : u"…"_qs, shownOwn};
 }
 
 void paintName(QPainter& painter, const QRect& area, const QString& name) {

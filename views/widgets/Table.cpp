@@ -54,13 +54,14 @@ Table::Table(Explorer& explorer, const QString& title, QWidget* parent)
     connect(filterBox_, &QLineEdit::textChanged, model_, &TableModel::setFilter);
     connect(model_, &TableModel::modelReset, this, &Table::showArrangement);
     connect(grid_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &Table::choose);
-    connect(grid_, &QTableView::clicked, this, [this](const QModelIndex& index) {
-        if (!model_->isOutdated() && currentRow_ != model_->rowAt(index.row()))
-            choose(index);
-    });
+    // A view may show a row of its own accord, which the user has then yet to choose.
+    connect(grid_, &QTableView::pressed, this, &Table::choose);
     connect(grid_, &QTableView::activated, this, [this](const QModelIndex& index) {
-        if (!model_->isOutdated())
-            Q_EMIT rowActivated(model_->rowAt(index.row()));
+        if (model_->isOutdated())
+            return;
+        const std::size_t row = model_->rowAt(index.row());
+        choose(index);
+        Q_EMIT rowActivated(row);
     });
     showArrangement();
 }

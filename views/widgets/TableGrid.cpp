@@ -125,7 +125,7 @@ void TableGrid::fitColumns() {
         }
     };
     // Names become readable first, then labels whole.
-    widen([&](std::size_t index) { return columns[index].stretch != 0 ? 36 * letter - widths[index] : 0; });
+    widen([&](std::size_t index) { return columns[index].stretch != 0 ? 42 * letter - widths[index] : 0; });
     widen([&](std::size_t index) { return naturalWidths_[index] - widths[index]; });
     widen([&, all = spare](std::size_t index) { return columns[index].stretch * all; });
     if (spare > 0 && !widths.empty())

@@ -46,7 +46,7 @@ std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& ma
     QPushButton* accept = addDialogButtons(dialog, QObject::tr("&Export"));
     QObject::connect(folder, &QLineEdit::textChanged, accept,
                      [accept](const QString& text) { accept->setEnabled(!text.isEmpty()); });
-    dialog.resize(560, 0);
+    dialog.resize(560, dialog.heightForWidth(560));
     if (dialog.exec() != QDialog::Accepted)
         return std::nullopt;
     request.output = QDir::current().absoluteFilePath(folder->text());

@@ -7,6 +7,8 @@
 #include <QTest>
 #include <QtWidgets>
 
+#include <random>
+
 using namespace pgolens;
 using namespace pgolens::test;
 
@@ -34,9 +36,12 @@ void drop(QWidget& target, const QStringList& paths) {
 /// A database whose compiler leaves the file "ran" behind.
 QString writeDatabase(const Sandbox& sandbox) {
     sandbox.write("main.c", "int main(void) { return 0; }\n");
-    const QString compiler = sandbox.write("clang-wrapper", "#!/bin/sh\ntouch '" + sandbox.path("ran").toUtf8() + "'\nexec clang-22 \"$@\"\n");
+    const QString compiler = sandbox.write(
+        "clang-wrapper", "#!/bin/sh\ntouch '" + sandbox.path("ran").toUtf8() + "'\nexec clang-22 \"$@\"\n");
     QFile::setPermissions(compiler, QFile::ReadOwner | QFile::ExeOwner);
-    const QJsonObject entry = {{"directory", sandbox.path()}, {"file", "main.c"}, {"arguments", QJsonArray{compiler, "-O2", "-g", "-c", "main.c"}}};
+    const QJsonObject entry = {{"directory", sandbox.path()},
+                               {"file", "main.c"},
+                               {"arguments", QJsonArray{compiler, "-O2", "-g", "-c", "main.c"}}};
     return sandbox.write("compile_commands.json", QJsonDocument(QJsonArray{entry}).toJson());
 }
 
@@ -71,7 +76,8 @@ private Q_SLOTS:
         });
         window.trigger("Open");
         QCOMPARE(window.explorer().match()->program->units().size(), 3U);
-        QCOMPARE(recentEntries().value(0).inputs.codeOptions.exclude, (std::vector<std::string>{"*main.bc", "*buffer.bc"}));
+        QCOMPARE(recentEntries().value(0).inputs.codeOptions.exclude,
+                 (std::vector<std::string>{"*main.bc", "*buffer.bc"}));
     }
 
     void droppedFilesAreToldByContent() {
@@ -106,8 +112,10 @@ private Q_SLOTS:
     void badFilesLeaveWhatIsOpen() {
         const Sandbox sandbox;
         const TestWindow window({.profiles = {sandbox.write("good", samples).toStdString()}});
-        const QStringList bad = {sandbox.path("missing"), sandbox.write("empty", ""), sandbox.write("<b>junk", "\x01\x02 junk"),
-                                 sandbox.write("cut", sandbox.read(example("old/instr.profdata")).left(300)), sandbox.write("cut.pgolens", "{")};
+        const QStringList bad = {sandbox.path("missing"), sandbox.write("empty", ""),
+                                 sandbox.write("<b>junk", "\x01\x02 junk"),
+                                 sandbox.write("cut", sandbox.read(example("old/instr.profdata")).left(300)),
+                                 sandbox.write("cut.pgolens", "{")};
         for (const QString& path : bad) {
             drop(window.window(), {path});
             VERIFY_CONTAINS(visibleText(window.find<QFrame>("banner")), path + ':');
@@ -167,9 +175,31 @@ private Q_SLOTS:
         }
     }
 
+    void filesDamagedWhileOpenAreSurvived() {
+        const Sandbox sandbox;
+        const QByteArray whole = sandbox.read(example("old/instr.profdata"));
+        const TestWindow window({.code = {example("new/ir").toStdString()},
+                                 .profiles = {sandbox.write("profile", whole).toStdString()}});
+        std::mt19937 random(3);
+        for (int round = 0; round < 12; ++round) {
+            QByteArray damaged = round % 3 == 0 ? whole.left(1 + random() % (whole.size() - 1)) : whole;
+            for (int flip = 0; flip < 4; ++flip)
+                damaged[random() % damaged.size()] ^= static_cast<char>(1 << random() % 8);
+            sandbox.write("profile", damaged);
+            window.trigger("Reload");
+            for (const char* view : {"values", "overview"})
+                window.showView(view);
+            QVERIFY(window.find<Table>("Functions")->model()->rowCount() > 0);
+        }
+        QVERIFY(!window.errors().isEmpty());
+        for (const QString& error : window.errors())
+            VERIFY_CONTAINS(error, sandbox.path("profile"));
+    }
+
     void screenshotHasTheSizeAndTheme() {
         const Sandbox sandbox;
-        const Run run = gui(sandbox, {"--example", "--view", "values", "--select", "deliver", "--theme", "dark", "--size", "1400x800", "--screenshot", "out.png"});
+        const Run run = gui(sandbox, {"--example", "--view", "values", "--select", "deliver", "--theme",
+                                      "dark", "--size", "1400x800", "--screenshot", "out.png"});
         QCOMPARE(run.err, "");
         QCOMPARE(run.status, 0);
         const QImage picture(sandbox.path("out.png"));
@@ -191,7 +221,8 @@ private Q_SLOTS:
         QFETCH(QStringList, arguments);
         QFETCH(QString, message);
         const Sandbox sandbox;
-        const Inputs inputs = {.code = {writeDatabase(sandbox).toStdString()}, .profiles = {sandbox.write("empty", "").toStdString()}};
+        const Inputs inputs = {.code = {writeDatabase(sandbox).toStdString()},
+                               .profiles = {sandbox.write("empty", "").toStdString()}};
         must(writeProject({inputs}, sandbox.stdPath("work.pgolens")));
         const Run run = gui(sandbox, arguments << "--screenshot" << "out.png");
         QCOMPARE(run.status, 2);

@@ -1,3 +1,4 @@
+#include "app/gui/MainWindow.h"
 #include "app/gui/frame/WeightBar.h"
 #include "core/support/Files.h"
 #include "tests/support/Sandbox.h"
@@ -77,18 +78,21 @@ private Q_SLOTS:
         press(window, {"Alt+Left"});
         VERIFY_CONTAINS(selectedName(window), "Redactor::apply");
         const auto* functions = window.find<Table>("Functions");
-        QCOMPARE(cellText(functions, functions->grid()->currentIndex().row(), "Function"), selectedName(window));
-        press(window, {"Alt+Right"});
+        QCOMPARE(cellText(functions, functions->grid()->currentIndex().row(), "Function"),
+                 selectedName(window));
+        QTest::mouseClick(window.window().windowHandle(), Qt::ForwardButton, {}, {100, 200});
         press(window, {"Ctrl+T"});
-        QCOMPARE(cellText(functions, functions->grid()->currentIndex().row(), "Function"), "Router::enqueue(Message const&)");
+        QCOMPARE(cellText(functions, functions->grid()->currentIndex().row(), "Function"),
+                 "Router::enqueue(Message const&)");
     }
 
     void aSiteSaysWhyItIsLost() {
         const TestWindow window(exampleInputs());
-        window.select("Redactor::apply");
+        window.select("Router::enqueue");
         const auto* sites = window.find<Table>("Sites");
         clickRow(sites, 0);
-        const SiteMatch& site = window.explorer().selectedFunction()->sites[window.explorer().selection().site.value()];
+        const SiteMatch& site =
+            window.explorer().selectedFunction()->sites[window.explorer().selection().site.value()];
         QCOMPARE(cellText(sites, 0, "Cause"), toQt(site.cause));
         VERIFY_CONTAINS(window.find<QTextBrowser>("Why")->toPlainText(), "Repair moves this weight");
         press(window, {"Ctrl+J"});
@@ -131,13 +135,16 @@ private Q_SLOTS:
     void exportsWhatTheCommandLineReads() {
         const Sandbox sandbox;
         const TestWindow window(exampleInputs());
-        for (const auto& [action, file] : {std::pair("Repaired Profile", "fixed.profdata"), std::pair("Snapshot of Today's Code", "today.pgosnap"),
-                                           std::pair("Report", "report.json")}) {
+        for (const auto& [action, file] :
+             {std::pair("Repaired Profile", "fixed.profdata"),
+              std::pair("Snapshot of Today's Code", "today.pgosnap"), std::pair("Report", "report.json")}) {
             answerFileDialog(sandbox.path(file));
             window.trigger(action);
         }
         QCOMPARE(window.errors(), QStringList());
-        QCOMPARE(sandbox.pgolens({"report", "today.pgosnap", "-p", "fixed.profdata", "--fail-under", "99.9"}).status, 0);
+        QCOMPARE(sandbox.pgolens({"report", "today.pgosnap", "-p", "fixed.profdata", "--fail-under", "99.9"})
+                     .status,
+                 0);
         QCOMPARE(QJsonDocument::fromJson(sandbox.read("report.json"))["weight"]["total"].toInteger(),
                  static_cast<qint64>(window.explorer().match()->weights.total()));
     }
@@ -146,7 +153,8 @@ private Q_SLOTS:
         const Sandbox sandbox;
         const QString profile = sandbox.write("samples", "main:10:1\n 1: 10\n");
         const TestWindow window({.profiles = {profile.toStdString()}});
-        exportInBackground(window.explorer(), profile, [profile](Job&) { return writeFile(profile.toStdString(), ""); });
+        exportInBackground(window.explorer(), profile,
+                           [profile](Job&) { return writeFile(profile.toStdString(), ""); });
         waitUntilIdle();
         VERIFY_CONTAINS(visibleText(window.find<QFrame>("banner")), "this is an input");
         QCOMPARE(sandbox.read("samples"), "main:10:1\n 1: 10\n");
@@ -155,11 +163,16 @@ private Q_SLOTS:
     void markupInANameStaysText() {
         const Sandbox sandbox;
         const QString name = "<b>x</b>&amp;<img/src=y>";
-        const TestWindow window({.profiles = {sandbox.write("<i>p", name.toUtf8() + ":10:1\n 1: 10\n").toStdString()}});
+        const TestWindow window(
+            {.profiles = {sandbox.write("<i>p", name.toUtf8() + ":10:1\n 1: 10\n").toStdString()}});
         const auto* functions = window.find<Table>("Functions");
         clickRow(functions, 0);
+        press(window, {"Ctrl+T"});
         VERIFY_CONTAINS(window.find<QTextBrowser>("Why")->toPlainText(), name);
-        VERIFY_CONTAINS(QTextDocumentFragment::fromHtml(functions->model()->index(0, 0).data(Qt::ToolTipRole).toString()).toPlainText(), name);
+        VERIFY_CONTAINS(
+            QTextDocumentFragment::fromHtml(functions->model()->index(0, 0).data(Qt::ToolTipRole).toString())
+                .toPlainText(),
+            name);
         VERIFY_CONTAINS(visibleText(window.find<View>("overview")), "<i>p");
     }
 
@@ -169,9 +182,48 @@ private Q_SLOTS:
         QSettings().setValue("editor", "cp %f \"" + sandbox.path("line-%l") + '"');
         window.select("Router::enqueue");
         press(window, {"F4"});
-        const QByteArrayList lines = Sandbox().read(sourcePath("resources/example/new/router.cpp")).split('\n');
-        const auto line = llvm::find_if(lines, [](const QByteArray& text) { return text.contains("Router::enqueue"); }) - lines.begin() + 1;
+        const QByteArrayList lines =
+            Sandbox().read(sourcePath("resources/example/new/router.cpp")).split('\n');
+        const auto line =
+            llvm::find_if(lines, [](const QByteArray& text) { return text.contains("Router::enqueue"); }) -
+            lines.begin() + 1;
         QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(sandbox.path("line-" + QString::number(line))), 60'000);
+    }
+
+    void layoutAndThemeAreRemembered() {
+        const TestWindow window(exampleInputs());
+        auto* divider = window.find<QSplitter>("workbench");
+        QSplitterHandle* handle = divider->handle(1);
+        const int before = divider->sizes().front();
+        QTest::mousePress(handle, Qt::LeftButton, {}, {0, 50});
+        QTest::mouseMove(handle, {-60, 50});
+        QTest::mouseRelease(handle, Qt::LeftButton, {}, {0, 50});
+        QCOMPARE(divider->sizes().front(), before - 60);
+        window.trigger("Dark");
+        window.trigger("Fold Template Arguments");
+        applyTheme(false);
+
+        MainWindow next;
+        next.resize(window.window().size());
+        next.show();
+        next.explorer().open(exampleInputs());
+        waitUntilIdle();
+        QVERIFY(theme().isDark);
+        QVERIFY(!next.explorer().foldsNames());
+        QCOMPARE(next.findChild<QSplitter*>("workbench")->sizes(), divider->sizes());
+    }
+
+    void tabReachesEveryControlOfTheOverview() {
+        const TestWindow window(exampleInputs());
+        QSet<QWidget*> reached;
+        for (int step = 0; step < 60; ++step) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            reached << QApplication::focusWidget();
+        }
+        for (QPushButton* button : window.window().findChildren<QPushButton*>())
+            QVERIFY2(!button->isVisible() || reached.contains(button), qPrintable(button->text()));
+        QVERIFY(reached.contains(window.find<Table>("Costliest losses")->grid()));
+        QVERIFY(reached.contains(window.find<QComboBox>("Profile")));
     }
 
     void everyViewFitsASmallScreenAndNamesItsControls() {
@@ -183,7 +235,9 @@ private Q_SLOTS:
             QCOMPARE(window.window().size(), QSize(1366, 768));
             QVERIFY2(view->minimumSizeHint().width() <= view->width(), entry.info.name);
             for (const QAbstractItemView* list : view->findChildren<QAbstractItemView*>())
-                QVERIFY2(!list->isVisible() || list->focusPolicy() == Qt::NoFocus || !list->accessibleName().isEmpty(), entry.info.name);
+                QVERIFY2(!list->isVisible() || list->focusPolicy() == Qt::NoFocus ||
+                             !list->accessibleName().isEmpty(),
+                         entry.info.name);
         }
     }
 };

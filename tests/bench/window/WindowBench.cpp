@@ -66,11 +66,24 @@ void sendKey(QWidget* widget, int key, Qt::KeyboardModifiers modifiers = {}, con
     QApplication::sendEvent(widget, &press);
 }
 
-void turnWheel(QWidget* view, int notches) {
-    QWidget* target = view->childAt(view->width() / 3, view->height() / 3);
-    const QPoint middle = target->rect().center();
-    QWheelEvent wheel(middle, target->mapToGlobal(middle), {}, {0, 120 * notches}, {}, Qt::ControlModifier, Qt::NoScrollPhase, false);
-    QApplication::sendEvent(target, &wheel);
+/// By wheel and by double click, since the views differ in which they take.
+void zoom(StallMeter& meter, QWidget* view) {
+    QWidget* target = view->childAt(view->width() / 4, view->height() / 5);
+    const QPoint point = target->mapFrom(view, QPoint(view->width() / 4, view->height() / 5));
+    const QPoint global = target->mapToGlobal(point);
+    for (const int notches : {1, 1, -1, -1})
+        meter.step([&] {
+            QWheelEvent wheel(point, global, {}, {0, 120 * notches}, {}, Qt::ControlModifier,
+                              Qt::NoScrollPhase, false);
+            QApplication::sendEvent(target, &wheel);
+        });
+    for (const QEvent::Type type : {QEvent::MouseButtonPress, QEvent::MouseButtonRelease,
+                                    QEvent::MouseButtonDblClick, QEvent::MouseButtonRelease})
+        meter.step([&] {
+            QMouseEvent click(type, point, global, Qt::LeftButton, Qt::LeftButton, {});
+            QApplication::sendEvent(target, &click);
+        });
+    meter.step([&] { sendKey(target, Qt::Key_Escape); });
 }
 
 void workTable(StallMeter& meter, Table& table) {
@@ -94,20 +107,20 @@ void workViews(StallMeter& meter, MainWindow& window, Table& table) {
         meter.step([&] { sendKey(table.grid(), Qt::Key_Down); });
         meter.print(std::string("show ") + entry.info.name);
     }
-    for (const char* name : {"heatmap", "callgraph"}) {
+    for (const char* name : {"heatmap", "callgraph", "flame"}) {
         meter.step([&] { window.explorer().showView(name); });
-        for (const int notches : {1, 1, -1, -1})
-            meter.step([&] { turnWheel(window.findChild<View*>(name), notches); });
+        zoom(meter, window.findChild<View*>(name));
     }
     meter.print("zoom");
 }
 
 void decide(StallMeter& meter, Explorer& explorer) {
-    for (const char* name : {"triage", "heatmap"}) {
+    for (const char* name : {"triage", "heatmap", "overview"}) {
         meter.step([&] { explorer.showView(name); });
         meter.step([&] {
             Decisions decisions;
-            for (const Proposal& proposal : llvm::ArrayRef(explorer.analysis()->recovery->proposals).take_front(1))
+            for (const Proposal& proposal :
+                 llvm::ArrayRef(explorer.analysis()->recovery->proposals).take_front(1))
                 decisions.repairs[proposal.key].verdict = Verdict::Rejected;
             explorer.decide("Reject", decisions);
         });
@@ -130,7 +143,8 @@ int main(int argc, char** argv) {
 
     MainWindow window;
     Explorer& explorer = window.explorer();
-    QObject::connect(&explorer, &Explorer::failed, [](const QString& message) { qWarning("%s", qPrintable(message)); });
+    QObject::connect(&explorer, &Explorer::failed,
+                     [](const QString& message) { qWarning("%s", qPrintable(message)); });
     window.resize(1920, 1080);
     StallMeter().step([&] { window.show(); });
     StallMeter meter;
