@@ -3,6 +3,7 @@
 #include "app/gui/dialogs/AnnotateDialog.h"
 #include "core/support/Format.h"
 #include "core/workspace/CodeLoader.h"
+#include "core/workspace/CompilerLimits.h"
 #include "core/workspace/ProfileFiles.h"
 #include "core/workspace/Reporting.h"
 #include "views/shell/Explorer.h"
@@ -43,19 +44,27 @@ void exportRepaired(QWidget* window, Explorer& explorer) {
         window, QObject::tr("Export Repaired Profile"), "repaired." + extension,
         QObject::tr("Binary profile (*.%1);;Text profile (*.proftext *.txt *.yaml)").arg(extension));
     const bool isText = QStringList{"proftext", "txt", "yaml"}.contains(QFileInfo(path).suffix());
+    const ProfileFormat format = isText ? ProfileFormat::Text : ProfileFormat::Binary;
     std::vector<Analysis> layers;
     for (const std::shared_ptr<const Analysis>& analysis : explorer.analyses())
         if (analysis->match().profile->path == match->profile->path)
             layers.push_back(*analysis);
-    exportInBackground(explorer, path,
-                       [path, isText, layers, decisions = explorer.decisions(),
-                        options = explorer.inputs().recoveryOptions](Job& job) {
-                           Expected<Profile> repaired = repairLayers(layers, decisions, options);
-                           if (!repaired)
-                               return repaired.takeError();
-                           return saveProfile(*repaired, path.toStdString(),
-                                              isText ? ProfileFormat::Text : ProfileFormat::Binary, job);
-                       });
+    exportInBackground(
+        explorer, path,
+        [path, format, layers, decisions = explorer.decisions(),
+         options = explorer.inputs().recoveryOptions](Job& job) -> Error {
+            for (const Analysis& layer : layers) {
+                // A failed unit's functions look deleted, and their records could go to others.
+                if (Error error = problemOf(layer.match().program->failedUnits(), "so nothing was repaired"))
+                    return error;
+                if (Error error = checkCompilerTakesRepair(layer.match(), format))
+                    return error;
+            }
+            Expected<Profile> repaired = repairLayers(layers, decisions, options);
+            if (!repaired)
+                return repaired.takeError();
+            return saveProfile(*repaired, path.toStdString(), format, job);
+        });
 }
 
 /// The stages that the open profiles need are those that their successors will need.

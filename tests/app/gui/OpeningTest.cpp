@@ -131,6 +131,11 @@ private Q_SLOTS:
         QCOMPARE(window.explorer().match()->program->units().size(), 1U);
         QCOMPARE(columnTexts(window.find<Table>("Failed units"), "Unit"), QStringList{"cut.bc"});
         VERIFY_CONTAINS(visibleText(window.find<QFrame>("banner")), "1 unit failed");
+
+        answerFileDialog(sandbox.path("fixed.profdata"));
+        window.trigger("Repaired Profile");
+        VERIFY_CONTAINS(window.errors().back(), "nothing was repaired");
+        QVERIFY(!QFile::exists(sandbox.path("fixed.profdata")));
     }
 
     void commandsAreShownBeforeTheyFirstRun() {
