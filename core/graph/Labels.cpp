@@ -3,7 +3,17 @@
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pgolens {
+
+namespace {
+
+bool startsCharacter(char byte) {
+    return (byte & 0xc0) != 0x80;
+}
+
+} // namespace
 
 std::string shortLabel(Name name, Guid guid) {
     return printable(foldedName(labelOf(name, guid)));
@@ -28,10 +38,45 @@ ScopedName splitScope(llvm::StringRef label) {
     return {label.take_front(split).str(), label.drop_front(split).str()};
 }
 
+std::string innerScope(llvm::StringRef scope, std::size_t width) {
+    std::string inner;
+    for (std::string outer = scope.str(); !outer.empty();) {
+        ScopedName parts = splitScope(llvm::StringRef(outer).drop_back(2));
+        if (!inner.empty() && parts.base.size() + 2 + inner.size() > width)
+            break;
+        inner.insert(0, parts.base + "::");
+        outer = std::move(parts.scope);
+    }
+    return elide(inner, width);
+}
+
+std::vector<std::string> wrapName(llvm::StringRef text, std::size_t width) {
+    std::vector<std::string> lines;
+    while (text.size() > width) {
+        const auto startsWord = [&](std::size_t index) {
+            const char before = text[index - 1];
+            const char here = text[index];
+            return here == '<' ||
+                   (llvm::isAlpha(here) && (before == '_' || before == ' ' || before == ':')) ||
+                   (llvm::isUpper(here) && llvm::isLower(before));
+        };
+        std::size_t end = width;
+        while (end > width / 3 && !startsWord(end))
+            --end;
+        if (end == width / 3)
+            for (end = width; end > 1 && !startsCharacter(text[end]);)
+                --end;
+        lines.push_back(text.take_front(end).str());
+        text = text.drop_front(end);
+    }
+    lines.push_back(text.str());
+    return lines;
+}
+
 std::string elide(llvm::StringRef text, std::size_t width) {
     std::vector<std::size_t> starts;
     for (std::size_t index = 0; index < text.size(); ++index)
-        if ((text[index] & 0xc0) != 0x80)
+        if (startsCharacter(text[index]))
             starts.push_back(index);
     if (starts.size() <= width)
         return text.str();
@@ -50,8 +95,14 @@ std::string longWeight(const Match& match, std::uint64_t weight) {
            formatPercent(shareOf(weight, match.weights.total())) + ")";
 }
 
+llvm::StringRef stateSymbol(State state) {
+    constexpr std::array<llvm::StringRef, 7> symbols = {"✓", "↻", "⚠", "✕", "∅", "○", "•"};
+    return symbols[static_cast<std::size_t>(state)];
+}
+
 State heaviestState(const Weights& weights, State fallback) {
-    const State heaviest = *std::ranges::max_element(weightedStates, {}, [&](State state) { return weights[state]; });
+    const State heaviest =
+        *std::ranges::max_element(weightedStates, {}, [&](State state) { return weights[state]; });
     return weights[heaviest] > 0 ? heaviest : fallback;
 }
 

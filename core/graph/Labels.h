@@ -18,6 +18,12 @@ struct ScopedName {
 };
 ScopedName splitScope(llvm::StringRef label);
 
+/// As many of the scope's innermost parts as fit in `width` characters: "vector<…>::".
+std::string innerScope(llvm::StringRef scope, std::size_t width);
+
+/// `text` in lines of at most `width` bytes, broken between the words of a name where that is possible.
+std::vector<std::string> wrapName(llvm::StringRef text, std::size_t width);
+
 /// `text` with its middle replaced by an ellipsis if it has more than `width` characters.
 std::string elide(llvm::StringRef text, std::size_t width);
 
@@ -26,8 +32,15 @@ std::string shortWeight(ProfileKind kind, std::uint64_t weight);
 /// "1,234,567 samples (12.3%)"
 std::string longWeight(const Match& match, std::uint64_t weight);
 
+/// One character that tells the state without its colour.
+llvm::StringRef stateSymbol(State state);
+
 /// The state that holds most of the weight; `fallback` if there is no weight.
 State heaviestState(const Weights& weights, State fallback);
+
+inline std::uint64_t partOf(std::uint64_t whole, double share) {
+    return share >= 1 ? whole : static_cast<std::uint64_t>(static_cast<double>(whole) * share);
+}
 
 /// Whether the compiler drops or misplaces weight in this state.
 inline bool isLoss(State state) {

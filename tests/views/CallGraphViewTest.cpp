@@ -64,7 +64,8 @@ private Q_SLOTS:
         QCOMPARE(visited.size(), 6);
         shown.select("edited");
         QCOMPARE(shown.canvas->current(), shown.node("edited"));
-        VERIFY_CONTAINS(toolTipAt(shown.canvas, shown.canvas->boxOf(shown.node("edited"))), "stale: its control flow changed");
+        VERIFY_CONTAINS(toolTipAt(shown.canvas, shown.canvas->boxOf(shown.node("edited"))),
+                        "stale: its control flow changed");
     }
 
     void focusExpandAndCollapse() {
@@ -100,7 +101,8 @@ private Q_SLOTS:
     void layoutCanBeCancelledAndTriedAgain() {
         const Shown shown(counted_);
         auto* cancel = shown.find<View>("callgraph")->findChild<QToolButton*>("Cancel layout");
-        connect(cancel->defaultAction(), &QAction::visibleChanged, cancel, &QToolButton::click, Qt::SingleShotConnection);
+        connect(cancel->defaultAction(), &QAction::visibleChanged, cancel, &QToolButton::click,
+                Qt::SingleShotConnection);
         shown.find<QSpinBox>("Nodes")->setValue(2);
         waitUntilIdle();
         QCOMPARE(shown.canvas->accessibleDescription(), "The layout was cancelled.");
@@ -126,9 +128,15 @@ private Q_SLOTS:
         QVERIFY(!lit.at(shown.node("reserve")));
     }
 
+    void markupInANameStaysText() {
+        const Shown shown({.profiles = {box_.write("odd.prof", "a&lt\"<b:1:1\n 1: 1\n").toStdString()}});
+        VERIFY_CONTAINS(toolTipAt(shown.canvas, shown.canvas->boxOf(0)), "a&lt\"<b");
+    }
+
     void coloursFollowTheSecondProfile() {
         const Shown shown(nestedSamples(box_));
-        shown.explorer().setComparison(std::make_shared<Match>(matchFiles({}, box_.write("second.prof", "main:9:1\n 1: 9\nwork:1:1\n 1: 1\n"))));
+        shown.explorer().setComparison(std::make_shared<Match>(
+            matchFiles({}, box_.write("second.prof", "main:9:1\n 1: 9\nwork:1:1\n 1: 1\n"))));
         waitUntilIdle();
         QCOMPARE(shown.diagram().nodes[shown.node("main")].details.front(), "11.0% → 90.0%");
         VERIFY_CONTAINS(shown.legend(), "colder in the second profile");

@@ -57,6 +57,20 @@ private Q_SLOTS:
         VERIFY_CONTAINS(shown.chart->accessibleDescription(), "440 samples");
     }
 
+    void aSearchCountsEachStackOnce() {
+        const Shown shown(nestedSamples(box_));
+        auto* search = shown.find<QLineEdit>("Find frames");
+        QTest::keyClicks(search, "PARSE|scan");
+        waitUntilIdle();
+        VERIFY_CONTAINS(visibleText(shown.find<View>("flame")), "Found in 74.0%");
+        press(search, Qt::Key_Return);
+        const QString first = shown.selected();
+        press(search, Qt::Key_Return);
+        QCOMPARE((QSet{first, shown.selected()}), (QSet<QString>{"parse", "scan"}));
+        press(search, Qt::Key_Escape);
+        QVERIFY(search->text().isEmpty() && shown.chart->hasFocus());
+    }
+
     void framesTooNarrowToDrawCanStillBeReached() {
         QByteArray profile;
         for (int index = 0; index < 3000; ++index)

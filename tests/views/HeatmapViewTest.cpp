@@ -107,6 +107,55 @@ private Q_SLOTS:
         QCOMPARE(shown.selected(), "main");
     }
 
+    void theSmallestTilesCanBeZoomedInto() {
+        QByteArray profile = "large:900000:1\n 1: 900000\n";
+        for (int index = 0; index < 50; ++index)
+            profile += "f" + QByteArray::number(index) + "&lt<b:1:1\n 1: 1\n";
+        const Shown shown({.profiles = {box_.write("tail.prof", profile).toStdString()}}, "treemap");
+        doubleClick(shown.treemap, shown.tile("large"));
+        QVERIFY(shown.tile("f7&lt<b").isEmpty());
+        press(shown.treemap, Qt::Key_Right);
+        VERIFY_CONTAINS(shown.treemap->accessibleDescription(), "50 more");
+        press(shown.treemap, Qt::Key_Return);
+        VERIFY_CONTAINS(toolTipAt(shown.treemap, shown.tile("f7&lt<b")), "f7&lt<b");
+        shown.select("large");
+        QVERIFY(!shown.tile("large").isEmpty());
+    }
+
+    void sourceIsColouredByTheSecondProfile() {
+        const Shown shown(
+            {.code = counted_.code,
+             .profiles = {box_.write("first.prof", "leaf:100:1\n 1: 90\n 2: 10\n").toStdString()}},
+            "source");
+        shown.explorer().setComparison(std::make_shared<Match>(
+            matchFiles({box_.path("ir")}, box_.write("second.prof", "leaf:10:1\n 1: 6\n 2: 4\n"))));
+        shown.select("leaf");
+        QCOMPARE(shown.source->row(5).change, 1.0);
+        VERIFY_CONTAINS(shown.source->row(4).description, "90.0% → 60.0%");
+        click(shown.find<View>("heatmap")->findChild<QCheckBox*>("difference"), QRectF(4, 4, 8, 12));
+        QVERIFY(!shown.source->row(5).change);
+    }
+
+    void findWalksThroughTheMatches() {
+        const Shown shown(counted_, "source");
+        shown.select("leaf");
+        click(shown.source->viewport(), shown.source->rectOf(4));
+        shown.source->setFocus();
+        QTest::keyClick(shown.source, Qt::Key_F, Qt::ControlModifier);
+        auto* search = shown.find<QLineEdit>("Find: Source");
+        QVERIFY(search->hasFocus());
+        search->setText("leaf.x");
+        waitUntilIdle();
+        QCOMPARE(shown.selected(), "middle");
+        press(search, Qt::Key_Return);
+        QCOMPARE(shown.selected(), "edited");
+        search->setText("absent(");
+        waitUntilIdle();
+        QCOMPARE(search->accessibleDescription(), "Not found");
+        press(search, Qt::Key_Escape);
+        QVERIFY(!search->isVisible());
+    }
+
     void movedSourcesAreFoundUnderARoot() {
         const Sandbox box;
         const Inputs inputs = countedProgram(box);

@@ -13,8 +13,8 @@ namespace pgolens {
 namespace {
 
 constexpr double margin = 14;
-constexpr double leastLegibleScale = 0.78;
-constexpr double readingScale = 0.92;
+constexpr double leastLegibleScale = 0.74;
+constexpr double readingScale = 0.88;
 constexpr double largestFittingScale = 1.15;
 constexpr double largestScale = 4;
 
@@ -73,7 +73,8 @@ double DiagramCanvas::fittingScale() const {
 
 void DiagramCanvas::frame() {
     scale_ = fittingScale() >= leastLegibleScale ? fittingScale() : readingScale;
-    moveTo(picture_->boxes.empty() ? QPointF() : picture_->boxes[current_.value_or(0)].center());
+    moveTo(picture_->boxes.empty() ? QPointF()
+                                   : picture_->boxes[current_.value_or(picture_->diagram.landmark)].center());
     isFramed_ = true;
 }
 
@@ -142,11 +143,13 @@ void DiagramCanvas::paintEvent(QPaintEvent* /*event*/) {
         return;
     }
     painter.setRenderHint(QPainter::Antialiasing);
+    // Beneath the picture, so that it hides no arrowhead.
+    if (current_)
+        drawCursor(painter, boxOf(*current_).adjusted(-3.5, -3.5, 3.5, 3.5), hasFocus(), 6 * scale_ + 3);
     painter.setTransform(transform());
     drawPicture(painter, *picture_, transform().inverted().mapRect(QRectF(rect())), spotlight_, current_);
     painter.resetTransform();
-    if (current_)
-        drawCursor(painter, boxOf(*current_).adjusted(-4, -4, 4, 4), hasFocus(), 6 * scale_ + 3);
+
     if (!inset().isEmpty())
         drawInset(painter);
 }

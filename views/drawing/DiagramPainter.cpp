@@ -47,7 +47,8 @@ QRectF drawShape(QPainter& painter, const DiagramNode& node, const QRectF& box) 
 
 void drawText(QPainter& painter, const DiagramNode& node, const QRectF& area) {
     constexpr double lineHeight = 13.5;
-    const std::size_t lines = 1 + node.details.size() + (node.heading.empty() ? 0 : 1);
+    const std::vector<std::string> title = node.titleLines();
+    const std::size_t lines = title.size() + node.details.size() + (node.heading.empty() ? 0 : 1);
     QRectF line(area.left() + 3, area.center().y() - lineHeight * static_cast<double>(lines) / 2,
                 area.width() - 6, lineHeight);
     const auto write = [&](const std::string& text, bool isTitle) {
@@ -58,7 +59,8 @@ void drawText(QPainter& painter, const DiagramNode& node, const QRectF& area) {
     };
     if (!node.heading.empty())
         write(node.heading, false);
-    write(node.title, true);
+    for (const std::string& part : title)
+        write(part, true);
     for (const std::string& detail : node.details)
         write(detail, false);
 }
@@ -136,8 +138,11 @@ void drawPicture(QPainter& painter, const Picture& picture, const QRectF& visibl
 void drawOutline(QPainter& painter, const Picture& picture) {
     for (const Picture::Route& route : picture.routes)
         painter.strokePath(route.path, QPen(theme().border, 0));
-    for (const auto& [node, box] : llvm::zip(picture.diagram.nodes, picture.boxes))
-        painter.fillRect(box, theme().color(mix(node.fill, node.border, 0.6)));
+    for (const auto& [node, box] : llvm::zip(picture.diagram.nodes, picture.boxes)) {
+        painter.setPen(QPen(theme().color(mix(node.fill, node.border, 0.5)), 0));
+        painter.setBrush(theme().color(node.fill));
+        painter.drawRect(box);
+    }
 }
 
 } // namespace pgolens

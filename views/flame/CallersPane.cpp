@@ -68,8 +68,7 @@ void CallersPane::showCalls(Table* table, bool callers) {
         {nameColumn(tr("Function"), symbol).withState([edge](std::size_t row) { return edge(row).state; }),
          textColumn(tr("Call"), [edge](std::size_t row) { return toQt(callKindName(edge(row).kind)); }),
          weightColumn(tr("Count"), ProfileKind::Instr, [edge](std::size_t row) { return edge(row).count; })
-             .explained(tr(
-                 "Calls, samples at the call, or allocations. It is 0 where the caller's counts are lost.")),
+             .explained(tr("Calls, samples at the call, or allocations. It is 0 where that is not known.")),
          shareColumn(tr("Weight"),
                      [edge, total](std::size_t row) { return shareOf(edge(row).weight, total); })
              .explained(graph_->match->kind == ProfileKind::MemProf

@@ -142,6 +142,8 @@ QString FlameChart::describe(ContextId frame) const {
                          toQt(longWeight(*match_, node.total))};
     if (node.lost > 0)
         lines.back() += tr(", of which %1 is lost").arg(toQt(formatPercent(shareOf(node.lost, node.total))));
+    if (node.recovered > 0)
+        lines.back() += tr("; repair wins back %1").arg(percentText(node.recovered, node.total));
     if (node.isInlined)
         lines << tr("Inlined into its caller");
     if (node.state != State::Unknown)
@@ -166,8 +168,11 @@ void FlameChart::drawBar(QPainter& painter, const Bar& bar) const {
     painter.setPen(isSelected && bar.width > 4 ? QPen(theme().text, 1) : QPen(Qt::NoPen));
     painter.setBrush(theme().color(wash(stateShade(node.state), isAbove ? 0.15 : strength)));
     painter.drawRoundedRect(isSelected ? area.adjusted(0.5, 0.5, -0.5, -0.5) : area, 2, 2);
-    painter.fillRect(QRectF(area.left(), area.bottom() - 2, area.width() * shareOf(node.lost, node.total), 2),
-                     theme().state(State::Stale));
+    for (const auto& [weight, state] :
+         {std::pair(node.lost, State::Recovered), {node.lost - node.recovered, State::Stale}})
+        painter.fillRect(
+            QRectF(area.left(), area.bottom() - 2, area.width() * shareOf(weight, node.total), 2),
+            theme().state(state));
     if (textArea.width() < 20)
         return;
 
@@ -220,13 +225,17 @@ void FlameChart::moveTo(ContextId frame) {
     // A frame that is too narrow to draw gets room.
     if (barOf(frame).isEmpty())
         zoomTo(frame);
-    const QRectF area = barOf(frame);
-    const double above = std::min(0.0, area.top());
-    const double below = std::max(0.0, area.bottom() - viewport()->height());
-    verticalScrollBar()->setValue(verticalScrollBar()->value() + int(above + below));
+    scrollToCurrent();
     announce(this, describe(frame));
     viewport()->update();
     Q_EMIT frameChosen(frame);
+}
+
+void FlameChart::scrollToCurrent() {
+    const QRectF area = barOf(current_);
+    const double above = std::min(0.0, area.top());
+    const double below = std::max(0.0, area.bottom() - viewport()->height());
+    verticalScrollBar()->setValue(verticalScrollBar()->value() + int(above + below));
 }
 
 /// The next frame in the current one's row, or else its next sibling.

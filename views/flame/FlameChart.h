@@ -24,6 +24,7 @@ public:
     void setSelected(FunctionId function);
 
     ContextId current() const { return current_; }
+    void scrollToCurrent();
     ContextId zoomed() const { return zoomed_; }
     /// Gives the frame the whole width.
     void zoomTo(ContextId frame);

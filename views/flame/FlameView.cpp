@@ -41,7 +41,7 @@ public:
             tr("An instrumentation profile holds no stacks, so it has no flame graph; sample and MemProf "
                "profiles do. The selected function's callers and callees are below."));
         QWidget* parts =
-            splitter("flame parts", Qt::Vertical, {{graphPart_, 2}, {new CallersPane(explorer), 1}});
+            splitter("flame parts", Qt::Vertical, {{graphPart_, 5}, {new CallersPane(explorer), 2}});
         fill(body(), column({noStacks_, parts}, parts));
 
         connect(search_, &QLineEdit::textChanged, this, &FlameView::find);
@@ -70,10 +70,12 @@ protected:
             chart_->setTree(nullptr, nullptr, false);
         if (changes & (Change::Profile | Change::Names))
             find();
-        if (changes & Change::Match)
+        if (changes & Change::Match) {
             rebuild(true);
-        else if (changes & Change::Selection)
+        } else if (changes & Change::Selection) {
             chart_->setSelected(explorer().selection().function);
+            chart_->scrollToCurrent();
+        }
     }
 
 private:
@@ -120,11 +122,15 @@ private:
         for (const State state : weightedStates)
             if (match.weights[state] > 0)
                 entries.push_back(LegendEntry::state(state));
-        const auto underline = [](QPainter& painter, const QRectF& area) {
-            painter.fillRect(area.adjusted(0, area.height() - 3, 0, -1), theme().state(State::Stale));
+        const auto underline = [](State state) {
+            return [state](QPainter& painter, const QRectF& area) {
+                painter.fillRect(area.adjusted(0, area.height() - 3, 0, -1), theme().state(state));
+            };
         };
-        if (match.weights.lost() > 0)
-            entries.push_back({tr("share lost"), underline, 16});
+        if (match.weights.lost() > match.weights[State::Recovered])
+            entries.push_back({tr("share lost"), underline(State::Stale), 16});
+        if (match.weights[State::Recovered] > 0)
+            entries.push_back({tr("won back"), underline(State::Recovered), 16});
         entries.push_back(
             {tr("Width is %1; inlined frames are in italics.").arg(toQt(weightUnit(match.kind)))});
         if (isSampleKind(match.kind) && !match.profile->sample->isContextSensitive)

@@ -106,8 +106,9 @@ int CodeView::rowAt(int y) const {
     return row < rowCount_ ? row : -1;
 }
 
-void CodeView::scrollTo(int row) {
-    verticalScrollBar()->setValue(row - 1);
+void CodeView::openAt(int start, int hottest) {
+    verticalScrollBar()->setValue(hottest - start + 3 < visibleRows() ? start - 1
+                                                                      : hottest - visibleRows() / 3);
 }
 
 void CodeView::setCurrent(int row) {
@@ -148,13 +149,13 @@ void CodeView::drawGutter(QPainter& painter, const CodeRow& row, QRect& area) co
     painter.setPen(row.isForeign || !row.heat ? theme().mutedText : theme().text);
     painter.drawText(count.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter, row.count);
 
-    const QRect mark = take(metrics.height() + 3);
+    const QRect mark = take(metrics.height() + 7);
     if (isLoss(row.state) || row.state == State::Matched)
         painter.fillRect(QRect(mark.topLeft(), QSize(3, mark.height())),
                          blend(theme().state(row.state), theme().surface, row.isForeign ? 0.6 : 0));
     if (isLoss(row.state) && !row.count.isEmpty()) {
         painter.setPen(theme().state(row.state));
-        painter.drawText(mark.adjusted(4, 0, 0, 0), Qt::AlignCenter, stateGlyph(row.state));
+        painter.drawText(mark.adjusted(4, 0, -3, 0), Qt::AlignCenter, stateGlyph(row.state));
     }
 
     const QRect number = take(numberWidth_ + 10);

@@ -53,8 +53,8 @@ public:
     int current() const { return current_; }
     /// Brings it into view, without a signal.
     void setCurrent(int row);
-    /// Scrolls so that `row` is near the top.
-    void scrollTo(int row);
+    /// Shows the start of a function, or its hottest row if that is not on the same page.
+    void openAt(int start, int hottest);
     int visibleRows() const;
     /// In the viewport.
     QRect rectOf(int row) const;

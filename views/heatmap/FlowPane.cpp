@@ -79,7 +79,9 @@ void FlowPane::redraw() {
                 match_ = match;
                 blocks_ = flow.blocks;
                 pane_->canvas()->setPicture(std::move(picture), placeOf(wanted), keepPlace);
-                std::vector<LegendEntry> key = {heatScale(tr("cold"), tr("hot"))};
+                std::vector<LegendEntry> key;
+                if (flow.hasCounts)
+                    key.push_back(heatScale(tr("cold"), tr("hot")));
                 for (const State state : flow.states)
                     key.push_back(LegendEntry::border(state));
                 pane_->setKey(std::move(key));

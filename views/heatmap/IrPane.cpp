@@ -107,7 +107,12 @@ void IrPane::loadFunction() {
                            [rows = shown_](int index) { return rows->rowAt(index); });
             if (!isSame) {
                 code_->setCurrent(-1);
-                code_->scrollTo(0);
+                const auto hottest = llvm::find_if(shown_->listing.lines, [&](const IrLine& line) {
+                    return line.block && shown_->listing.blocks[*line.block].count == shown_->highest;
+                });
+                code_->openAt(0, hottest == shown_->listing.lines.end()
+                                     ? 0
+                                     : int(hottest - shown_->listing.lines.begin()));
             }
             followSelection();
         });

@@ -11,13 +11,31 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QStylePainter>
 #include <QToolButton>
 
 namespace pgolens {
+namespace {
+
+class ElidingComboBox : public QComboBox {
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QStylePainter painter(this);
+        QStyleOptionComboBox option;
+        initStyleOption(&option);
+        const QRect field =
+            style()->subControlRect(QStyle::CC_ComboBox, &option, QStyle::SC_ComboBoxEditField, this);
+        option.currentText = fontMetrics().elidedText(option.currentText, Qt::ElideRight, field.width() - 4);
+        painter.drawComplexControl(QStyle::CC_ComboBox, option);
+        painter.drawControl(QStyle::CE_ComboBoxLabel, option);
+    }
+};
+
+} // namespace
 
 SourcePane::SourcePane(Explorer& explorer, const DifferenceSwitch* difference)
     : View(explorer), difference_(difference), code_(new CodeView(tr("Source"), Language::Source)),
-      excerpts_(new QComboBox), bannerText_(paragraph()), strays_(new Table(explorer, tr("Lands nowhere"))) {
+      excerpts_(new ElidingComboBox), bannerText_(paragraph()),
+      strays_(new Table(explorer, tr("Lands nowhere"))) {
     QHBoxLayout* row = controlRow();
     excerpts_->setObjectName("excerpts");
     excerpts_->setAccessibleName(tr("The function, and the code that is inlined into it"));
@@ -126,9 +144,9 @@ void SourcePane::showExcerpts() {
         const QString name = displayName(excerpt.function, excerpt.guid, explorer().foldsNames()).left(200);
         const QString place = positionText({excerpt.start.file, excerpt.start.line});
         const std::size_t inlinees = source_->heat.excerpts.size() - 1;
-        QString text = (index == 0 ? "" : "↳ ") + (place.isEmpty() ? name : place + "  " + name);
+        QString text = (index == 0 ? "" : "↳ ") + (place.isEmpty() ? name : name + "  ·  " + place);
         if (index == 0 && inlinees > 0)
-            text += tr("  (%1 inlined)").arg(inlinees);
+            text += tr("  ·  %1 inlined").arg(inlinees);
         excerpts_->addItem(text);
     }
 }
@@ -169,12 +187,10 @@ void SourcePane::followSelection() {
     if (selection.line != 0 || selection.site)
         return code_->setCurrent(row);
 
-    // A long function opens at its hottest line, which could be thousands below its start.
     code_->setCurrent(-1);
     const std::vector<std::uint32_t> hottest = source_->hottestLines();
     const auto own = std::ranges::find_if(hottest, [&](std::uint32_t line) { return line >= position.line; });
-    const bool isFar = own != hottest.end() && int(*own) - row >= code_->visibleRows();
-    code_->scrollTo(isFar ? int(*own) - code_->visibleRows() / 3 : row);
+    code_->openAt(row, own == hottest.end() ? row : int(*own) - 1);
 }
 
 void SourcePane::chooseLine(std::uint32_t line) {

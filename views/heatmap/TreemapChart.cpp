@@ -22,6 +22,18 @@ QRectF rectOf(const Tile& tile) {
             QPointF(std::round(area.x + area.width) - 1, std::round(area.y + area.height) - 1)};
 }
 
+/// The last of `most` lines holds all that remains.
+QStringList wrapped(const QString& name, const QFontMetrics& metrics, double width, int most) {
+    const int whole = metrics.horizontalAdvance(name);
+    if (whole <= width)
+        return {name};
+    QStringList lines =
+        toQtList(wrapName(name.toStdString(), std::max(4, int(0.92 * width * name.size() / whole))));
+    if (lines.size() > most)
+        lines = lines.first(most - 1) << lines.sliced(most - 1).join(QString());
+    return lines;
+}
+
 } // namespace
 
 TreemapChart::TreemapChart() {
@@ -202,42 +214,51 @@ QString TreemapChart::describe(const Tile& tile) const {
 
 void TreemapChart::drawTile(QPainter& painter, const Tile& tile) const {
     const QRectF area = rectOf(tile);
-    const QColor fill = tile.isOpen ? blend(theme().window, theme().border, 0.55) : fillOf(tile);
-    painter.fillRect(area, fill);
-    if (tile.rest > 0)
-        painter.fillRect(area, QBrush(blend(fill, theme().surface, 0.6), Qt::BDiagPattern));
-    if (tile.isOpen)
+    if (tile.hasHeader) {
+        const QColor fill = blend(theme().window, theme().border, 0.55);
+        painter.fillRect(area, fill);
         painter.fillRect(area.adjusted(2, headerHeight(), -2, -2), theme().surface);
-    const int lineHeight = fontMetrics().height();
-    if (area.width() < 34 || area.height() < lineHeight + 2)
-        return;
+        drawLabel(painter, tile, area.adjusted(4, 2, -4, headerHeight() - area.height()), fill);
+    } else if (!tile.isOpen) {
+        const QColor fill = fillOf(tile);
+        painter.fillRect(area, fill);
+        if (tile.rest > 0)
+            painter.fillRect(area, QBrush(blend(fill, theme().surface, 0.6), Qt::BDiagPattern));
+        drawLabel(painter, tile, area.adjusted(4, 2, -2, -1), fill);
+    }
+}
 
+void TreemapChart::drawLabel(QPainter& painter, const Tile& tile, const QRectF& area,
+                             const QColor& fill) const {
+    constexpr int leastWidth = 36;
+    const int lineHeight = fontMetrics().height();
+    const int rows = int(area.height()) / lineHeight;
+    if (area.width() < leastWidth || rows == 0)
+        return;
     const bool isFunction = tile.rest == 0 && data_->tree[tile.node].function;
     QFont font = this->font();
     font.setBold(!isFunction && tile.rest == 0);
     painter.setFont(font);
-    painter.setPen(tile.isOpen ? theme().text : textOn(fill));
-    QRectF line(area.left() + 4, area.top() + 2, area.width() - 8, lineHeight);
-    const QString name = tile.rest > 0 ? tr("%1 more").arg(toQt(formatCount(tile.rest))) : nameOf(tile.node);
-    const int nameWidth = painter.fontMetrics().horizontalAdvance(name);
-    QString shown = name;
-    if (isFunction && foldsNames_ && nameWidth > line.width()) {
-        const ScopedName parts = splitScope(name.toStdString());
-        shown = toQt(parts.base);
-        if (!parts.scope.empty() && area.height() >= 3 * lineHeight + 4) {
-            drawFitted(painter, line, toQt(parts.scope), Qt::AlignLeft, Qt::ElideLeft);
-            line.translate(0, lineHeight);
-        }
+    const auto widthOf = [&](const QString& text) { return painter.fontMetrics().horizontalAdvance(text); };
+
+    // Where room is short, scopes and leading folders go first.
+    QString name = tile.rest > 0 ? tr("%1 more").arg(toQt(formatCount(tile.rest))) : nameOf(tile.node);
+    if (widthOf(name) > area.width() && (foldsNames_ || !isFunction))
+        name = isFunction ? toQt(splitScope(name.toStdString()).base) : name.section('/', -1);
+    const QStringList lines = wrapped(name, painter.fontMetrics(), area.width(), std::clamp(rows - 1, 1, 4));
+    QRectF line(area.topLeft(), QSizeF(area.width(), lineHeight));
+    painter.setPen(textOn(fill));
+    for (const QString& text : lines) {
+        drawFitted(painter, line, text);
+        tile.hasHeader ? line.setLeft(line.left() + widthOf(text) + 10) : line.translate(0, lineHeight);
     }
-    drawFitted(painter, line, shown, Qt::AlignLeft, isFunction ? Qt::ElideRight : Qt::ElideLeft);
 
     painter.setFont(this->font());
-    painter.setPen(blend(painter.pen().color(), fill, 0.18));
-    tile.isOpen ? line.setLeft(line.left() + nameWidth + 10) : line.translate(0, lineHeight);
+    painter.setPen(blend(textOn(fill), fill, 0.18));
     // A figure is shown whole or not at all.
     for (const QString& figure : {figureOf(tile), figureOf(tile).section("  ", 0, 0)})
-        if (line.bottom() <= area.bottom() && fontMetrics().horizontalAdvance(figure) <= line.width())
-            return drawFitted(painter, line.adjusted(0, 0, 2, 0), figure);
+        if (line.bottom() <= area.bottom() && widthOf(figure) < line.width())
+            return drawFitted(painter, line, figure);
 }
 
 void TreemapChart::paintEvent(QPaintEvent* /*event*/) {

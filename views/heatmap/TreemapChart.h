@@ -62,6 +62,7 @@ private:
     QString figureOf(const Tile& tile) const;
     QString describe(const Tile& tile) const;
     void drawTile(QPainter& painter, const Tile& tile) const;
+    void drawLabel(QPainter& painter, const Tile& tile, const QRectF& area, const QColor& fill) const;
 
     std::shared_ptr<const TreemapData> data_;
     std::vector<Tile> tiles_;

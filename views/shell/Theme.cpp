@@ -1,5 +1,7 @@
 #include "views/shell/Theme.h"
 
+#include "core/graph/Labels.h"
+
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
@@ -115,8 +117,7 @@ void applyTheme(bool isDark) {
 }
 
 QString stateGlyph(State state) {
-    constexpr std::array<char16_t, 7> glyphs = {u'✓', u'↻', u'⚠', u'✕', u'∅', u'○', u'•'};
-    return QChar(glyphs[static_cast<std::size_t>(state)]);
+    return QString::fromStdString(stateSymbol(state).str());
 }
 
 QColor textOn(const QColor& fill) {

@@ -9,10 +9,12 @@
 namespace pgolens {
 namespace {
 
-constexpr std::size_t nameWidth = 28;
+/// In characters.
+constexpr std::size_t headingWidth = 22;
+constexpr std::size_t titleWidth = 48;
 
 std::string stateText(const CallNode& node) {
-    const std::string state = stateName(node.state).str();
+    const std::string state = (stateSymbol(node.state) + " " + stateName(node.state)).str();
     return node.lost == 0 || node.lost == node.own
                ? state
                : state + ", " + formatPercent(shareOf(node.lost, node.own)) + " lost";
@@ -41,9 +43,12 @@ DiagramNode allocationNode(const Match& match, const CallNode& node) {
             : llvm::formatv("line +{0}", position.lineOffset).str();
     DiagramNode drawn;
     drawn.shape = NodeShape::Cylinder;
-    drawn.heading = elide(shortLabel(node.name, node.guid), nameWidth);
+    drawn.heading = position.line > 0
+                        ? elide(place, headingWidth)
+                        : elide(splitScope(shortLabel(node.name, node.guid)).base, headingWidth);
     drawn.title = formatBytes(node.own) + " · " + coldness(frame);
-    drawn.details = {formatShortCount(frame.count) + " × · lives " + meanLifetime(frame)};
+    drawn.details = {formatShortCount(frame.count) + (frame.count == 1 ? " allocation" : " allocations"),
+                     "lifetime " + meanLifetime(frame)};
     if (node.lost > 0)
         drawn.details.push_back(stateText(node));
     drawn.tooltip =
@@ -57,8 +62,8 @@ DiagramNode allocationNode(const Match& match, const CallNode& node) {
 DiagramNode functionNode(const Match& match, const CallNode& node) {
     const ScopedName name = splitScope(shortLabel(node.name, node.guid));
     DiagramNode drawn;
-    drawn.heading = elide(name.scope, nameWidth);
-    drawn.title = elide(name.base, nameWidth);
+    drawn.heading = innerScope(name.scope, headingWidth);
+    drawn.title = elide(name.base, titleWidth);
     drawn.tooltip = longLabel(node.name, node.guid);
     if (node.inclusive > 0) {
         const auto percent = [&](std::uint64_t weight) {
@@ -121,7 +126,8 @@ DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_
     if (isLoss(edge.state)) {
         drawn.color = stateShade(edge.state);
         drawn.width += 0.8;
-        drawn.label += (drawn.label.empty() ? "" : " ") + stateName(edge.state).str();
+        drawn.label.insert(0, stateSymbol(edge.state).str() + (drawn.label.empty() ? "" : " "));
+        drawn.tooltip += "\n" + (stateSymbol(edge.state) + " " + stateName(edge.state)).str();
     }
     return drawn;
 }
@@ -164,6 +170,12 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
         differences.empty()
             ? "Colour is the state; a deeper fill is more own weight, a wider edge more weight below it."
             : "Orange functions are hotter in the second profile, and blue ones colder."};
+    std::string states;
+    for (const State state : weightedStates)
+        if (isLoss(state) && match.weights[state] > 0)
+            states += (" " + stateSymbol(state) + " " + stateName(state)).str();
+    if (!states.empty())
+        diagram.key.push_back("Marks on functions and calls:" + states);
     if (match.kind == ProfileKind::MemProf)
         diagram.key.emplace_back("Cylinder: an allocation, with its bytes, count and mean lifetime.");
 
@@ -180,6 +192,8 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
         if (!differences.empty())
             showDifference(drawn, node.function && !node.allocation ? differences[node.function.index()]
                                                                     : Difference());
+        if (node.own == heaviestNode)
+            diagram.landmark = diagram.nodes.size();
         places[id.index()] = diagram.nodes.size();
         diagram.nodes.push_back(std::move(drawn));
     }

@@ -15,10 +15,6 @@ void addTo(std::uint64_t& sum, std::uint64_t amount) {
     sum = llvm::SaturatingAdd(sum, amount);
 }
 
-std::uint64_t partOf(std::uint64_t whole, double share) {
-    return share >= 1 ? whole : static_cast<std::uint64_t>(static_cast<double>(whole) * share);
-}
-
 class Builder {
 public:
     explicit Builder(std::shared_ptr<const Match> match) : match_(*match), index_(*match) {
@@ -39,11 +35,16 @@ public:
                 if (match_.kind == ProfileKind::Instr && function->code)
                     addInlinedCode(NodeId(index), *function);
             }
+            if (isSampleKind(match_.kind))
+                addUnsampledCalls();
             shareOutWeight();
         }
         for (auto [edge, states] : llvm::zip(graph_.edges, edgeStates_))
             edge.state = heaviestState(states, edge.state);
         graph_.shape = shapeBy(&CallEdge::weight);
+        std::uint32_t order = graph_.nodes.size();
+        for (const std::uint32_t index : graph_.shape.postOrder())
+            graph_.nodes[index].order = --order;
         return std::move(graph_);
     }
 
@@ -115,6 +116,32 @@ private:
                         inlinee.count);
     }
 
+    /// Sampling misses rare calls, such as those from `main`. A function that ran, and that the code calls
+    /// from
+    /// one function alone, was called from there.
+    void addUnsampledCalls() {
+        std::vector<bool> isCalled(match_.functions.size());
+        for (const CallEdge& edge : graph_.edges)
+            if (edge.from != edge.to && edge.to.index() < isCalled.size())
+                isCalled[edge.to.index()] = true;
+        // None where there are several.
+        llvm::DenseMap<std::uint32_t, NodeId> onlyCallers;
+        for (const auto& [index, function] : llvm::enumerate(match_.functions))
+            for (const Site& site :
+                 function->code ? llvm::ArrayRef(function->code->sites) : llvm::ArrayRef<Site>())
+                if (const FunctionId callee = index_.find(site.callee.guid());
+                    callee && !isCalled[callee.index()] && callee.index() != index) {
+                    NodeId& caller = onlyCallers.try_emplace(callee.index(), index).first->second;
+                    caller = caller == NodeId(index) ? caller : NodeId();
+                }
+        for (std::uint32_t index = 0; index < isCalled.size(); ++index)
+            for (std::uint32_t callee = index; graph_.nodes[index].own > 0 && onlyCallers.lookup(callee);) {
+                const NodeId caller = std::exchange(onlyCallers[callee], {});
+                addCall({caller, NodeId(callee), CallKind::Direct, State::Unprofiled}, 0);
+                callee = caller.index();
+            }
+    }
+
     Digraph shapeBy(std::uint64_t CallEdge::* weight) const {
         std::vector<Arc> arcs;
         arcs.reserve(graph_.edges.size());
@@ -127,11 +154,14 @@ private:
     /// do not explain.
     std::vector<double> callsOver(const CallNode& callee, llvm::ArrayRef<std::uint32_t> edges) const {
         std::uint64_t explained = 0;
-        std::uint64_t uncountedWeight = 0;
+        double uncountedWeight = 0;
+        const auto claimOf = [&](const CallEdge& edge) {
+            return static_cast<double>(graph_[edge.from].own) + 1;
+        };
         for (const std::uint32_t number : edges) {
             const CallEdge& edge = graph_.edges[number];
             addTo(explained, carriesWeight(edge) ? edge.count : 0);
-            addTo(uncountedWeight, edge.count == 0 ? graph_[edge.from].own : 0);
+            uncountedWeight += edge.count == 0 ? claimOf(edge) : 0;
         }
         const std::uint64_t entries = callee.function ? match_[callee.function].entryCount : 0;
         const double unexplained = entries > explained ? entries - explained : explained == 0;
@@ -139,8 +169,8 @@ private:
         for (const std::uint32_t number : edges) {
             const CallEdge& edge = graph_.edges[number];
             calls.push_back(!carriesWeight(edge) ? 0
-                            : edge.count > 0 ? edge.count
-                                             : unexplained * shareOf(graph_[edge.from].own, uncountedWeight));
+                            : edge.count > 0     ? edge.count
+                                                 : unexplained * claimOf(edge) / uncountedWeight);
         }
         return calls;
     }

@@ -39,6 +39,8 @@ struct CallNode {
     std::uint64_t inclusive = 0;
     /// Null for a function.
     std::shared_ptr<const AllocationFrame> allocation;
+    /// Callers have lower numbers than their callees, but for the calls that close cycles.
+    std::uint32_t order = 0;
 };
 
 /// All calls of one kind from one function to another.
@@ -47,7 +49,8 @@ struct CallEdge {
     NodeId to;
     CallKind kind = CallKind::Direct;
     State state = State::Unknown;
-    /// Calls, samples at the call, or allocations. 0 where the caller's counts are lost.
+    /// Calls, samples at the call, or allocations. 0 where the caller's counts are lost, or no sample caught
+    /// it.
     std::uint64_t count = 0;
     /// The part of the callee's inclusive weight that comes through it.
     std::uint64_t weight = 0;

@@ -68,9 +68,8 @@ private:
         // Losses are known for the function as a whole, so each instance gets its share.
         const FunctionId function = stack_.back().function;
         const Weights weights = function ? match_[function].weights : Weights();
-        const double lostShare = shareOf(weights.lost(), weights.total());
-        addStack(own,
-                 lostShare >= 1 ? own : static_cast<std::uint64_t>(static_cast<double>(own) * lostShare));
+        const auto part = [&](std::uint64_t weight) { return partOf(own, shareOf(weight, weights.total())); };
+        addStack(own, part(weights.lost()), part(weights[State::Recovered]));
         stack_.pop_back();
     }
 
@@ -79,10 +78,10 @@ private:
         for (const FrameMatch& frame : llvm::reverse(context.frames))
             stack_.push_back({frame.name, frame.guid, index_.find(frame.guid), frame.state, frame.isInlined});
         const std::uint64_t bytes = context.info[MemField::TotalSize];
-        addStack(bytes, isLoss(context.state) ? bytes : 0);
+        addStack(bytes, isLoss(context.state) ? bytes : 0, context.state == State::Recovered ? bytes : 0);
     }
 
-    void addStack(std::uint64_t weight, std::uint64_t lost) {
+    void addStack(std::uint64_t weight, std::uint64_t lost, std::uint64_t recovered) {
         if (weight == 0)
             return;
         ContextId current(0);
@@ -90,6 +89,7 @@ private:
             ContextNode& node = tree_.nodes[current.index()];
             node.total = llvm::SaturatingAdd(node.total, weight);
             node.lost = llvm::SaturatingAdd(node.lost, lost);
+            node.recovered = llvm::SaturatingAdd(node.recovered, recovered);
         };
         count();
         for (std::size_t step = 0; step < stack_.size(); ++step) {

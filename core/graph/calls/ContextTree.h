@@ -17,9 +17,11 @@ struct ContextNode {
     std::uint32_t depth = 0;
     /// Heaviest first.
     std::vector<ContextId> children;
-    /// The weight of all stacks that pass through it, and the part of that which is lost.
+    /// The weight of all stacks that pass through it, the part of that which is lost, and the part of that
+    /// which repair wins back.
     std::uint64_t total = 0;
     std::uint64_t lost = 0;
+    std::uint64_t recovered = 0;
     /// The weight of the stacks that end here.
     std::uint64_t own = 0;
     /// Of this frame itself.

@@ -150,6 +150,8 @@ PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
     pruned.focus = options.focus;
     for (const std::uint32_t node : nodes)
         pruned.nodes.emplace_back(node);
+    // Graphviz breaks cycles in the order of the nodes, so this keeps callers on top.
+    std::ranges::sort(pruned.nodes, {}, [&](NodeId node) { return graph[node].order; });
     pruned.edges = edgesAmong(graph, nodes, !options.focus);
     dropLightEdges(graph, pruned);
     return pruned;

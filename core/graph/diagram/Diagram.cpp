@@ -1,5 +1,6 @@
 #include "core/graph/diagram/Diagram.h"
 
+#include "core/graph/Labels.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -19,14 +20,14 @@ std::string labelText(llvm::StringRef text) {
     return escaped;
 }
 
-/// Graphviz decodes a tooltip twice: once as it reads it, and once as it writes it into SVG.
+/// Graphviz expands backslash sequences in a tooltip twice, and entities once.
 std::string tooltipAttribute(llvm::StringRef text) {
     std::string escaped;
     for (const llvm::StringRef line : llvm::split(text, '\n')) {
         escaped += escaped.empty() ? "" : "\\n";
         for (const char character : printable(line))
-            escaped += character == '\\'  ? "&amp;#92;"
-                       : character == '&' ? "&amp;amp;"
+            escaped += character == '\\'  ? R"(\\\\)"
+                       : character == '&' ? "&amp;"
                        : character == '"' ? "\\\""
                                           : std::string(1, character);
     }
@@ -38,8 +39,8 @@ std::string colorOf(Shade shade) {
 }
 
 std::string detailText(llvm::StringRef text) {
-    return llvm::formatv("<font point-size=\"{0}\" color={1}>{2}</font>", diagramDetailSize, colorOf(mutedShade),
-                         labelText(text));
+    return llvm::formatv("<font point-size=\"{0}\" color={1}>{2}</font>", diagramDetailSize,
+                         colorOf(mutedShade), labelText(text));
 }
 
 /// Rows of a table, since Graphviz spaces lines of different sizes unevenly.
@@ -59,39 +60,65 @@ std::string attributesOf(const DiagramNode& node) {
     std::vector<std::string> rows;
     if (!node.heading.empty())
         rows.push_back(detailText(node.heading));
-    rows.push_back(boldText(node.title));
+    for (const std::string& line : node.titleLines())
+        rows.push_back(boldText(line));
     for (const std::string& detail : node.details)
         rows.push_back(detailText(detail));
     return llvm::formatv("{0}, {1}, fillcolor={2}, color={3}, penwidth={4:F1}{5}", tableLabel(rows, "center"),
-                         tooltipAttribute(node.tooltip), colorOf(node.fill), colorOf(node.border), node.borderWidth,
+                         tooltipAttribute(node.tooltip), colorOf(node.fill), colorOf(node.border),
+                         node.borderWidth,
                          node.shape == NodeShape::Cylinder ? ", shape=cylinder, style=filled" : "");
 }
 
-std::string attributesOf(const DiagramEdge& edge) {
+std::string attributesOf(const DiagramEdge& edge, bool isLong) {
     constexpr std::array strokes = {"solid", "dashed", "dotted"};
     constexpr std::array heads = {"normal", "odiamond", "dot"};
     // Heavy edges are kept short and straight.
     std::string attributes =
         llvm::formatv("style={0}, arrowhead={1}, color={2}, penwidth={3:F1}, weight={4}, {5}",
-                      strokes[static_cast<std::size_t>(edge.stroke)], heads[static_cast<std::size_t>(edge.head)],
-                      colorOf(edge.color), edge.width, std::lround(edge.width * edge.width),
-                      tooltipAttribute(edge.tooltip));
+                      strokes[static_cast<std::size_t>(edge.stroke)],
+                      heads[static_cast<std::size_t>(edge.head)], colorOf(edge.color), edge.width,
+                      std::lround(edge.width * edge.width), tooltipAttribute(edge.tooltip));
+    if (isLong)
+        attributes += ", minlen=2";
     if (!edge.label.empty())
         attributes += ", label=<  " + labelText(edge.label) + ">";
     return attributes;
 }
 
+/// By edge: whether it spans two rows. Every other leaf of a node goes a row lower, which saves width.
+std::vector<bool> staggered(const Diagram& diagram) {
+
+    std::vector<unsigned> degrees(diagram.nodes.size());
+    for (const DiagramEdge& edge : diagram.edges) {
+        ++degrees[edge.from];
+        ++degrees[edge.to];
+    }
+    std::vector<unsigned> leaves(diagram.nodes.size());
+    std::vector<bool> isLong;
+    isLong.reserve(diagram.edges.size());
+    for (const DiagramEdge& edge : diagram.edges)
+        isLong.push_back(degrees[edge.to] == 1 && ++leaves[edge.from] % 2 == 0);
+    return isLong;
+}
+
 } // namespace
+
+std::vector<std::string> DiagramNode::titleLines() const {
+    constexpr std::size_t width = 20;
+    return wrapName(title, width);
+}
 
 std::string toDot(const Diagram& diagram, bool withLegend) {
     constexpr llvm::StringRef font = "fontname=\"DejaVu Sans,sans-serif\"";
     std::string dot = "digraph pgolens {\n";
-    dot += llvm::formatv("  graph [{0}, fontsize={1}, nodesep=0.22, ranksep=0.2, pad=0.2];\n", font, diagramTitleSize);
+    dot += llvm::formatv("  graph [{0}, fontsize={1}, nodesep=0.22, ranksep=0.26, pad=0.2];\n", font,
+                         diagramTitleSize);
     dot += llvm::formatv("  node [{0}, fontsize={1}, fontcolor={2}, shape=box, style=\"filled,rounded\", "
-                         "margin=\"0.12,0.05\", height=0.3];\n",
+                         "margin=\"0.1,0.07\", height=0.3];\n",
                          font, diagramTitleSize, colorOf(inkShade));
-    dot += llvm::formatv("  edge [{0}, fontsize={1}, fontcolor={2}, arrowsize=0.8];\n", font, diagramDetailSize,
-                         colorOf(mutedShade));
+    dot += llvm::formatv("  edge [{0}, fontsize={1}, fontcolor={2}, arrowsize=0.8];\n", font,
+                         diagramDetailSize, colorOf(mutedShade));
     if (withLegend) {
         std::vector<std::string> rows = {boldText(diagram.title), detailText(diagram.summary)};
         for (const std::string& line : diagram.key)
@@ -101,8 +128,10 @@ std::string toDot(const Diagram& diagram, bool withLegend) {
     }
     for (const auto& [index, node] : llvm::enumerate(diagram.nodes))
         dot += llvm::formatv("  n{0} [id=n{0}, {1}];\n", index, attributesOf(node));
+    const std::vector<bool> isLong = staggered(diagram);
     for (const auto& [index, edge] : llvm::enumerate(diagram.edges))
-        dot += llvm::formatv("  n{0} -> n{1} [id=e{2}, {3}];\n", edge.from, edge.to, index, attributesOf(edge));
+        dot += llvm::formatv("  n{0} -> n{1} [id=e{2}, {3}];\n", edge.from, edge.to, index,
+                             attributesOf(edge, isLong[index]));
     return dot + "}\n";
 }
 

@@ -26,6 +26,9 @@ struct DiagramNode {
     Shade fill = paperShade;
     Shade border = lineShade;
     double borderWidth = 1;
+
+    /// Long titles wrap, since wide nodes make a graph too wide for any screen.
+    std::vector<std::string> titleLines() const;
 };
 
 struct DiagramEdge {
@@ -44,6 +47,8 @@ struct Diagram {
     std::string title;
     std::vector<DiagramNode> nodes;
     std::vector<DiagramEdge> edges;
+    /// The node to show first where not all of them fit.
+    std::uint32_t landmark = 0;
     /// What is shown, and what was left out.
     std::string summary;
     /// What the lines and colours mean, for a picture that stands alone.

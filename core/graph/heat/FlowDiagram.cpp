@@ -42,12 +42,15 @@ public:
         const std::vector<std::uint32_t> kept = hottestBlocks(maxBlocks, wanted);
         for (const std::uint32_t block : kept) {
             places_[block] = flow_.blocks.size();
+            if (!heat_.empty() && heat_[block] > heat_[kept[flow_.diagram.landmark]])
+                flow_.diagram.landmark = places_[block];
             flow_.blocks.emplace_back(block);
             flow_.states.insert(states_[block]);
             flow_.diagram.nodes.push_back(drawBlock(BlockId(block)));
         }
         const std::size_t hiddenEdges = addEdges(kept);
 
+        flow_.hasCounts = !heat_.empty();
         Diagram& diagram = flow_.diagram;
         diagram.title = "Control flow of " + elide(shortLabel(function_.name, function_.guid), 60);
         const std::string blocks = formatAmount(code_.blocks.size(), "block");
@@ -59,7 +62,9 @@ public:
             diagram.summary += " " + formatAmount(hiddenEdges, "light edge") + " left out.";
         if (heat_.empty())
             diagram.summary += " No counts: the function is " + stateName(function_.state).str() + ".";
-        diagram.key = {"A deeper fill is a higher count; the border is the state."};
+        diagram.key = {"A deeper fill is a higher count. The border is the state:"};
+        for (const State state : flow_.states)
+            diagram.key.back() += (" " + stateSymbol(state) + " " + stateName(state)).str();
         return std::move(flow_);
     }
 
@@ -84,10 +89,10 @@ private:
         DiagramNode node;
         const std::string name = id.index() == 0 ? "entry" : "block " + std::to_string(id.index());
         const std::uint32_t line = positionOfBlock(code_, id).line;
-        const std::string place = line == 0 ? name : name + " · line " + std::to_string(line);
+        const std::string place = line == 0 || id.index() == 0 ? name : "line " + std::to_string(line);
         node.title = place;
-        node.tooltip = place + "\n" + formatAmount(block.instructions.size(), "instruction") + ", " +
-                       stateName(state).str();
+        node.tooltip = name + (line == 0 ? "" : ", line " + std::to_string(line)) + "\n" +
+                       formatAmount(block.instructions.size(), "instruction") + ", " + stateName(state).str();
         if (!heat_.empty()) {
             const std::uint64_t count = heat_[id.index()];
             node.heading = place;
@@ -97,7 +102,7 @@ private:
                 node.fill = heatShade(heatOf(count, highest_));
         }
         if (isLoss(state))
-            node.title += " · " + stateName(state).str();
+            node.title.insert(0, stateSymbol(state).str() + " ");
 
         llvm::SetVector<Name> callees;
         for (const Site& site : code_.sitesOf(block))
@@ -107,7 +112,7 @@ private:
             const std::string label = callee.empty() ? "indirect call" : shortLabel(callee, 0);
             node.tooltip += "\n→ " + label;
             if (index == 0)
-                node.details.push_back("→ " + elide(splitScope(label).base, 22) +
+                node.details.push_back("→ " + elide(splitScope(label).base, 20) +
                                        (callees.size() > 1 ? " +" + std::to_string(callees.size() - 1) : ""));
         }
         if (block.terminator == Terminator::Return)

@@ -14,6 +14,7 @@ struct FlowDiagram {
     std::vector<BlockId> blocks;
     /// Those that the nodes are in.
     std::set<State> states;
+    bool hasCounts = false;
 };
 
 /// Of more than `maxBlocks` blocks the hottest are shown, with `wanted` among them, and the rest are bridged.

@@ -144,7 +144,7 @@ private:
         };
         const auto addMetadata = [&](const llvm::Value& value) {
             for (const std::string& metadata : notes_[&value].metadata)
-                add("      " + metadata, IrLineKind::Metadata, notes_[&value].location);
+                add("    " + metadata, IrLineKind::Metadata, notes_[&value].location);
         };
 
         const llvm::StringRef head = text_->slice(text_->startOf(function), text_->startOf(function.front()));

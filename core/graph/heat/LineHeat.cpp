@@ -91,7 +91,10 @@ std::vector<FunctionId> withProfiledInlinees(const Match& match, const FunctionI
 std::string placeOf(const Match& match, SampleLocation location) {
     if (isSampleKind(match.kind) && match.profile->sample->isProbeBased)
         return "probe " + std::to_string(location.offset);
-    const std::string line = "line +" + std::to_string(location.offset);
+    // Offsets have 16 bits, so a line above the function's first has wrapped around.
+    const bool isAbove = location.offset >= 0xc000 && location.offset <= 0xffff;
+    const std::string line = isAbove ? "line -" + std::to_string(0x10000 - location.offset)
+                                     : "line +" + std::to_string(location.offset);
     return location.discriminator == 0 ? line : line + "." + std::to_string(location.discriminator);
 }
 
@@ -121,7 +124,12 @@ std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& funct
     }
     for (const LineMatch& line : function.lines)
         if (line.position.line == 0 && !calls.contains(line.recorded))
-            strays.push_back({placeOf(match, line.recorded), line.count, line.state, {}, function.cause});
+            strays.push_back(
+                {placeOf(match, line.recorded),
+                 line.count,
+                 line.state,
+                 {},
+                 function.code ? Name("the function has no code at this place") : function.cause});
     std::erase_if(strays, [](const StrayRecord& stray) { return stray.count == 0; });
     std::ranges::sort(strays, [](const StrayRecord& left, const StrayRecord& right) {
         return std::tie(right.count, left.place, left.callee) <

@@ -40,8 +40,16 @@ std::vector<Area> squarify(llvm::ArrayRef<double> sizes, Area free) {
     return areas;
 }
 
-void divide(const SourceTree& tree, SourceId parent, std::size_t skipped, Area area,
-            const TreemapStyle& style, std::vector<Tile>& tiles) {
+struct Divider {
+    void divide(SourceId parent, std::size_t skipped, Area area, unsigned depth);
+
+    const SourceTree& tree;
+    const TreemapStyle& style;
+    std::vector<Tile> tiles;
+};
+
+void Divider::divide(SourceId parent, std::size_t skipped, Area area, unsigned depth) {
+    constexpr unsigned foldersWithHeaders = 2;
     const llvm::ArrayRef<SourceId> children = llvm::ArrayRef(tree[parent].children).drop_front(skipped);
     const auto sumOf = [&](llvm::ArrayRef<SourceId> nodes) {
         Amounts sum;
@@ -73,14 +81,19 @@ void divide(const SourceTree& tree, SourceId parent, std::size_t skipped, Area a
         }
         const SourceId child = children[index];
         Tile tile = {.node = child, .area = place, .amounts = tree[child].amounts};
-        tile.isOpen = !tree[child].function && place.width >= 3 * style.headerHeight &&
-                      place.height >= 2.2 * style.headerHeight;
+        tile.isOpen = !tree[child].function && place.width >= 4.5 * style.headerHeight &&
+                      place.height >= 3 * style.headerHeight;
+        // Headers take room from the tiles, so deep folders go without. Files always have one.
+        tile.hasHeader =
+            tile.isOpen && (depth < foldersWithHeaders || tree[tree[child].children.front()].function);
         tiles.push_back(tile);
-        if (tile.isOpen)
-            divide(tree, child, 0,
+        if (tile.hasHeader)
+            divide(child, 0,
                    {place.x + style.padding, place.y + style.headerHeight, place.width - 2 * style.padding,
                     place.height - style.headerHeight - style.padding},
-                   style, tiles);
+                   depth + 1);
+        else if (tile.isOpen)
+            divide(child, 0, place, depth + 1);
     }
 }
 
@@ -88,10 +101,10 @@ void divide(const SourceTree& tree, SourceId parent, std::size_t skipped, Area a
 
 std::vector<Tile> layOutTreemap(const SourceTree& tree, SourceId root, Area area, const TreemapStyle& style,
                                 std::size_t skipped) {
-    std::vector<Tile> tiles;
+    Divider divider = {tree, style};
     if (area.width > 0 && area.height > 0 && skipped < tree[root].children.size())
-        divide(tree, root, skipped, area, style, tiles);
-    return tiles;
+        divider.divide(root, skipped, area, 0);
+    return std::move(divider.tiles);
 }
 
 } // namespace pgolens

@@ -14,8 +14,10 @@ struct Area {
 struct Tile {
     SourceId node;
     Area area;
-    /// Its children follow it, below a header of `TreemapStyle::headerHeight`.
+    /// Its children follow it.
     bool isOpen = false;
+    /// They lie below a header of `TreemapStyle::headerHeight`.
+    bool hasHeader = false;
     /// If not 0, the tile stands for this many of the lightest children of `node`, which are too small to
     /// draw.
     std::size_t rest = 0;

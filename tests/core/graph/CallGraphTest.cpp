@@ -21,8 +21,9 @@ CallGraph graphOf(const QStringList& code, const QString& profile) {
 }
 
 QString edgeText(const CallGraph& graph, const CallEdge& edge) {
-    return QString::fromStdString(llvm::formatv("{0}>{1} {2} {3} {4}", graph[edge.from].name.text(), graph[edge.to].name.text(),
-                                                callKindName(edge.kind), stateName(edge.state), edge.count));
+    return QString::fromStdString(llvm::formatv("{0}>{1} {2} {3} {4}", graph[edge.from].name.text(),
+                                                graph[edge.to].name.text(), callKindName(edge.kind),
+                                                stateName(edge.state), edge.count));
 }
 
 /// Functions f0 to fN with random weights and calls, cycles among them.
@@ -39,7 +40,8 @@ QByteArray randomSamples(unsigned seed, unsigned count) {
 
 /// "depth name total" for each frame, callers first.
 QStringList outline(const ContextTree& tree, ContextId id = ContextId(0)) {
-    QStringList lines = {QString("%1 %2 %3").arg(tree[id].depth).arg(tree[id].name.str().c_str()).arg(tree[id].total)};
+    QStringList lines = {
+        QString("%1 %2 %3").arg(tree[id].depth).arg(tree[id].name.str().c_str()).arg(tree[id].total)};
     for (const ContextId child : tree[id].children)
         lines += outline(tree, child);
     return lines;
@@ -74,10 +76,10 @@ private Q_SLOTS:
         for (const CallEdge& edge : counted_.edges)
             edges << edgeText(counted_, edge);
         edges.sort();
-        QCOMPARE(edges, (QStringList{"down>down direct matched 5", "edited>leaf direct stale 0", "leaf>square inlined matched 25",
-                                     "main>down direct matched 1", "main>edited direct matched 20",
-                                     "main>middle direct matched 100", "main>other indirect matched 100",
-                                     "middle>leaf direct matched 100"}));
+        QCOMPARE(edges, (QStringList{"down>down direct matched 5", "edited>leaf direct stale 0",
+                                     "leaf>square inlined matched 25", "main>down direct matched 1",
+                                     "main>edited direct matched 20", "main>middle direct matched 100",
+                                     "main>other indirect matched 100", "middle>leaf direct matched 100"}));
     }
 
     void aStaleCallerGetsTheCallsThatOthersDoNotExplain() {
@@ -101,27 +103,39 @@ private Q_SLOTS:
 
     void focusKeepsToItsDepths() {
         const auto around = [&](unsigned callers, unsigned callees) {
-            return namesOf(prune(counted_, {.focus = node("middle"), .callerDepth = callers, .calleeDepth = callees}).nodes);
+            return namesOf(
+                prune(counted_, {.focus = node("middle"), .callerDepth = callers, .calleeDepth = callees})
+                    .nodes);
         };
         QCOMPARE(around(0, 0), QStringList{"middle"});
         QCOMPARE(around(1, 1), (QStringList{"leaf", "main", "middle"}));
         QCOMPARE(around(0, 2), (QStringList{"leaf", "middle", "square"}));
-        QCOMPARE(namesOf(hiddenNeighbors(counted_, {node("middle")}, node("leaf"), 8)), (QStringList{"edited", "square"}));
+        QCOMPARE(namesOf(hiddenNeighbors(counted_, {node("middle")}, node("leaf"), 8)),
+                 (QStringList{"edited", "square"}));
     }
 
     void samplesAloneGiveAGraphAndTrees() {
         const CallGraph graph = graphOf({}, box_.path("nested.prof"));
         QCOMPARE(graph[must(findNode(graph, "main"))].inclusive, 1000U);
         QCOMPARE(std::ranges::count(graph.edges, CallKind::Inlined, &CallEdge::kind), 3);
-        QCOMPARE(outline(buildContextTree(*graph.match, TreeDirection::TopDown)),
-                 (QStringList{"0  1000", "1 main 810", "2 parse 700", "3 scan 400", "1 work 190", "2 scan 40"}));
+        QCOMPARE(
+            outline(buildContextTree(*graph.match, TreeDirection::TopDown)),
+            (QStringList{"0  1000", "1 main 810", "2 parse 700", "3 scan 400", "1 work 190", "2 scan 40"}));
         QCOMPARE(outline(buildContextTree(*graph.match, TreeDirection::BottomUp)),
-                 (QStringList{"0  1000", "1 scan 440", "2 parse 400", "3 main 400", "2 work 40", "1 parse 300", "2 main 300",
-                              "1 work 150", "1 main 110"}));
+                 (QStringList{"0  1000", "1 scan 440", "2 parse 400", "3 main 400", "2 work 40",
+                              "1 parse 300", "2 main 300", "1 work 150", "1 main 110"}));
+    }
+
+    void aCallThatNoSampleCaughtComesFromTheOnlyCaller() {
+        const CallGraph graph =
+            graphOf({box_.path("ir")}, box_.write("rare.prof", "middle:7:1\n 0: 7\nother:5:1\n 0: 5\n"));
+        // The code calls `other` only through a pointer.
+        QCOMPARE(graph[must(findNode(graph, "main"))].inclusive, 7U);
     }
 
     void callingContextsBecomeStacks() {
-        const QString profile = box_.write("cs.prof", "[main:1 @ a:2 @ b]:7:1\n 1: 7\n[main:1 @ a]:5:1\n 1: 5\n");
+        const QString profile =
+            box_.write("cs.prof", "[main:1 @ a:2 @ b]:7:1\n 1: 7\n[main:1 @ a]:5:1\n 1: 5\n");
         QCOMPARE(outline(buildContextTree(matchFiles({}, profile), TreeDirection::TopDown)),
                  (QStringList{"0  12", "1 main 12", "2 a 12", "3 b 7"}));
     }
@@ -143,11 +157,13 @@ private Q_SLOTS:
         for (unsigned seed = 0; seed < 8; ++seed) {
             const CallGraph graph = graphOf({}, box_.write("random.prof", randomSamples(seed, 60)));
             for (const CallNode& function : graph.nodes)
-                QVERIFY(function.own <= function.inclusive && function.inclusive <= graph.match->weights.total());
+                QVERIFY(function.own <= function.inclusive &&
+                        function.inclusive <= graph.match->weights.total());
             const PrunedGraph pruned = prune(graph, {.maxNodes = 12});
             QCOMPARE(pruned.nodes.size(), 12U);
             for (const ShownEdge& edge : pruned.edges)
-                QVERIFY(llvm::is_contained(pruned.nodes, edge.from) && llvm::is_contained(pruned.nodes, edge.to));
+                QVERIFY(llvm::is_contained(pruned.nodes, edge.from) &&
+                        llvm::is_contained(pruned.nodes, edge.to));
         }
     }
 
@@ -155,8 +171,10 @@ private Q_SLOTS:
         const Diagram diagram = drawCallGraph(counted_, prune(counted_, {}));
         std::vector<QRectF> boxes;
         for (const NodePlace& place : must(layOut(diagram, 60s, Job())).nodes) {
-            const QRectF box(place.center.x - place.size.x / 2, place.center.y - place.size.y / 2, place.size.x, place.size.y);
-            QVERIFY(box.isValid() && llvm::none_of(boxes, [&](const QRectF& other) { return other.intersects(box); }));
+            const QRectF box(place.center.x - place.size.x / 2, place.center.y - place.size.y / 2,
+                             place.size.x, place.size.y);
+            QVERIFY(box.isValid() &&
+                    llvm::none_of(boxes, [&](const QRectF& other) { return other.intersects(box); }));
             boxes.push_back(box);
         }
         QCOMPARE(boxes.size(), 6U);

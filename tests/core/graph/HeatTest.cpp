@@ -65,12 +65,13 @@ private Q_SLOTS:
 
     void samplesPastTheFunctionsEndLandNowhere() {
         const Match match =
-            matchFiles({box_.path("ir")}, box_.write("leaf.prof", "leaf:57:1\n 1: 50\n 40: 7\n"));
+            matchFiles({box_.path("ir")}, box_.write("leaf.prof", "leaf:57:1\n 1: 50\n 40: 7\n 65534: 3\n"));
         const FunctionIndex index(match);
         const FunctionHeat heat = functionHeat(match, index, index.find(guidOf("leaf")));
         QCOMPARE(heat.files.at(heat.excerpts[0].start.file).at(5).count, 50U);
-        QCOMPARE(heat.strays.size(), 1U);
+        QCOMPARE(heat.strays.size(), 2U);
         QCOMPARE(heat.strays[0].place, "line +40");
+        QCOMPARE(heat.strays[1].place, "line -2");
     }
 
     void controlFlowShowsCounts() {
@@ -103,6 +104,22 @@ private Q_SLOTS:
         QCOMPARE(tree[top[1]].name, "usr/include");
     }
 
+    void functionsWithoutAFileAreByNamespace() {
+        const SourceTree tree = buildSourceTree(matchFiles(
+            {}, box_.write("scopes.prof", "_ZN1a1b1fEv:3:1\n 1: 3\n_ZN1a1b1gEv:2:1\n 1: 2\nh:1:1\n 1: 1\n")));
+        const SourceNode& scope = tree[tree.nodes[1].children.front()];
+        QCOMPARE(scope.name, "a::b::");
+        QCOMPARE(scope.amounts.weights.total(), 5U);
+    }
+
+    void aFunctionThatBecameHotGetsItsArea() {
+        const std::vector<Difference> differences = {{0, 0.7}, {0.6, 0.1}, {0.4, 0.2}};
+        const SourceTree tree =
+            buildSourceTree(matchOfFiles({{"a.c", 0}, {"a.c", 6}, {"a.c", 4}}), differences);
+        QCOMPARE(tree[tree.nodes[1].children.front()].function, FunctionId(0));
+        QCOMPARE(mostChanged(differences, 2), (std::vector{FunctionId(0), FunctionId(1)}));
+    }
+
     void tilesAreInProportionAndApart() {
         std::mt19937 random(7);
         for (const unsigned count : {1, 2, 30, 20000}) {
@@ -131,6 +148,10 @@ private Q_SLOTS:
     void namesAreSplitAndShortenedByCharacter() {
         QCOMPARE(splitScope("a::b<…>::operator std::size_t").base, "operator std::size_t");
         QCOMPARE(splitScope("f::'lambda'(a::b)::operator()").scope, "f::'lambda'(a::b)::");
+        QCOMPARE(innerScope("boost::detail::parser<…>::", 22), "detail::parser<…>::");
+        QCOMPARE(wrapName("execute_bytecodeInner", 10),
+                 (std::vector<std::string>{"execute_", "bytecode", "Inner"}));
+        QCOMPARE(wrapName("ääää", 5), (std::vector<std::string>{"ää", "ää"}));
         QCOMPARE(elide("ääääääööööö", 6), "ää…ööö");
     }
 };
