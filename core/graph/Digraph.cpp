@@ -58,6 +58,25 @@ std::vector<std::uint32_t> Digraph::postOrder() const {
     return order;
 }
 
+std::vector<std::vector<std::uint32_t>> Digraph::components() const {
+    std::vector<std::vector<std::uint32_t>> components;
+    std::vector<bool> seen(nodeCount_);
+    const std::vector<std::uint32_t> order = postOrder();
+    for (const std::uint32_t start : llvm::reverse(order)) {
+        if (seen[start])
+            continue;
+        seen[start] = true;
+        std::vector<std::uint32_t>& component = components.emplace_back(1, start);
+        for (std::size_t next = 0; next < component.size(); ++next)
+            for (const std::uint32_t arc : entering(component[next]))
+                if (const std::uint32_t from = arcs_[arc].from; !seen[from]) {
+                    seen[from] = true;
+                    component.push_back(from);
+                }
+    }
+    return components;
+}
+
 std::vector<Arc> Digraph::bridges(llvm::ArrayRef<std::uint32_t> kept, std::uint64_t minWeight) const {
     const llvm::DenseSet<std::uint32_t> isKept(kept.begin(), kept.end());
     std::vector<Arc> bridges;

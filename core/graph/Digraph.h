@@ -21,12 +21,16 @@ public:
     Digraph(std::size_t nodeCount, std::vector<Arc> arcs);
 
     const Arc& operator[](std::uint32_t arc) const { return arcs_[arc]; }
+    std::size_t arcCount() const { return arcs_.size(); }
     /// The numbers of a node's arcs, heaviest first.
     llvm::ArrayRef<std::uint32_t> leaving(std::uint32_t node) const { return leaving_.of(node); }
     llvm::ArrayRef<std::uint32_t> entering(std::uint32_t node) const { return entering_.of(node); }
 
     /// Every node, each after those that it leads to unless the arc closes a cycle.
     std::vector<std::uint32_t> postOrder() const;
+
+    /// The largest sets of nodes that all lead to each other. Each comes before those that it leads to.
+    std::vector<std::vector<std::uint32_t>> components() const;
 
     /// Arcs that stand for paths between `kept` nodes through nodes that are left out, where no arc joins the
     /// two. Each has the weight of the widest path's lightest arc. Arcs below `minWeight` are not followed.

@@ -7,14 +7,6 @@
 
 namespace pgolens {
 
-namespace {
-
-bool startsCharacter(char byte) {
-    return (byte & 0xc0) != 0x80;
-}
-
-} // namespace
-
 std::string shortLabel(Name name, Guid guid) {
     return printable(foldedName(labelOf(name, guid)));
 }
@@ -50,24 +42,25 @@ std::string innerScope(llvm::StringRef scope, std::size_t width) {
     return elide(inner, width);
 }
 
-std::vector<std::string> wrapName(llvm::StringRef text, std::size_t width) {
+std::vector<std::string> wrapName(llvm::StringRef text, llvm::function_ref<bool(llvm::StringRef)> fits,
+                                  std::size_t mostLines) {
+    const auto endsWord = [&](std::size_t end) {
+        if (end == text.size())
+            return true;
+        const char last = text[end - 1];
+        const char next = text[end];
+        return next == '<' || next == '.' || (llvm::isUpper(next) && llvm::isLower(last)) ||
+               (end > 3 && llvm::isAlnum(next) && llvm::StringRef("_ :").contains(last));
+    };
     std::vector<std::string> lines;
-    while (text.size() > width) {
-        const auto startsWord = [&](std::size_t index) {
-            const char before = text[index - 1];
-            const char here = text[index];
-            return here == '<' ||
-                   (llvm::isAlpha(here) && (before == '_' || before == ' ' || before == ':')) ||
-                   (llvm::isUpper(here) && llvm::isLower(before));
-        };
-        std::size_t end = width;
-        while (end > width / 3 && !startsWord(end))
-            --end;
-        if (end == width / 3)
-            for (end = width; end > 1 && !startsCharacter(text[end]);)
-                --end;
-        lines.push_back(text.take_front(end).str());
-        text = text.drop_front(end);
+    while (lines.size() + 1 < mostLines) {
+        std::size_t length = 0;
+        for (std::size_t end = 1; end <= text.size() && (!endsWord(end) || fits(text.take_front(end))); ++end)
+            length = endsWord(end) ? end : length;
+        if (length == 0 || length == text.size())
+            break;
+        lines.push_back(text.take_front(length).str());
+        text = text.drop_front(length);
     }
     lines.push_back(text.str());
     return lines;
@@ -76,7 +69,7 @@ std::vector<std::string> wrapName(llvm::StringRef text, std::size_t width) {
 std::string elide(llvm::StringRef text, std::size_t width) {
     std::vector<std::size_t> starts;
     for (std::size_t index = 0; index < text.size(); ++index)
-        if (startsCharacter(text[index]))
+        if ((text[index] & 0xc0) != 0x80)
             starts.push_back(index);
     if (starts.size() <= width)
         return text.str();

@@ -21,8 +21,9 @@ ScopedName splitScope(llvm::StringRef label);
 /// As many of the scope's innermost parts as fit in `width` characters: "vector<…>::".
 std::string innerScope(llvm::StringRef scope, std::size_t width);
 
-/// `text` in lines of at most `width` bytes, broken between the words of a name where that is possible.
-std::vector<std::string> wrapName(llvm::StringRef text, std::size_t width);
+/// A name in lines that fit, broken only between its words. The last line holds all that remains.
+std::vector<std::string> wrapName(llvm::StringRef text, llvm::function_ref<bool(llvm::StringRef)> fits,
+                                  std::size_t mostLines);
 
 /// `text` with its middle replaced by an ellipsis if it has more than `width` characters.
 std::string elide(llvm::StringRef text, std::size_t width);

@@ -108,14 +108,14 @@ private Q_SLOTS:
     }
 
     void theSmallestTilesCanBeZoomedInto() {
-        QByteArray profile = "large:900000:1\n 1: 900000\n";
-        for (int index = 0; index < 50; ++index)
+        QByteArray profile = "large:60000:1\n 1: 60000\n";
+        for (int index = 0; index < 400; ++index)
             profile += "f" + QByteArray::number(index) + "&lt<b:1:1\n 1: 1\n";
         const Shown shown({.profiles = {box_.write("tail.prof", profile).toStdString()}}, "treemap");
         doubleClick(shown.treemap, shown.tile("large"));
         QVERIFY(shown.tile("f7&lt<b").isEmpty());
         press(shown.treemap, Qt::Key_Right);
-        VERIFY_CONTAINS(shown.treemap->accessibleDescription(), "50 more");
+        VERIFY_CONTAINS(shown.treemap->accessibleDescription(), "400 more");
         press(shown.treemap, Qt::Key_Return);
         VERIFY_CONTAINS(toolTipAt(shown.treemap, shown.tile("f7&lt<b")), "f7&lt<b");
         shown.select("large");

@@ -15,6 +15,11 @@ namespace {
 /// How many neighbours one expansion adds.
 constexpr std::size_t expansionSize = 8;
 
+/// At first the graph has as many nodes as fit the window legibly, within these bounds.
+constexpr int fewestFittedNodes = 12;
+constexpr int mostFittedNodes = 48;
+constexpr int pixelsPerNode = 26000;
+
 const ViewRegistration<CallGraphView> registration(
     {"callgraph", "Call graph", 30, "Who calls whom, where the weight flows, and which calls are stale."});
 
@@ -34,7 +39,8 @@ CallGraphView::CallGraphView(Explorer& explorer)
 
 void CallGraphView::addControls() {
     DiagramCanvas* canvas = pane_->canvas();
-    maxNodes_ = pane_->addNumber(tr("Nodes"), tr("The most nodes to show"), 2, 500, 20);
+    maxNodes_ = pane_->addNumber(tr("Nodes"), tr("The most nodes to show"), 2, 500, mostFittedNodes);
+    connect(maxNodes_, &QSpinBox::valueChanged, this, [this] { sizing_ = Sizing::ByUser; });
     focusAction_ =
         scopedAction(canvas, tr("Focus"), tr("Show only the callers and callees of the selected node"),
                      {Qt::Key_F}, [this] { setFocused(focusAction_->isChecked()); });
@@ -72,6 +78,10 @@ void CallGraphView::refresh(Changes changes) {
         expanded_.clear();
         pruner_.cancel();
         pane_->showMessage(tr("Building the call graph…"));
+        if (sizing_ != Sizing::ByUser) {
+            sizing_ = Sizing::Fitting;
+            setFittedNodes(width() * height() / pixelsPerNode);
+        }
     }
     if (changes & (Change::Match | Change::Comparison))
         rebuild();
@@ -122,12 +132,23 @@ void CallGraphView::redraw(bool keepPlace) {
                 return pane_->showMessage(tr("The profile holds no weight, so there are no calls to show."));
             pane_->layOut(
                 std::move(result.second), [=, this, pruned = std::move(result.first)](auto picture) {
+                    if (sizing_ == Sizing::Fitting && !pane_->canvas()->fitsLegibly(*picture) &&
+                        maxNodes_->value() > fewestFittedNodes) {
+                        setFittedNodes(maxNodes_->value() * 5 / 6);
+                        return redraw(false);
+                    }
+                    sizing_ = std::max(sizing_, Sizing::Fitted);
                     shown_ = pruned;
                     pane_->canvas()->setPicture(std::move(picture), placeOf(selectedNode()), keepPlace);
                     showKey();
                     lightContexts();
                 });
         });
+}
+
+void CallGraphView::setFittedNodes(int count) {
+    const QSignalBlocker blocker(maxNodes_);
+    maxNodes_->setValue(std::clamp(count, fewestFittedNodes, mostFittedNodes));
 }
 
 void CallGraphView::showKey() {

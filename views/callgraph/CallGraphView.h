@@ -25,7 +25,11 @@ private:
         std::vector<Difference> differences;
     };
 
+    /// Who has chosen the number of nodes.
+    enum class Sizing : std::uint8_t { Fitting, Fitted, ByUser };
+
     void addControls();
+    void setFittedNodes(int count);
     void rebuild();
     /// Prunes the graph again, and lays it out.
     void redraw(bool keepPlace);
@@ -51,6 +55,7 @@ private:
     std::shared_ptr<const Data> data_;
     /// What the canvas shows.
     PrunedGraph shown_;
+    Sizing sizing_ = Sizing::Fitting;
     NodeId focus_;
     std::vector<NodeId> expanded_;
     /// The user's last choice in the graph, which may be a node that the selection cannot name.

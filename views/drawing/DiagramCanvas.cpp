@@ -52,6 +52,8 @@ void DiagramCanvas::setCurrent(std::optional<std::uint32_t> node) {
     announce(this, toQt(node ? picture_->diagram.nodes[*node].tooltip : picture_->diagram.summary));
     if (node && !QRectF(rect()).contains(boxOf(*node)))
         moveTo(picture_->boxes[*node].center());
+    if (node && inset().intersects(boxOf(*node)))
+        placeInset();
     update();
 }
 
@@ -66,21 +68,41 @@ QTransform DiagramCanvas::transform() const {
         .translate(-center_.x(), -center_.y());
 }
 
-double DiagramCanvas::fittingScale() const {
-    return std::min({(width() - 2 * margin) / picture_->bounds.width(),
-                     (height() - 2 * margin) / picture_->bounds.height(), largestFittingScale});
+double DiagramCanvas::fittingScale(const Picture& picture) const {
+    return std::min({(width() - 2 * margin) / picture.bounds.width(),
+                     (height() - 2 * margin) / picture.bounds.height(), largestFittingScale});
+}
+
+bool DiagramCanvas::fitsLegibly(const Picture& picture) const {
+    return fittingScale(picture) >= leastLegibleScale;
+}
+
+void DiagramCanvas::placeInset() {
+    std::pair least(std::numeric_limits<double>::infinity(), insetCorner_);
+    for (const Qt::Corner corner :
+         {insetCorner_, Qt::BottomRightCorner, Qt::BottomLeftCorner, Qt::TopRightCorner, Qt::TopLeftCorner}) {
+        insetCorner_ = corner;
+        double hidden = 0;
+        for (std::uint32_t node = 0; node < picture_->boxes.size(); ++node)
+            if (inset().intersects(boxOf(node)))
+                hidden += node == current_ ? 100 : 1;
+        if (hidden < least.first)
+            least = {hidden, corner};
+    }
+    insetCorner_ = least.second;
 }
 
 void DiagramCanvas::frame() {
-    scale_ = fittingScale() >= leastLegibleScale ? fittingScale() : readingScale;
+    scale_ = fitsLegibly(*picture_) ? fittingScale(*picture_) : readingScale;
     moveTo(picture_->boxes.empty() ? QPointF()
                                    : picture_->boxes[current_.value_or(picture_->diagram.landmark)].center());
     isFramed_ = true;
+    placeInset();
 }
 
 void DiagramCanvas::fit() {
     if (picture_)
-        zoomBy(fittingScale() / scale_);
+        zoomBy(fittingScale(*picture_) / scale_);
 }
 
 void DiagramCanvas::moveTo(QPointF center) {
@@ -102,7 +124,7 @@ void DiagramCanvas::zoomAt(QPointF anchor, double factor) {
     if (!picture_)
         return;
     const QPointF fixed = transform().inverted().map(anchor);
-    scale_ = std::clamp(scale_ * factor, std::min(fittingScale(), 0.5), largestScale);
+    scale_ = std::clamp(scale_ * factor, std::min(fittingScale(*picture_), 0.5), largestScale);
     isFramed_ = false;
     moveTo(fixed - (anchor - QRectF(rect()).center()) / scale_);
 }
@@ -111,9 +133,12 @@ QRectF DiagramCanvas::inset() const {
     if (!picture_ || QRectF(rect()).contains(transform().mapRect(picture_->bounds)) ||
         picture_->boxes.empty())
         return {};
-    const QSizeF room(std::min(180.0, width() / 4.5), std::min(160.0, height() / 3.0));
+    const QSizeF room(std::min(170.0, width() / 4.5), std::min(140.0, height() / 5.0));
     const QSizeF size = picture_->bounds.size().scaled(room, Qt::KeepAspectRatio).expandedTo({24, 24});
-    return {QPointF(width() - size.width() - 12, height() - size.height() - 12), size};
+    const bool isRight = insetCorner_ == Qt::TopRightCorner || insetCorner_ == Qt::BottomRightCorner;
+    const bool isTop = insetCorner_ == Qt::TopLeftCorner || insetCorner_ == Qt::TopRightCorner;
+    return {QPointF(isRight ? width() - size.width() - 12 : 12, isTop ? 12 : height() - size.height() - 12),
+            size};
 }
 
 void DiagramCanvas::drawInset(QPainter& painter) const {

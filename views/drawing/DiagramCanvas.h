@@ -28,6 +28,8 @@ public:
     void setSpotlight(Spotlight spotlight);
 
     double scale() const { return scale_; }
+    /// Whether all of a picture would show at a size at which it can be read.
+    bool fitsLegibly(const Picture& picture) const;
     void zoomBy(double factor);
     void fit();
     /// In the widget's coordinates. The inset is empty while the whole picture shows.
@@ -52,7 +54,9 @@ protected:
 
 private:
     QTransform transform() const;
-    double fittingScale() const;
+    double fittingScale(const Picture& picture) const;
+    /// Puts the inset in the corner where it hides least.
+    void placeInset();
     void frame();
     void moveTo(QPointF center);
     void zoomAt(QPointF anchor, double factor);
@@ -72,6 +76,7 @@ private:
     bool isFramed_ = true;
     QPointF dragPoint_;
     bool dragsInset_ = false;
+    Qt::Corner insetCorner_ = Qt::BottomRightCorner;
 };
 
 } // namespace pgolens

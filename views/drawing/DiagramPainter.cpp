@@ -53,7 +53,7 @@ void drawText(QPainter& painter, const DiagramNode& node, const QRectF& area) {
                 area.width() - 6, lineHeight);
     const auto write = [&](const std::string& text, bool isTitle) {
         painter.setFont(sized(painter.font(), isTitle ? diagramTitleSize : diagramDetailSize, isTitle));
-        painter.setPen(theme().color(isTitle ? inkShade : mutedShade));
+        painter.setPen(theme().color(isTitle ? inkShade : mix(mutedShade, inkShade, 0.6)));
         drawFitted(painter, line, toQt(text), Qt::AlignHCenter, Qt::ElideMiddle);
         line.translate(0, lineHeight);
     };

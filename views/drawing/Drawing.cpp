@@ -55,6 +55,7 @@ QHBoxLayout* controlRow() {
     auto* row = new QHBoxLayout(bar);
     row->setContentsMargins(8, 4, 8, 4);
     row->setSpacing(4);
+    bar->setMinimumHeight(bar->fontMetrics().height() + 19);
     bar->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     return row;
 }

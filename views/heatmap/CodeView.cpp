@@ -107,8 +107,8 @@ int CodeView::rowAt(int y) const {
 }
 
 void CodeView::openAt(int start, int hottest) {
-    verticalScrollBar()->setValue(hottest - start + 3 < visibleRows() ? start - 1
-                                                                      : hottest - visibleRows() / 3);
+    verticalScrollBar()->setValue(hottest - start < visibleRows() * 3 / 4 ? start - 1
+                                                                          : hottest - visibleRows() / 3);
 }
 
 void CodeView::setCurrent(int row) {

@@ -22,18 +22,6 @@ QRectF rectOf(const Tile& tile) {
             QPointF(std::round(area.x + area.width) - 1, std::round(area.y + area.height) - 1)};
 }
 
-/// The last of `most` lines holds all that remains.
-QStringList wrapped(const QString& name, const QFontMetrics& metrics, double width, int most) {
-    const int whole = metrics.horizontalAdvance(name);
-    if (whole <= width)
-        return {name};
-    QStringList lines =
-        toQtList(wrapName(name.toStdString(), std::max(4, int(0.92 * width * name.size() / whole))));
-    if (lines.size() > most)
-        lines = lines.first(most - 1) << lines.sliced(most - 1).join(QString());
-    return lines;
-}
-
 } // namespace
 
 TreemapChart::TreemapChart() {
@@ -237,7 +225,7 @@ void TreemapChart::drawLabel(QPainter& painter, const Tile& tile, const QRectF& 
         return;
     const bool isFunction = tile.rest == 0 && data_->tree[tile.node].function;
     QFont font = this->font();
-    font.setBold(!isFunction && tile.rest == 0);
+    font.setBold(tile.hasHeader);
     painter.setFont(font);
     const auto widthOf = [&](const QString& text) { return painter.fontMetrics().horizontalAdvance(text); };
 
@@ -245,7 +233,8 @@ void TreemapChart::drawLabel(QPainter& painter, const Tile& tile, const QRectF& 
     QString name = tile.rest > 0 ? tr("%1 more").arg(toQt(formatCount(tile.rest))) : nameOf(tile.node);
     if (widthOf(name) > area.width() && (foldsNames_ || !isFunction))
         name = isFunction ? toQt(splitScope(name.toStdString()).base) : name.section('/', -1);
-    const QStringList lines = wrapped(name, painter.fontMetrics(), area.width(), std::clamp(rows - 1, 1, 4));
+    const auto fits = [&](llvm::StringRef text) { return widthOf(toQt(text)) < area.width(); };
+    const QStringList lines = toQtList(wrapName(name.toStdString(), fits, std::clamp(rows - 1, 1, 4)));
     QRectF line(area.topLeft(), QSizeF(area.width(), lineHeight));
     painter.setPen(textOn(fill));
     for (const QString& text : lines) {

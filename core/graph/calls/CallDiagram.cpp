@@ -97,7 +97,7 @@ void showDifference(DiagramNode& drawn, Difference difference) {
 DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_t heaviest) {
     const Match& match = *graph.match;
     DiagramEdge drawn;
-    drawn.width = 1 + 3 * std::sqrt(shareOf(edge.weight, heaviest));
+    drawn.width = (edge.isBridge ? 1.4 : 1) + 3 * std::sqrt(shareOf(edge.weight, heaviest));
     drawn.stroke = edge.isBridge                     ? Stroke::Dotted
                    : edge.kind == CallKind::Indirect ? Stroke::Dashed
                                                      : Stroke::Solid;

@@ -1,7 +1,7 @@
 #include "core/graph/calls/CallGraph.h"
 
 #include "core/graph/Labels.h"
-#include "core/support/Format.h"
+#include "core/graph/calls/WeightFlow.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
@@ -37,7 +37,7 @@ public:
             }
             if (isSampleKind(match_.kind))
                 addUnsampledCalls();
-            shareOutWeight();
+            estimateWeights();
         }
         for (auto [edge, states] : llvm::zip(graph_.edges, edgeStates_))
             edge.state = heaviestState(states, edge.state);
@@ -150,62 +150,58 @@ private:
         return {graph_.nodes.size(), std::move(arcs)};
     }
 
-    /// How often each of a node's `edges` ran. Callers whose counts are lost share the calls that the others
-    /// do not explain.
-    std::vector<double> callsOver(const CallNode& callee, llvm::ArrayRef<std::uint32_t> edges) const {
-        std::uint64_t explained = 0;
-        double uncountedWeight = 0;
-        const auto claimOf = [&](const CallEdge& edge) {
-            return static_cast<double>(graph_[edge.from].own) + 1;
-        };
-        for (const std::uint32_t number : edges) {
-            const CallEdge& edge = graph_.edges[number];
-            addTo(explained, carriesWeight(edge) ? edge.count : 0);
-            uncountedWeight += edge.count == 0 ? claimOf(edge) : 0;
-        }
-        const std::uint64_t entries = callee.function ? match_[callee.function].entryCount : 0;
-        const double unexplained = entries > explained ? entries - explained : explained == 0;
-        std::vector<double> calls;
-        for (const std::uint32_t number : edges) {
-            const CallEdge& edge = graph_.edges[number];
-            calls.push_back(!carriesWeight(edge) ? 0
-                            : edge.count > 0     ? edge.count
-                                                 : unexplained * claimOf(edge) / uncountedWeight);
-        }
-        return calls;
+    /// How often a function was entered, by its own counters. A stale record's mean counter stands in for
+    /// that.
+    std::uint64_t entriesOf(const CallNode& node) const {
+        if (!node.function)
+            return 0;
+        const FunctionMatch& function = match_[node.function];
+        return hasLostCounts(function) && function.code
+                   ? node.own / std::max<std::size_t>(function.code->blocks.size(), 1)
+                   : function.entryCount;
     }
 
-    bool carriesWeight(const CallEdge& edge) const {
-        return edge.kind != CallKind::Inlined || match_.kind != ProfileKind::Instr;
-    }
-
-    /// Callees first, each hands its weight to its callers. An edge that closes a cycle hands nothing on, so
-    /// no weight is counted twice.
-    void shareOutWeight() {
+    /// Callers without counts share the calls that the others do not explain, by their own weight.
+    void estimateWeights() {
         const Digraph shape = shapeBy(&CallEdge::count);
-        std::vector<bool> done(graph_.nodes.size());
-        for (const std::uint32_t index : shape.postOrder()) {
-            done[index] = true;
-            CallNode& node = graph_.nodes[index];
-            addTo(node.inclusive, node.own);
-            const llvm::ArrayRef<std::uint32_t> edges = shape.entering(index);
-            const std::vector<double> calls = callsOver(node, edges);
-            double all = 0;
-            double fromOutside = 0;
-            for (const auto& [number, amount] : llvm::zip(edges, calls)) {
-                all += amount;
-                fromOutside += done[shape[number].from] ? 0 : amount;
+        std::vector<Arc> calls;
+        std::vector<std::uint32_t> edgeOfCall;
+        std::vector<std::uint64_t> own;
+        std::vector<std::uint64_t> unknownCalls;
+        for (const auto& [index, node] : llvm::enumerate(graph_.nodes)) {
+            // Instrumentation counts inlined code as the caller's own.
+            const auto numbers = llvm::make_filter_range(shape.entering(index), [&](std::uint32_t number) {
+                return graph_.edges[number].kind != CallKind::Inlined || match_.kind != ProfileKind::Instr;
+            });
+            const auto claimOf = [&](const Arc& arc) {
+                return arc.weight == 0 ? static_cast<double>(graph_.nodes[arc.from].own) + 1 : 0;
+            };
+            std::uint64_t explained = 0;
+            double claims = 0;
+            for (const std::uint32_t number : numbers) {
+                addTo(explained, shape[number].weight);
+                claims += claimOf(shape[number]);
             }
-            for (const auto& [number, amount] : llvm::zip(edges, calls)) {
-                if (amount == 0)
-                    continue;
-                CallEdge& edge = graph_.edges[number];
-                const bool closesCycle = done[edge.from.index()];
-                edge.weight = partOf(node.inclusive, amount / (closesCycle ? all : fromOutside));
-                if (!closesCycle)
-                    addTo(graph_.nodes[edge.from.index()].inclusive, edge.weight);
+            const std::uint64_t unexplained = std::max(entriesOf(node), explained) - explained;
+            for (const std::uint32_t number : numbers) {
+                Arc arc = shape[number];
+                if (arc.weight == 0)
+                    arc.weight =
+                        std::max<std::uint64_t>(partOf(unexplained, claimOf(arc) / claims), explained == 0);
+                if (arc.weight > 0) {
+                    calls.push_back(arc);
+                    edgeOfCall.push_back(number);
+                }
             }
+            own.push_back(node.own);
+            const bool isExact = match_.kind == ProfileKind::Instr && node.state == State::Matched;
+            unknownCalls.push_back(isExact && claims == 0 ? unexplained : 0);
         }
+        const WeightFlow flow = shareOutWeight({graph_.nodes.size(), std::move(calls)}, own, unknownCalls);
+        for (auto [node, inclusive] : llvm::zip(graph_.nodes, flow.inclusive))
+            node.inclusive = inclusive;
+        for (const auto& [number, carried] : llvm::zip(edgeOfCall, flow.carried))
+            graph_.edges[number].weight = carried;
     }
 
     void addAllocationFrames() {

@@ -70,7 +70,7 @@ std::string attributesOf(const DiagramNode& node) {
                          node.shape == NodeShape::Cylinder ? ", shape=cylinder, style=filled" : "");
 }
 
-std::string attributesOf(const DiagramEdge& edge, bool isLong) {
+std::string attributesOf(const DiagramEdge& edge) {
     constexpr std::array strokes = {"solid", "dashed", "dotted"};
     constexpr std::array heads = {"normal", "odiamond", "dot"};
     // Heavy edges are kept short and straight.
@@ -79,34 +79,44 @@ std::string attributesOf(const DiagramEdge& edge, bool isLong) {
                       strokes[static_cast<std::size_t>(edge.stroke)],
                       heads[static_cast<std::size_t>(edge.head)], colorOf(edge.color), edge.width,
                       std::lround(edge.width * edge.width), tooltipAttribute(edge.tooltip));
-    if (isLong)
-        attributes += ", minlen=2";
+
     if (!edge.label.empty())
         attributes += ", label=<  " + labelText(edge.label) + ">";
     return attributes;
 }
 
-/// By edge: whether it spans two rows. Every other leaf of a node goes a row lower, which saves width.
-std::vector<bool> staggered(const Diagram& diagram) {
-
+/// Graphviz puts nodes as high as it can, which makes wide rows. So every other leaf of a node goes a row
+/// lower, and nodes without edges are stacked by invisible ones.
+std::string edgesOf(const Diagram& diagram) {
+    constexpr std::size_t stackHeight = 4;
     std::vector<unsigned> degrees(diagram.nodes.size());
     for (const DiagramEdge& edge : diagram.edges) {
         ++degrees[edge.from];
         ++degrees[edge.to];
     }
+    std::string dot;
     std::vector<unsigned> leaves(diagram.nodes.size());
-    std::vector<bool> isLong;
-    isLong.reserve(diagram.edges.size());
-    for (const DiagramEdge& edge : diagram.edges)
-        isLong.push_back(degrees[edge.to] == 1 && ++leaves[edge.from] % 2 == 0);
-    return isLong;
+    for (const auto& [index, edge] : llvm::enumerate(diagram.edges)) {
+        const bool isLong = degrees[edge.to] == 1 && ++leaves[edge.from] % 2 == 0;
+        dot += llvm::formatv("  n{0} -> n{1} [id=e{2}, {3}{4}];\n", edge.from, edge.to, index,
+                             attributesOf(edge), isLong ? ", minlen=2" : "");
+    }
+    std::size_t stacked = 0;
+    std::size_t above = 0;
+    for (const auto& [index, degree] : llvm::enumerate(degrees))
+        if (degree == 0) {
+            if (stacked++ % stackHeight != 0)
+                dot += llvm::formatv("  n{0} -> n{1} [style=invis];\n", above, index);
+            above = index;
+        }
+    return dot;
 }
 
 } // namespace
 
 std::vector<std::string> DiagramNode::titleLines() const {
     constexpr std::size_t width = 20;
-    return wrapName(title, width);
+    return wrapName(title, [](llvm::StringRef line) { return line.size() <= width; }, 3);
 }
 
 std::string toDot(const Diagram& diagram, bool withLegend) {
@@ -128,11 +138,7 @@ std::string toDot(const Diagram& diagram, bool withLegend) {
     }
     for (const auto& [index, node] : llvm::enumerate(diagram.nodes))
         dot += llvm::formatv("  n{0} [id=n{0}, {1}];\n", index, attributesOf(node));
-    const std::vector<bool> isLong = staggered(diagram);
-    for (const auto& [index, edge] : llvm::enumerate(diagram.edges))
-        dot += llvm::formatv("  n{0} -> n{1} [id=e{2}, {3}];\n", edge.from, edge.to, index,
-                             attributesOf(edge, isLong[index]));
-    return dot + "}\n";
+    return dot + edgesOf(diagram) + "}\n";
 }
 
 } // namespace pgolens

@@ -34,9 +34,13 @@ Error graphvizProblem() {
     return problem("Graphviz failed: " + llvm::StringRef(message ? message : "it gives no reason").trim());
 }
 
+llvm::StringRef attributeOf(void* object, std::string name) {
+    return agget(object, name.data());
+}
+
 /// The number in an id such as "n12" or "e3".
 std::size_t numberOf(void* object) {
-    return std::stoul(agget(object, std::string("id").data()) + 1);
+    return std::stoul(attributeOf(object, "id").drop_front().str());
 }
 
 /// Cairo stamps a PDF with the time. Blanks of the same length keep the file's offsets right.
@@ -55,16 +59,21 @@ Expected<Layout> graphvizLayout(const std::string& dot) {
         return graphvizProblem();
     Agraph_t* graph = laidOut.graph;
     const boxf bounds = GD_bb(graph);
-    const auto place = [&](pointf point) { return LayoutPoint{point.x - bounds.LL.x, bounds.UR.y - point.y}; };
+    const auto place = [&](pointf point) {
+        return LayoutPoint{point.x - bounds.LL.x, bounds.UR.y - point.y};
+    };
 
     Layout layout;
     layout.size = {bounds.UR.x - bounds.LL.x, bounds.UR.y - bounds.LL.y};
     layout.nodes.resize(agnnodes(graph));
-    layout.edges.resize(agnedges(graph));
+
     for (Agnode_t* node = agfstnode(graph); node; node = agnxtnode(graph, node)) {
-        layout.nodes.at(numberOf(node)) = {place(ND_coord(node)),
-                                           {ND_width(node) * POINTS_PER_INCH, ND_height(node) * POINTS_PER_INCH}};
+        layout.nodes.at(numberOf(node)) = {
+            place(ND_coord(node)), {ND_width(node) * POINTS_PER_INCH, ND_height(node) * POINTS_PER_INCH}};
         for (Agedge_t* edge = agfstout(graph, node); edge; edge = agnxtout(graph, edge)) {
+            if (attributeOf(edge, "style") == "invis")
+                continue;
+            layout.edges.resize(std::max(layout.edges.size(), numberOf(edge) + 1));
             // Graphviz gives up on an edge now and then; it is left without a curve.
             if (!ED_spl(edge))
                 continue;

@@ -14,11 +14,13 @@ class GraphCommandTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         countedProgram(box_);
-        box_.write("overloads.prof", "_ZN1a3runEi:9:1\n 1: 9\n_ZN1b3runEv:5:1\n 1: 5\n_ZN1b3BoxIiE4openEv:3:1\n 1: 3\n");
+        box_.write("overloads.prof",
+                   "_ZN1a3runEi:9:1\n 1: 9\n_ZN1b3runEv:5:1\n 1: 5\n_ZN1b3BoxIiE4openEv:3:1\n 1: 3\n");
     }
 
     void everyFormatIsTheSameOnEveryRun() {
-        const QList<std::pair<QString, QByteArray>> formats = {{"svg", "<?xml"}, {"png", "\x89PNG"}, {"pdf", "%PDF"}, {"dot", "digraph"}};
+        const QList<std::pair<QString, QByteArray>> formats = {
+            {"svg", "<?xml"}, {"png", "\x89PNG"}, {"pdf", "%PDF"}, {"dot", "digraph"}};
         for (const auto& [format, magic] : formats) {
             for (const QString name : {"first.", "second."})
                 QCOMPARE(graph({"ir", "-p", "instr.profdata", "-o", name + format}).status, 0);
@@ -31,7 +33,8 @@ private Q_SLOTS:
     }
 
     void focusLeavesOutTheRest() {
-        const Run run = graph({"ir", "-p", "instr.profdata", "-o", "focus.dot", "--focus", "middle", "--callers", "0"});
+        const Run run =
+            graph({"ir", "-p", "instr.profdata", "-o", "focus.dot", "--focus", "middle", "--callers", "0"});
         QCOMPARE(run.status, 0);
         QCOMPARE(run.out, "");
         VERIFY_CONTAINS(box_.read("focus.dot"), "<b>leaf</b>");
@@ -39,8 +42,10 @@ private Q_SLOTS:
     }
 
     void focusTakesAnySpelling() {
-        for (const QString name : {"_ZN1a3runEi", "a::run", "a::run(int)", "open", "Box::open", "b::Box<int>::open"})
-            QVERIFY2(graph({"-p", "overloads.prof", "-o", "out.dot", "--focus", name}).status == 0, qPrintable(name));
+        for (const QString name :
+             {"_ZN1a3runEi", "a::run", "a::run(int)", "open", "Box::open", "b::Box<int>::open"})
+            QVERIFY2(graph({"-p", "overloads.prof", "-o", "out.dot", "--focus", name}).status == 0,
+                     qPrintable(name));
     }
 
     void badFocusSaysWhatToTry() {
@@ -55,7 +60,8 @@ private Q_SLOTS:
     }
 
     void badOutputIsRefused() {
-        VERIFY_CONTAINS(graph({"-p", "overloads.prof", "-o", "out.jpg"}).err, "out.jpg: the name of a graph must end in");
+        VERIFY_CONTAINS(graph({"-p", "overloads.prof", "-o", "out.jpg"}).err,
+                        "out.jpg: the name of a graph must end in");
         box_.write("input.dot", box_.read("overloads.prof"));
         VERIFY_CONTAINS(graph({"-p", "input.dot", "-o", "input.dot"}).err, "this is an input");
         QCOMPARE(graph({"-p", "overloads.prof", "-o", "missing/out.svg"}).status, 2);
@@ -81,7 +87,9 @@ private Q_SLOTS:
         }
         QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
         for (const QString& name : names) {
-            QVERIFY2(texts.contains("f" + name), qPrintable(name + " in " + texts.join(' ')));
+            // A label folds what looks like template arguments.
+            QVERIFY2(texts.contains(name == "<b" ? "f<…>" : "f" + name),
+                     qPrintable(name + " in " + texts.join(' ')));
             QVERIFY2(tips.contains("f" + name), qPrintable(name + " in " + tips.join(' ')));
         }
     }

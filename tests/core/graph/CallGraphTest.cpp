@@ -1,6 +1,7 @@
 #include "core/graph/calls/CallDiagram.h"
 #include "core/graph/calls/ContextTree.h"
 #include "core/graph/calls/NodeSearch.h"
+#include "core/graph/calls/WeightFlow.h"
 #include "core/graph/diagram/Layout.h"
 #include "tests/support/CountedProgram.h"
 #include "tests/support/Matching.h"
@@ -84,13 +85,31 @@ private Q_SLOTS:
 
     void aStaleCallerGetsTheCallsThatOthersDoNotExplain() {
         const CallNode& edited = counted_[node("edited")];
-        QCOMPARE(edited.inclusive - edited.own, counted_[node("leaf")].own * 20 / 120);
+        QCOMPARE(edited.inclusive - edited.own, (counted_[node("leaf")].own * 20 + 60) / 120);
     }
 
     void recursionCountsWeightOnce() {
         QCOMPARE(counted_[node("down")].inclusive, counted_[node("down")].own);
-        // Each division may round down.
-        QVERIFY(counted_.match->weights.total() - counted_[node("main")].inclusive <= 2);
+        QCOMPARE(counted_[node("main")].inclusive, counted_.match->weights.total());
+    }
+
+    void aRareWayIntoACycleGetsLittleOfItsWeight() {
+        // 0 calls 1 and 2. Then 2 calls 3 999 times, and 1 calls it once; 3 calls back into 2 once.
+        const Digraph calls(4, {{0, 1, 1}, {0, 2, 1}, {1, 3, 1}, {2, 3, 999}, {3, 2, 1}});
+        const WeightFlow flow = shareOutWeight(calls, {0, 0, 0, 1001}, {0, 0, 0, 0});
+        // From 3, a stack goes on through 1 with p = 0.001 + 0.999 * 0.5 * p, which is 2 in 1001.
+        QCOMPARE(flow.inclusive, (std::vector<std::uint64_t>{1001, 2, 1000, 1001}));
+    }
+
+    void aCycleTooLargeToSolveStillHandsUpAllItsWeight() {
+        constexpr std::uint32_t size = 2000;
+        std::vector<Arc> arcs = {{size, 0, 1}};
+        for (std::uint32_t node = 0; node < size; ++node)
+            arcs.push_back({node, (node + 1) % size, 5});
+        const WeightFlow flow = shareOutWeight({size + 1, arcs}, std::vector<std::uint64_t>(size + 1, 1),
+                                               std::vector<std::uint64_t>(size + 1));
+        QCOMPARE(flow.inclusive[0], size);
+        QCOMPARE(flow.inclusive[size], size + 1);
     }
 
     void removedNodesAreBridged() {
@@ -168,7 +187,8 @@ private Q_SLOTS:
     }
 
     void layoutKeepsNodesApart() {
-        const Diagram diagram = drawCallGraph(counted_, prune(counted_, {}));
+        Diagram diagram = drawCallGraph(counted_, prune(counted_, {}));
+        diagram.nodes.resize(12, {.title = "alone"});
         std::vector<QRectF> boxes;
         for (const NodePlace& place : must(layOut(diagram, 60s, Job())).nodes) {
             const QRectF box(place.center.x - place.size.x / 2, place.center.y - place.size.y / 2,
@@ -177,7 +197,7 @@ private Q_SLOTS:
                     llvm::none_of(boxes, [&](const QRectF& other) { return other.intersects(box); }));
             boxes.push_back(box);
         }
-        QCOMPARE(boxes.size(), 6U);
+        QCOMPARE(boxes.size(), 12U);
     }
 
     void layoutStopsAtItsLimitAndWhenCancelled() {

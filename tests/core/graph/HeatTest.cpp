@@ -149,9 +149,11 @@ private Q_SLOTS:
         QCOMPARE(splitScope("a::b<…>::operator std::size_t").base, "operator std::size_t");
         QCOMPARE(splitScope("f::'lambda'(a::b)::operator()").scope, "f::'lambda'(a::b)::");
         QCOMPARE(innerScope("boost::detail::parser<…>::", 22), "detail::parser<…>::");
-        QCOMPARE(wrapName("execute_bytecodeInner", 10),
+        const auto fits = [](llvm::StringRef line) { return line.size() <= 10; };
+        QCOMPARE(wrapName("execute_bytecodeInner", fits, 3),
                  (std::vector<std::string>{"execute_", "bytecode", "Inner"}));
-        QCOMPARE(wrapName("ääää", 5), (std::vector<std::string>{"ää", "ää"}));
+        QCOMPARE(wrapName("fold_unbreakableword_end", fits, 3),
+                 (std::vector<std::string>{"fold_", "unbreakableword_end"}));
         QCOMPARE(elide("ääääääööööö", 6), "ää…ööö");
     }
 };
