@@ -4,6 +4,7 @@
 #include "views/shell/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/sheet/Sheet.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/Table.h"
 
 #include <QtWidgets>
@@ -65,13 +66,11 @@ Name askForFunction(QWidget* parent, Explorer& explorer, const Proposal& proposa
                           .arg(displayName(function.name, function.guid, true)));
     auto* table = new Table(explorer, QObject::tr("Candidates"));
     table->setEmptyText(QObject::tr("Ranking the functions…"));
-    auto* buttons = new QDialogButtonBox;
-    buttons->addButton(QObject::tr("Cancel"), QDialogButtonBox::RejectRole)->setAutoDefault(false);
-    buttons->addButton(QObject::tr("Pick"), QDialogButtonBox::AcceptRole)->setDefault(true);
     auto* layout = new QVBoxLayout(&dialog);
     layout->addWidget(question);
     layout->addWidget(table, 1);
-    layout->addWidget(buttons);
+    QPushButton* pick = addDialogButtons(dialog, QObject::tr("Pick"));
+    pick->setEnabled(false);
     dialog.resize(QSize(940, 520).boundedTo(parent->window()->size()));
     table->filterBox()->setFocus();
 
@@ -83,13 +82,12 @@ Name askForFunction(QWidget* parent, Explorer& explorer, const Proposal& proposa
                    choices = std::move(listed);
                    table->setRows(choices->all.size(), choiceColumns(choices));
                });
-    const auto acceptIfChosen = [&] {
-        if (table->currentRow() && table->model()->positionOf(*table->currentRow()) >= 0)
-            dialog.accept();
+    const auto enablePick = [table, pick] {
+        pick->setEnabled(table->currentRow() && table->model()->positionOf(*table->currentRow()) >= 0);
     };
-    QObject::connect(table, &Table::rowActivated, &dialog, acceptIfChosen);
-    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, acceptIfChosen);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    QObject::connect(table, &Table::rowChosen, &dialog, enablePick);
+    QObject::connect(table->model(), &TableModel::modelReset, &dialog, enablePick);
+    QObject::connect(table, &Table::rowActivated, pick, &QPushButton::click);
     return dialog.exec() == QDialog::Accepted ? choices->all[*table->currentRow()].name : Name();
 }
 

@@ -187,7 +187,7 @@ void QueuePanel::showAcceptable() {
         return isOpenFrom(proposal, leastConfidence_->value());
     });
     acceptAll_->setEnabled(count != 0);
-    acceptAll_->setText(count == 0 ? tr("Accept all") : tr("Accept all %1").arg(toQt(formatCount(count))));
+    acceptAll_->setText(count == 0 ? tr("Accept all") : tr("Accept all (%1)").arg(toQt(formatCount(count))));
 }
 
 } // namespace pgolens

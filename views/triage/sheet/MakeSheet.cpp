@@ -25,7 +25,7 @@ std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt
     bool inComment = false;
     for (const QString& line : excerpt.lines) {
         const auto number = static_cast<std::uint32_t>(excerpt.start.line + cells.size());
-        cells.push_back({Cell::Kind::Source, line, {}, number, inComment});
+        cells.push_back({Cell::Kind::Source, line, {}, number, QString::number(number), inComment});
         inComment = endsInComment(line, inComment);
     }
     for (const auto [index, part] : llvm::enumerate(parts))
@@ -42,7 +42,10 @@ std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, 
         Cell cell = {part.isCall ? Cell::Kind::Call : Cell::Kind::Block, toQt(printable(part.label))};
         if (excerpt.holds(part.position)) {
             cell.line = part.position.line;
+            cell.number = QString::number(cell.line);
             cell.aside = excerpt.lines.value(cell.line - excerpt.start.line).trimmed();
+        } else if (part.position.line == 0 && part.position.lineOffset != 0) {
+            cell.number = '+' + QString::number(part.position.lineOffset);
         }
         cell.parts.push_back(index);
         cells.push_back(std::move(cell));
@@ -72,11 +75,13 @@ Strip makeStrip(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, Grain grain)
                    : excerpt.lines.isEmpty() ? lineCells(parts, excerpt)
                                              : sourceCells(parts, excerpt)};
     strip.cellOf.assign(parts.size(), nowhere);
-    for (const auto [index, cell] : llvm::enumerate(strip.cells))
-        for (const std::uint32_t part : cell.parts) {
+    for (const auto [index, cell] : llvm::enumerate(strip.cells)) {
+        std::ranges::stable_sort(cell.parts, std::greater(),
+                                 [parts](std::uint32_t part) { return parts[part].count; });
+        cell.count = cell.parts.empty() ? 0 : parts[cell.parts.front()].count;
+        for (const std::uint32_t part : cell.parts)
             strip.cellOf[part] = index;
-            cell.count = std::max(cell.count, parts[part].count);
-        }
+    }
     return strip;
 }
 
@@ -154,7 +159,8 @@ void addJoins(Sheet& sheet, const Sides<Strip>& strips) {
         all.push_back({rows, fateOf(pair, rows.trained == rows.today), static_cast<std::uint32_t>(index)});
     }
     std::ranges::stable_sort(all, {}, [&](const Join& join) {
-        return std::pair(join.fate != Fate::Pinned, sheet.comparison.pairs[join.pair].confidence);
+        const PartPair& pair = sheet.comparison.pairs[join.pair];
+        return std::tuple(!pair.isPinned, pair.confidence, ~sheet.comparison.before[pair.before].count);
     });
     llvm::DenseSet<std::pair<int, int>> joined;
     for (const Join& join : all) {
@@ -221,6 +227,25 @@ Grain defaultGrain(const Sheet& sheet) {
                : Grain::Blocks;
 }
 
+Sides<QString> nameChangeOf(Name trained, Name today) {
+    if (trained.empty() || today.empty() || trained == today ||
+        displayName(trained, 0, true) != displayName(today, 0, true))
+        return {};
+    Sides<QString> names = {displayName(trained, 0, false), displayName(today, 0, false)};
+    // Then it is the path of a local function, or a suffix.
+    if (names.trained == names.today)
+        names = {toQt(printable(trained.text())), toQt(printable(today.text()))};
+    constexpr qsizetype context = 16;
+    constexpr qsizetype longest = 200;
+    const qsizetype same =
+        std::ranges::mismatch(std::as_const(names.trained), std::as_const(names.today)).in1 -
+        names.trained.cbegin();
+    for (const Side side : bothSides)
+        names[side] =
+            same <= context ? names[side].left(longest) : u'…' + names[side].mid(same - context, longest);
+    return names;
+}
+
 QString whyEmpty(const SheetRequest& request, const Sheet& sheet, Side side) {
     if (!sheet.parts(side).empty())
         return sheet.grain == Grain::Calls ? QObject::tr("It has no calls.")
@@ -241,6 +266,7 @@ Sheet makeSheet(const SheetRequest& request) {
     Sheet sheet = {request.proposal.key, request.proposal.function};
     sheet.comparison = request.analysis->recoverer->compare(request.proposal, request.decisions);
     sheet.excerpts = readExcerpts(*request.analysis, request.proposal, sheet.comparison, request.roots);
+    sheet.nameChange = nameChangeOf(request.analysis->match()[sheet.function].name, request.proposal.newName);
     sheet.grain = request.grain.value_or(defaultGrain(sheet));
     Sides<Strip> strips;
     for (const Side side : bothSides) {

@@ -20,14 +20,16 @@ struct Cell {
     QString aside;
     /// 0 if unknown.
     std::uint32_t line = 0;
+    /// The line, or else its offset in the function.
+    QString number;
     bool startsInComment = false;
     /// The other side has no such line of source.
     bool isEdited = false;
     Fate fate = Fate::NoCode;
     std::uint64_t count = 0;
-    /// Indices into its side of the comparison.
+    /// Indices into its side of the comparison, the busiest first.
     llvm::SmallVector<std::uint32_t, 1> parts;
-    /// Indices into `Sheet::joins`, the most doubtful first.
+    /// Indices into `Sheet::joins`, the pinned and then the most doubtful first.
     llvm::SmallVector<std::uint32_t, 1> joins;
 };
 
@@ -52,6 +54,8 @@ struct Sheet {
     Grain grain = Grain::Blocks;
     Comparison comparison;
     Sides<Excerpt> excerpts;
+    /// The full names from where they part, if they differ only in what folding hides.
+    Sides<QString> nameChange;
     /// Why a side is empty, in words.
     Sides<QString> absences;
 

@@ -19,13 +19,13 @@ constexpr int padding = 8;
 QColor colorOf(Fate fate, Side side) {
     switch (fate) {
     case Fate::Moved:
-        return theme().state(State::Recovered);
+        return theme().state(State::Orphan);
     case Fate::Pinned:
         return theme().accent;
     case Fate::Unsure:
         return theme().state(State::Suspect);
     case Fate::Unpaired:
-        return theme().state(side == Side::Trained ? State::Stale : State::Matched);
+        return theme().state(side == Side::Trained ? State::Stale : State::Recovered);
     default:
         return blend(theme().window, theme().mutedText, 0.5);
     }
@@ -78,17 +78,18 @@ private:
             QRect area(geometry_.column(side).left() + padding, 0,
                        geometry_.column(side).width() - 2 * padding, heading.height());
             const QString title = side == Side::Trained ? QObject::tr("Trained") : QObject::tr("Today");
-            painter_.setFont(bold);
-            painter_.setPen(theme().text);
-            drawFitted(painter_, area, title);
-            area.setLeft(area.left() + painter_.fontMetrics().horizontalAdvance(title) + padding);
+            const auto add = [&](const QString& text, const QFont& font, const QColor& color) {
+                painter_.setFont(font);
+                painter_.setPen(color);
+                drawFitted(painter_, area, text);
+                area.setLeft(area.left() + painter_.fontMetrics().horizontalAdvance(text) + padding);
+            };
             const Excerpt& excerpt = sheet_.excerpts[side];
             const bool lacksSource = excerpt.start.line != 0 && excerpt.lines.isEmpty();
-            painter_.setFont(textFont_);
-            painter_.setPen(theme().mutedText);
-            drawFitted(painter_, area,
-                       positionText(excerpt.start) +
-                           (lacksSource ? QObject::tr(", source not found") : QString()));
+            add(title, bold, theme().text);
+            add(positionText(excerpt.start) + (lacksSource ? QObject::tr(" (not found)") : QString()),
+                textFont_, theme().mutedText);
+            add(sheet_.nameChange[side], textFont_, theme().text);
         }
     }
 
@@ -134,9 +135,9 @@ private:
                               toQt(formatShortCount(cell.count)));
         }
         painter_.setPen(theme().mutedText);
-        if (const QRect number = take(geometry_.numberWidth()); cell.line != 0)
+        if (const QRect number = take(geometry_.numberWidth()); !cell.number.isEmpty())
             painter_.drawText(number.adjusted(0, 0, -padding, 0), Qt::AlignRight | Qt::AlignVCenter,
-                              QString::number(cell.line));
+                              cell.number);
         area.setRight(area.right() - 4);
         cell.kind == Cell::Kind::Source ? paintSource(cell, area) : paintPart(cell, area);
     }
@@ -273,7 +274,7 @@ SheetGeometry::SheetGeometry(const Sheet& sheet, QSize size, int topRow)
     headingHeight_ = metrics.height() + 12;
     letterWidth_ = qCeil(QFontMetricsF(codeFont()).horizontalAdvance('0'));
     countWidth_ = sheet.highestCount == 0 ? 0 : metrics.horizontalAdvance("99.9M") + padding;
-    numberWidth_ = metrics.horizontalAdvance(QString::number(lastLine)) + 2 * padding;
+    numberWidth_ = metrics.horizontalAdvance(QString::number(std::max(lastLine, 999U))) + 2 * padding;
 }
 
 QRect SheetGeometry::column(Side side) const {
