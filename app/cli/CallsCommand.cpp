@@ -39,7 +39,8 @@ void printJson(const Callers& callers, llvm::ArrayRef<FailedUnit> failedUnits, l
         json.attribute("schema", 1);
         json.attributeArray("failed_units", [&] {
             for (const FailedUnit& unit : failedUnits)
-                json.value(llvm::json::Object{{"unit", printable(unit.name)}, {"error", printable(unit.error)}});
+                json.value(
+                    llvm::json::Object{{"unit", printable(unit.name)}, {"error", printable(unit.error)}});
         });
         json.attributeArray("functions", [&] {
             for (const auto& entry : callers)
@@ -92,7 +93,8 @@ private:
     CodeOptions options_;
 };
 
-const Commands::Add<CallsCommand> registration("calls", "List each function's direct calls, as MemProf sees them");
+const Commands::Add<CallsCommand> registration("calls",
+                                               "List each function's direct calls, as MemProf sees them");
 
 } // namespace
 } // namespace pgolens

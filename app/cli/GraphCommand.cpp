@@ -12,17 +12,22 @@ public:
     void declareOptions(CLI::App& command) override {
         arguments_.declare(command);
         command.get_option("--profile")->required();
-        command.add_option("-o,--output", output_, "The picture: .svg, .png, .pdf or .dot")->type_name("OUT")->required();
+        command.add_option("-o,--output", output_, "The picture: .svg, .png, .pdf or .dot")
+            ->type_name("OUT")
+            ->required();
         CLI::Option* focus =
-            command.add_option("--focus", focus_, "Show only this function's callers and callees")->type_name("NAME");
+            command.add_option("--focus", focus_, "Show only this function's callers and callees")
+                ->type_name("NAME");
         const auto addNumber = [&](const char* name, auto& value, int least, int most, const char* help) {
             return command.add_option(name, value, help)
                 ->type_name("N")
                 ->check(CLI::Range(least, most).description(""))
                 ->capture_default_str();
         };
-        addNumber("--callers", pruning_.callerDepth, 0, 1000, "Levels of callers around the focus")->needs(focus);
-        addNumber("--callees", pruning_.calleeDepth, 0, 1000, "Levels of callees around the focus")->needs(focus);
+        addNumber("--callers", pruning_.callerDepth, 0, 1000, "Levels of callers around the focus")
+            ->needs(focus);
+        addNumber("--callees", pruning_.calleeDepth, 0, 1000, "Levels of callees around the focus")
+            ->needs(focus);
         addNumber("--max-nodes", pruning_.maxNodes, 1, 5000, "The most nodes to show");
         addNumber("--time-limit", timeLimit_, 1, 86400, "Seconds that the layout may take");
     }

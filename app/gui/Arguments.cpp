@@ -26,7 +26,8 @@ void declareWindowOptions(CLI::App& app, Arguments& arguments, const std::vector
             return llvm::to_integer(text, side, 10) && side >= 200 && side <= 8192;
         };
         if (!read(width, arguments.width) || !read(height, arguments.height))
-            throw CLI::ValidationError("--size", size + " is not a size such as 1366x768, from 200 to 8192 a side");
+            throw CLI::ValidationError("--size",
+                                       size + " is not a size such as 1366x768, from 200 to 8192 a side");
     };
     app.add_option_function<std::string>("--size", takeSize, "The window's size, as in 1366x768")
         ->type_name("WxH")
@@ -38,7 +39,8 @@ void declareWindowOptions(CLI::App& app, Arguments& arguments, const std::vector
 
 } // namespace
 
-std::variant<Arguments, int> parseArguments(int argc, char** argv, const std::vector<std::string>& viewNames) {
+std::variant<Arguments, int> parseArguments(int argc, char** argv,
+                                            const std::vector<std::string>& viewNames) {
     CLI::App app("Explore what a compiler does with a profile, and win back what it loses.", "pgolens-gui");
     app.set_version_flag("--version", "pgolens-gui " + version().str());
     Arguments arguments;

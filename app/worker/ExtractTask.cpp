@@ -29,7 +29,8 @@ public:
         if (Error error = writeFile(*output, packUnit(*unit)))
             return error;
         llvm::json::Object result{{"dependencies", (*replay)->compilation().dependencies}};
-        // The process is about to end, and freeing a module takes a good part of the time that reading it does.
+        // The process is about to end, and freeing a module takes a good part of the time that reading it
+        // does.
         llvm::BuryPointer(std::move(*replay));
         return result;
     }

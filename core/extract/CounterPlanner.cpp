@@ -40,7 +40,8 @@ std::vector<llvm::BranchProbability> targetProbabilities(const llvm::BasicBlock&
     llvm::SmallDenseMap<const llvm::BasicBlock*, Target> targets;
     bool isUniform = true;
     for (const auto [slot, successor] : llvm::enumerate(llvm::successors(&block))) {
-        const llvm::BranchProbability probability = estimates.getEdgeProbability(&block, static_cast<unsigned>(slot));
+        const llvm::BranchProbability probability =
+            estimates.getEdgeProbability(&block, static_cast<unsigned>(slot));
         isUniform = isUniform && probability == llvm::BranchProbability(1, llvm::succ_size(&block));
         Target& target = targets[successor];
         target.sum += probability;
@@ -80,11 +81,13 @@ void preferCounting(Heaviest early, Heaviest late, std::vector<std::uint64_t>& w
 
 } // namespace
 
-CounterPlanner::CounterPlanner(llvm::Function& function, const Function& facts, llvm::FunctionAnalysisManager& analyses)
+CounterPlanner::CounterPlanner(llvm::Function& function, const Function& facts,
+                               llvm::FunctionAnalysisManager& analyses)
     : facts_(facts), candidates_(consideredEdges(facts)) {
     if (leavesAtOnce(facts))
         return;
-    candidates_[0].weight = analyses.getResult<llvm::BlockFrequencyAnalysis>(function).getEntryFreq().getFrequency();
+    candidates_[0].weight =
+        analyses.getResult<llvm::BlockFrequencyAnalysis>(function).getEntryFreq().getFrequency();
     for (auto [block, blockFacts] : llvm::zip_equal(function, facts.blocks))
         weigh(block, blockFacts.edges, analyses);
 }
@@ -107,13 +110,15 @@ void CounterPlanner::weigh(llvm::BasicBlock& block, Span edges, llvm::FunctionAn
         const EdgeId id(edges.begin + slot);
         Candidate& edge = candidates_[id.index()];
         edge.isCritical = llvm::isCriticalEdge(terminator, slot);
-        const std::uint64_t scale = edge.isCritical ? llvm::SaturatingMultiply(frequency, criticalEdgeFactor) : frequency;
+        const std::uint64_t scale =
+            edge.isCritical ? llvm::SaturatingMultiply(frequency, criticalEdgeFactor) : frequency;
         edge.weight = std::max<std::uint64_t>(probabilities[slot].scale(scale), 1);
         edge.entersLoop = loops.isLoopHeader(target) && !loops.getLoopFor(target)->contains(&block);
         edge.isPreferred = edge.isCritical && target->isLandingPad();
         edge.isIgnored = llvm::isPresplitCoroSuspendExitEdge(block, *target);
-        edge.canHoldCounter = edge.isCritical ? !target->isEHPad() && !llvm::isa<llvm::IndirectBrInst>(terminator)
-                                              : hasRoom(edges.size() == 1 ? block : *target);
+        edge.canHoldCounter = edge.isCritical
+                                  ? !target->isEHPad() && !llvm::isa<llvm::IndirectBrInst>(terminator)
+                                  : hasRoom(edges.size() == 1 ? block : *target);
         const auto [last, isFirst] = lastEdgeTo.try_emplace(target, id.index());
         edge.firstParallel = isFirst ? id : candidates_[last->second].firstParallel;
         if (!isFirst)
@@ -161,8 +166,9 @@ std::vector<bool> CounterPlanner::spanningTree(llvm::ArrayRef<std::uint32_t> ord
         if (candidates_[index].isPreferred)
             offer(index);
     // Where nothing leaves the function, only a counter can tell how often it was entered.
-    const bool countsEntry =
-        leavesAtOnce(facts_) || std::ranges::all_of(facts_.edges, [](const Edge& edge) { return bool(edge.to); });
+    const bool countsEntry = leavesAtOnce(facts_) || std::ranges::all_of(facts_.edges, [](const Edge& edge) {
+                                 return bool(edge.to);
+                             });
     for (const std::uint32_t index : order)
         if (index != 0 || !countsEntry)
             offer(index);
@@ -218,10 +224,13 @@ std::uint64_t cfgHash(const Function& facts, std::optional<std::uint64_t> covera
         if (edge.to && numbers[edge.to.index()] != 0)
             successors.emplace_back(numbers[edge.to.index()]);
 
-    const auto sites = [&facts](SiteKind kind) -> std::uint64_t { return std::ranges::count(facts.sites, kind, &Site::kind); };
+    const auto sites = [&facts](SiteKind kind) -> std::uint64_t {
+        return std::ranges::count(facts.sites, kind, &Site::kind);
+    };
     std::vector<llvm::support::ulittle64_t> amounts;
-    for (const std::uint64_t amount : {std::uint64_t{coverageTerm ? 0 : facts.selects.size()}, sites(SiteKind::IndirectCall),
-                                       sites(SiteKind::MemOp), coverageTerm.value_or(consideredEdges(facts))})
+    for (const std::uint64_t amount :
+         {std::uint64_t{coverageTerm ? 0 : facts.selects.size()}, sites(SiteKind::IndirectCall),
+          sites(SiteKind::MemOp), coverageTerm.value_or(consideredEdges(facts))})
         amounts.emplace_back(amount);
     const auto checksum = [](const auto& words) -> std::uint64_t {
         llvm::JamCRC crc;

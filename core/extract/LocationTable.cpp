@@ -18,7 +18,8 @@ Name pathOf(const llvm::DIFile* file, Name directory) {
 
 } // namespace
 
-LocationTable::LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory, bool hasCallProbes)
+LocationTable::LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory,
+                             bool hasCallProbes)
     : facts_(facts), directory_(directory), hasCallProbes_(hasCallProbes) {
     if (own)
         idOf(*own);
@@ -56,14 +57,15 @@ LocationId LocationTable::idOf(const llvm::DILocation* location) {
 LocationId LocationTable::add(const llvm::DILocation& frame, LocationId caller) {
     const ScopeId scope = idOf(*frame.getScope());
     const unsigned discriminator = frame.getDiscriminator();
-    const auto [entry, isNew] = byContent_.try_emplace(
-        {llvm::Make_64(scope.index(), caller.index()), llvm::Make_64(frame.getLine(), frame.getColumn()), discriminator},
-        facts_.locations.size());
+    const auto [entry, isNew] =
+        byContent_.try_emplace({llvm::Make_64(scope.index(), caller.index()),
+                                llvm::Make_64(frame.getLine(), frame.getColumn()), discriminator},
+                               facts_.locations.size());
     if (isNew) {
         const bool isProbe = hasCallProbes_ && llvm::DILocation::isPseudoProbeDiscriminator(discriminator);
-        facts_.locations.push_back({scope, caller, frame.getLine(), frame.getColumn(), discriminator,
-                                    frame.getBaseDiscriminator(),
-                                    isProbe ? llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(discriminator) : 0});
+        facts_.locations.push_back(
+            {scope, caller, frame.getLine(), frame.getColumn(), discriminator, frame.getBaseDiscriminator(),
+             isProbe ? llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(discriminator) : 0});
         depths_.push_back(caller ? depths_[caller.index()] + 1 : 1);
     }
     return entry->second;

@@ -48,13 +48,15 @@ void SiteFinder::add(llvm::CallBase& call, const llvm::TargetLibraryInfo& librar
         if (profilesComparisons_ && comparesVariableSize(call, library))
             addSite(SiteKind::MemOp, callee->getName());
     } else {
-        addSite(SiteKind::Call).hiddenCallee = Name(call.getCalledOperand()->stripPointerCastsAndAliases()->getName());
+        addSite(SiteKind::Call).hiddenCallee =
+            Name(call.getCalledOperand()->stripPointerCastsAndAliases()->getName());
     }
 }
 
 bool SiteFinder::isAllocator(const llvm::Function& callee, const llvm::TargetLibraryInfo& library) const {
     const llvm::StringRef name = callee.getName();
-    const bool isNew = name.starts_with("_Znwm") || name.starts_with("_Znam") || name.starts_with("__size_returning_new");
+    const bool isNew =
+        name.starts_with("_Znwm") || name.starts_with("_Znam") || name.starts_with("__size_returning_new");
     llvm::LibFunc ignored{};
     return isNew && library.getLibFunc(callee, ignored) && (matchesHintedNew_ || !name.contains("hot_cold"));
 }

@@ -28,7 +28,9 @@ void addCalls(const Unit& unit, llvm::function_ref<bool(Guid)> isInProfile, Call
 }
 
 Callers sorted(Callers callers) {
-    const auto place = [](const CallEdge& call) { return std::tie(call.lineOffset, call.column, call.callee); };
+    const auto place = [](const CallEdge& call) {
+        return std::tie(call.lineOffset, call.column, call.callee);
+    };
     for (auto& [guid, caller] : callers) {
         llvm::stable_sort(caller.calls, [&](const auto& a, const auto& b) { return place(a) < place(b); });
         caller.calls.erase(

@@ -37,7 +37,8 @@ Expected<Unit> unpackUnit(llvm::StringRef bytes) {
     if (size > limits::bytesOfUnitFacts)
         return problem("its facts take more than the limit of 1 GiB");
     llvm::SmallVector<std::uint8_t, 0> encoded;
-    if (Error error = zstd::decompress(llvm::arrayRefFromStringRef(bytes.drop_front(headerSize)), encoded, size))
+    if (Error error =
+            zstd::decompress(llvm::arrayRefFromStringRef(bytes.drop_front(headerSize)), encoded, size))
         return error;
     return decodeUnit(llvm::toStringRef(encoded));
 }

@@ -28,7 +28,8 @@ Error damaged(llvm::StringRef path) {
     return fileProblem(path, "this snapshot is damaged: its index is broken");
 }
 
-Expected<Snapshot> readEntries(const stored::SnapshotIndex& index, llvm::StringRef units, llvm::StringRef path) {
+Expected<Snapshot> readEntries(const stored::SnapshotIndex& index, llvm::StringRef units,
+                               llvm::StringRef path) {
     Snapshot snapshot;
     for (const std::uint8_t stage : *index.stages()) {
         if (stage >= allStages.size())
@@ -63,7 +64,8 @@ Expected<Snapshot> parseSnapshot(llvm::StringRef bytes, llvm::StringRef path) {
         return fileProblem(path, "this is not a snapshot");
     if (bytes.size() < headerSize)
         return cutShort(path);
-    if (const std::uint32_t version = endian::read32le(bytes.data() + versionOffset); version != formatVersion)
+    if (const std::uint32_t version = endian::read32le(bytes.data() + versionOffset);
+        version != formatVersion)
         return fileProblem(path,
                            "this snapshot has format version " + llvm::Twine(version) +
                                ", and this pgolens reads version " + llvm::Twine(formatVersion),
@@ -78,7 +80,8 @@ Expected<Snapshot> parseSnapshot(llvm::StringRef bytes, llvm::StringRef path) {
     flatbuffers::Verifier verifier(index.bytes_begin(), index.size());
     if (!stored::VerifySnapshotIndexBuffer(verifier))
         return damaged(path);
-    return readEntries(*stored::GetSnapshotIndex(index.data()), bytes.drop_front(headerSize + indexSize), path);
+    return readEntries(*stored::GetSnapshotIndex(index.data()), bytes.drop_front(headerSize + indexSize),
+                       path);
 }
 
 void writeSnapshot(const Snapshot& snapshot, llvm::raw_ostream& out) {

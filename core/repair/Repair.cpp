@@ -9,7 +9,7 @@ namespace pgolens {
 
 Expected<std::shared_ptr<const Recoverer>> makeRecoverer(std::shared_ptr<const Match> match,
                                                          std::shared_ptr<const Program> baseline, Job& job) {
-    if (!match->program || !whyNotMatchable(*match->profile, match->kind).empty() )
+    if (!match->program || !whyNotMatchable(*match->profile, match->kind).empty())
         return nullptr;
     if (baseline)
         if (Error error = checkBaseline(*match, baseline, job))

@@ -20,7 +20,8 @@ CodeKind kindOfStart(llvm::StringRef start) {
         return CodeKind::CompileDatabase;
     while (start.starts_with(";") && !start.starts_with("; ModuleID"))
         start = start.split('\n').second.ltrim();
-    for (const llvm::StringRef opening : {"; ModuleID", "source_filename =", "target datalayout", "target triple", "define "})
+    for (const llvm::StringRef opening :
+         {"; ModuleID", "source_filename =", "target datalayout", "target triple", "define "})
         if (start.starts_with(opening) && (opening != "define " || start.split('\n').first.contains('@')))
             return CodeKind::Ir;
     return CodeKind::Unknown;

@@ -23,7 +23,8 @@ bool matches(llvm::ArrayRef<llvm::GlobPattern> patterns, llvm::StringRef path) {
 
 } // namespace
 
-Expected<UnitFilter> UnitFilter::create(llvm::ArrayRef<std::string> include, llvm::ArrayRef<std::string> exclude) {
+Expected<UnitFilter> UnitFilter::create(llvm::ArrayRef<std::string> include,
+                                        llvm::ArrayRef<std::string> exclude) {
     UnitFilter filter;
     if (Error error = compile(include, filter.include_))
         return error;

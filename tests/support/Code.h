@@ -6,8 +6,8 @@
 namespace pgolens::test {
 
 /// The facts of code in the sandbox.
-std::shared_ptr<const Program> loadCode(const Sandbox& box, const QStringList& code, Stage stage = Stage::Instr,
-                                        const CodeOptions& options = {});
+std::shared_ptr<const Program> loadCode(const Sandbox& box, const QStringList& code,
+                                        Stage stage = Stage::Instr, const CodeOptions& options = {});
 
 /// Writes a compile database for commands that run in the sandbox. Each ends with its source file.
 void writeDatabase(const Sandbox& box, const QString& name, const QList<QStringList>& commands);

@@ -20,7 +20,8 @@ QString entered(quint64 count) {
 }
 
 Inputs moduleInputs(const Sandbox& sandbox, const QString& module) {
-    sandbox.write("in.ll", "source_filename = \"in.c\"\ntarget triple = \"x86_64-unknown-linux-gnu\"\n" + module.toUtf8());
+    sandbox.write("in.ll", "source_filename = \"in.c\"\ntarget triple = \"x86_64-unknown-linux-gnu\"\n" +
+                               module.toUtf8());
     return {.code = {sandbox.stdPath("in.ll")}};
 }
 
@@ -38,7 +39,8 @@ QString FoldedModule::methods() const {
 FoldedModule fold(const QString& module, const Decisions& decisions, const AnnotateOptions& options) {
     const Sandbox sandbox;
     Job job;
-    Export result = must(exportAnnotated(moduleInputs(sandbox, module), decisions, options, sandbox.stdPath("out.ll"), job));
+    Export result = must(
+        exportAnnotated(moduleInputs(sandbox, module), decisions, options, sandbox.stdPath("out.ll"), job));
     if (!result.failedUnits.empty())
         qFatal("%s", result.failedUnits.front().error.c_str());
     const QString text = sandbox.read("out.ll");

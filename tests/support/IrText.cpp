@@ -32,7 +32,8 @@ QStringList IrText::profiles(const QString& name) const {
 }
 
 QStringList IrText::annotations() const {
-    static const QRegularExpression attachment(R"(!(prof|memprof|callsite|irr_loop) !\d+|^!llvm\.stats = .*)");
+    static const QRegularExpression attachment(
+        R"(!(prof|memprof|callsite|irr_loop) !\d+|^!llvm\.stats = .*)");
     static const QRegularExpression hint(R"("memprof"="\w+"|\bcold\b|\binlinehint\b)");
     static const QRegularExpression numbering(R"(, !.*| [!#]\w.*|%[\w.]+)");
     QStringList found;

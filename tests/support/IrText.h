@@ -5,7 +5,8 @@
 
 namespace pgolens::test {
 
-/// A module as text, for questions about its metadata. Nodes come written out, so their numbers do not matter.
+/// A module as text, for questions about its metadata. Nodes come written out, so their numbers do not
+/// matter.
 class IrText {
 public:
     explicit IrText(const QString& text);

@@ -39,8 +39,9 @@ Analysis TwoRevisions::analysis(bool hasBaseline, const Decisions& decisions) co
 }
 
 Run TwoRevisions::clang(const QStringList& arguments) const {
-    return must(QStringList{"clang-22", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-S", "-emit-llvm",
-                            "-o", "-", source_} + flags_ + arguments);
+    return must(QStringList{"clang-22", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-S",
+                            "-emit-llvm", "-o", "-", source_} +
+                flags_ + arguments);
 }
 
 const Proposal& proposalFor(const Analysis& analysis, llvm::StringRef name) {

@@ -11,7 +11,8 @@ enum class Fit : std::uint8_t { Exact, FoldedName, FullName, None };
 
 Fit fitOf(const FunctionMatch& function, const QString& query, const QStringList& words, Guid guid) {
     const auto holdsWords = [&words](const QString& name) {
-        return llvm::all_of(words, [&](const QString& word) { return name.contains(word, Qt::CaseInsensitive); });
+        return llvm::all_of(words,
+                            [&](const QString& word) { return name.contains(word, Qt::CaseInsensitive); });
     };
     const QString folded = displayName(function.name, function.guid, true);
     if (function.guid == guid || folded == query || folded.endsWith("::" + query))

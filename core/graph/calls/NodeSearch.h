@@ -4,8 +4,9 @@
 
 namespace pgolens {
 
-/// The function that a user means by `name`: a profile key, a symbol, a GUID, or a demangled name with or without
-/// its scope, template arguments and parameters. If there is none or several, the error lists what to try.
+/// The function that a user means by `name`: a profile key, a symbol, a GUID, or a demangled name with or
+/// without its scope, template arguments and parameters. If there is none or several, the error lists what to
+/// try.
 Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name);
 
 } // namespace pgolens

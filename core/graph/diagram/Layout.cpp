@@ -53,8 +53,9 @@ Expected<Layout> layOut(const Diagram& diagram, std::chrono::milliseconds timeLi
     Path::Root root;
     const Value result = std::move(reply->result);
     ObjectMapper fields(result, root);
-    if (!fields.map("size", layout.size) || !fields.map("nodes", layout.nodes) || !fields.map("edges", layout.edges) ||
-        layout.nodes.size() != diagram.nodes.size() || layout.edges.size() != diagram.edges.size())
+    if (!fields.map("size", layout.size) || !fields.map("nodes", layout.nodes) ||
+        !fields.map("edges", layout.edges) || layout.nodes.size() != diagram.nodes.size() ||
+        layout.edges.size() != diagram.edges.size())
         return problem("the graph's layout is damaged");
     return layout;
 }

@@ -39,7 +39,8 @@ struct Layout {
 
 llvm::json::Value toJSON(const Layout& layout);
 
-/// Has Graphviz lay the diagram out, in a worker process that ends at the time limit or when `job` is cancelled.
+/// Has Graphviz lay the diagram out, in a worker process that ends at the time limit or when `job` is
+/// cancelled.
 Expected<Layout> layOut(const Diagram& diagram, std::chrono::milliseconds timeLimit, const Job& job);
 
 /// "svg", "png", "pdf" or "dot", by the extension of `path`.

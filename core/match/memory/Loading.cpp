@@ -7,11 +7,13 @@
 namespace pgolens {
 namespace {
 
-std::vector<LoadedCopy> loadInto(const Unit& unit, const MemProfile& profile, const UndriftMap& undrift, const MatchOptions& options) {
+std::vector<LoadedCopy> loadInto(const Unit& unit, const MemProfile& profile, const UndriftMap& undrift,
+                                 const MatchOptions& options) {
     const bool isUndrifted = loaderFlag(unit, "memprof-salvage-stale-profile").value_or(false);
     std::vector<LoadedCopy> copies;
     for (const Function& function : unit.functions) {
-        const auto record = std::ranges::lower_bound(profile.records, function.name.guid(), {}, &MemRecord::function);
+        const auto record =
+            std::ranges::lower_bound(profile.records, function.name.guid(), {}, &MemRecord::function);
         if (record == profile.records.end() || record->function != function.name.guid())
             continue;
         LoadedCopy copy = {{&unit, &function}, &*record, isUndrifted};
@@ -38,7 +40,8 @@ void noteTaken(Loading& loading, const LoadedCopy& copy, bool withUndrifting) {
 
 } // namespace
 
-Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options, Job& job) {
+Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options,
+                       Job& job) {
     const Undrifter undrifter(profile);
     const std::vector<std::shared_ptr<const Unit>>& units = program.units();
     std::vector<std::vector<LoadedCopy>> copies(units.size());

@@ -34,7 +34,8 @@ struct Loading {
     std::unordered_map<std::uint64_t, Taken> callSites;
 };
 
-Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options, Job& job);
+Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options,
+                       Job& job);
 
 /// Takes the unit's own thresholds where `options` has the defaults.
 void adoptThresholds(MatchOptions& options, const Unit& unit);

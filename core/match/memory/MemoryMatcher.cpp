@@ -39,9 +39,9 @@ public:
         for (const auto [index, context] : llvm::enumerate(match_.allocations))
             noteContext(context, index);
         if (program_)
-loading_ = loadEverywhere(profile_, *program_, match_.options, job);
-for (const auto& [guid, copy] : loading_.copies)
-addCodeSites(copy);
+            loading_ = loadEverywhere(profile_, *program_, match_.options, job);
+        for (const auto& [guid, copy] : loading_.copies)
+            addCodeSites(copy);
         for (AllocationMatch& context : match_.allocations)
             settle(context);
         for (const MemRecord& record : profile_.records)
@@ -134,9 +134,9 @@ private:
         match_.salvage.add(bytes, taken.asGiven, taken.plain, taken.undrifted);
         if (taken.asGiven) {
             explainMatch(context, taken);
-// Only a copy other than the best one may take it.
-if (!context.function)
-context.function = functionFor(taken.by);
+            // Only a copy other than the best one may take it.
+            if (!context.function)
+                context.function = functionFor(taken.by);
         } else {
             context.cause = noCodeCause();
             if (program_)

@@ -18,7 +18,8 @@ MemStack stackOf(const AllocationMatch& context) {
 
 class MemoryRecoverer final : public BasicRecoverer {
 public:
-    MemoryRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained, const Job& job)
+    MemoryRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained,
+                    const Job& job)
         : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->memory),
           rewriter_(revisions(job)), builder_(*match().program) {}
 
@@ -27,7 +28,8 @@ public:
         Draft draft = {match()};
         if (const Profile repaired = apply(plan); repaired.memory != match().profile->memory) {
             Job job = makeJob();
-            const Match after = matchProfile(std::make_shared<const Profile>(repaired), match().kind, match().program, match().options, job);
+            const Match after = matchProfile(std::make_shared<const Profile>(repaired), match().kind,
+                                             match().program, match().options, job);
             judgeContexts(draft.match, after, plan);
             reweigh(draft, plan);
         }
@@ -53,8 +55,10 @@ private:
         const Destination destination = revisions().destinationOf(guid, decision);
         if (!destination.after)
             return {.evidence = "no function of today's code resembles it",
-                    .isHeldBack = decision.verdict == Verdict::Rejected || decision.verdict == Verdict::Ignored};
-        FrameStep step = {destination.after, rewriter_.moveOnto(guid, *destination.after, decision.pins), destination.confidence, destination.evidence};
+                    .isHeldBack =
+                        decision.verdict == Verdict::Rejected || decision.verdict == Verdict::Ignored};
+        FrameStep step = {destination.after, rewriter_.moveOnto(guid, *destination.after, decision.pins),
+                          destination.confidence, destination.evidence};
         if (step.move) {
             step.confidence *= step.move->confidence;
             step.evidence = joinEvidence(step.evidence, step.move->evidence);
@@ -85,7 +89,8 @@ private:
     /// Shares the records with the original if nothing changes.
     Profile apply(const FramePlan& plan) const {
         Profile repaired = unsavedCopy();
-        if (MemProfile rebuilt = builder_.rebuild(profile_, rewriter_, plan); rebuilt.records != profile_.records)
+        if (MemProfile rebuilt = builder_.rebuild(profile_, rewriter_, plan);
+            rebuilt.records != profile_.records)
             repaired.memory = std::make_shared<const MemProfile>(std::move(rebuilt));
         return repaired;
     }
@@ -93,18 +98,23 @@ private:
     /// Gives each context that the repair changes, and the compiler then takes, its new state and frames.
     void judgeContexts(Match& draft, const Match& after, const FramePlan& plan) const {
         static const Name recovered("the repair moves its frames to today's calls");
-        static const Name suspect("its allocation fits, but calls further out have moved, so the compiler cannot tell it from other contexts");
+        static const Name suspect("its allocation fits, but calls further out have moved, so the compiler "
+                                  "cannot tell it from other contexts");
         std::unordered_map<std::uint64_t, const AllocationMatch*> repaired;
         for (const AllocationMatch& context : after.allocations)
             repaired.emplace(context.id, &context);
         for (AllocationMatch& context : draft.allocations) {
             const AllocationMatch* today = repaired[contextIdOf(rewriter_.rewrite(stackOf(context), plan))];
-            if (!today || today->id == context.id || today->state != State::Matched || (context.state == State::Matched && !baseline()))
+            if (!today || today->id == context.id || today->state != State::Matched ||
+                (context.state == State::Matched && !baseline()))
                 continue;
             context.state = context.state == State::Matched ? State::Suspect : State::Recovered;
-            context.cause = context.state == State::Suspect ? suspect : Name(context.cause.text().str() + "; " + recovered.str());
+            context.cause = context.state == State::Suspect
+                                ? suspect
+                                : Name(context.cause.text().str() + "; " + recovered.str());
             for (FrameMatch& frame : context.frames)
-                if (const FrameStep& step = plan.at(frame.guid); frame.state != State::Matched && step.after && !step.isHeldBack) {
+                if (const FrameStep& step = plan.at(frame.guid);
+                    frame.state != State::Matched && step.after && !step.isHeldBack) {
                     frame.state = State::Recovered;
                     frame.name = frame.name.empty() ? oldNameOf(frame.guid) : frame.name;
                 }
@@ -127,11 +137,15 @@ private:
             FunctionMatch function = match()[id];
             function.weights = weight;
             function.name = function.name.empty() ? oldNameOf(function.guid) : function.name;
-            function.state = weight[State::Recovered] >= weight[State::Suspect] ? State::Recovered : State::Suspect;
+            function.state =
+                weight[State::Recovered] >= weight[State::Suspect] ? State::Recovered : State::Suspect;
             const FrameStep& step = plan.at(function.guid);
-            const std::string now = step.after && step.after->guid != function.guid ? "now " + foldedName(step.after->name.text()) + ": " : "";
-            function.cause = Name(function.state == State::Suspect ? "its allocations fit, but calls that lead to them have moved"
-                                                                   : joinEvidence(function.cause.str(), now + step.evidence));
+            const std::string now = step.after && step.after->guid != function.guid
+                                        ? "now " + foldedName(step.after->name.text()) + ": "
+                                        : "";
+            function.cause = Name(function.state == State::Suspect
+                                      ? "its allocations fit, but calls that lead to them have moved"
+                                      : joinEvidence(function.cause.str(), now + step.evidence));
             draft.replace(id, std::move(function));
         }
     }
@@ -163,7 +177,8 @@ private:
 } // namespace
 
 std::shared_ptr<const Recoverer> makeMemoryRecoverer(std::shared_ptr<const Match> match,
-                                                     std::shared_ptr<const Program> baseline, const Job& job) {
+                                                     std::shared_ptr<const Program> baseline,
+                                                     const Job& job) {
     return std::make_shared<MemoryRecoverer>(std::move(match), std::move(baseline), job);
 }
 

@@ -13,7 +13,8 @@ std::uint64_t extendStackKey(std::uint64_t key, const MemFrame& frame) {
 
 /// The frames up to the first that was not inlined.
 llvm::ArrayRef<MemFrame> firstGroup(llvm::ArrayRef<MemFrame> stack) {
-    return stack.take_front(stack.take_while([](const MemFrame& frame) { return frame.isInlined; }).size() + 1);
+    return stack.take_front(stack.take_while([](const MemFrame& frame) { return frame.isInlined; }).size() +
+                            1);
 }
 
 } // namespace
@@ -21,7 +22,9 @@ llvm::ArrayRef<MemFrame> firstGroup(llvm::ArrayRef<MemFrame> stack) {
 /// Records under construction. An entry that is added to one twice is kept once.
 class RecordBuilder::Records {
 public:
-    MemRecord& operator[](Guid function) { return records_.try_emplace(function, MemRecord{function}).first->second; }
+    MemRecord& operator[](Guid function) {
+        return records_.try_emplace(function, MemRecord{function}).first->second;
+    }
 
     void addAllocation(const Allocation& allocation, llvm::ArrayRef<MemFrame> owners) {
         for (const MemFrame& owner : owners)
@@ -82,7 +85,8 @@ std::size_t RecordBuilder::inlineDepth(llvm::ArrayRef<MemFrame> stack) const {
 void RecordBuilder::addContext(Allocation context, Records& records) const {
     // What today's code has inlined must be inlined in the stack too.
     for (std::size_t index = 0; index < context.stack.size();) {
-        const std::size_t end = index + std::max<std::size_t>(inlineDepth(llvm::ArrayRef(context.stack).drop_front(index)), 1);
+        const std::size_t end =
+            index + std::max<std::size_t>(inlineDepth(llvm::ArrayRef(context.stack).drop_front(index)), 1);
         for (; index < end; ++index)
             context.stack[index].isInlined |= index + 1 < end;
     }
@@ -90,14 +94,16 @@ void RecordBuilder::addContext(Allocation context, Records& records) const {
     records.addAllocation(context, owners);
     if (owners.size() > 1)
         records.addCallSite({owners.vec()});
-    for (llvm::ArrayRef<MemFrame> rest = llvm::ArrayRef(context.stack).drop_front(owners.size()); !rest.empty();) {
+    for (llvm::ArrayRef<MemFrame> rest = llvm::ArrayRef(context.stack).drop_front(owners.size());
+         !rest.empty();) {
         const llvm::ArrayRef<MemFrame> group = firstGroup(rest);
         records.addCallSite({group.vec()});
         rest = rest.drop_front(group.size());
     }
 }
 
-MemProfile RecordBuilder::rebuild(const MemProfile& profile, const StackRewriter& rewriter, const FramePlan& plan) const {
+MemProfile RecordBuilder::rebuild(const MemProfile& profile, const StackRewriter& rewriter,
+                                  const FramePlan& plan) const {
     std::map<MemStack, MemStack> rewritten;
     const auto rewrite = [&](const MemStack& stack) -> const MemStack& {
         const auto [entry, isNew] = rewritten.try_emplace(stack);

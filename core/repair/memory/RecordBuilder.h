@@ -7,8 +7,8 @@
 
 namespace pgolens {
 
-/// Files rewritten stacks under the functions in whose records the loader will look for them: it reads only the
-/// record of the function that holds a call once the pre-inliner is done.
+/// Files rewritten stacks under the functions in whose records the loader will look for them: it reads only
+/// the record of the function that holds a call once the pre-inliner is done.
 class RecordBuilder {
 public:
     explicit RecordBuilder(const Program& program);
@@ -19,7 +19,8 @@ public:
 private:
     class Records;
 
-    /// The length of the longest start of `stack` that is the inline stack of one of today's calls; 0 if none is.
+    /// The length of the longest start of `stack` that is the inline stack of one of today's calls; 0 if none
+    /// is.
     std::size_t inlineDepth(llvm::ArrayRef<MemFrame> stack) const;
     void addContext(Allocation context, Records& records) const;
 

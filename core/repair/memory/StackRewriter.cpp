@@ -26,7 +26,8 @@ FrameMove makeMove(const Outline& before, const Outline& after, const Renames& r
     move.keepsPlaces = pins.empty();
     for (const OutlineCall& call : before.calls) {
         // A profile may name another callee than the code does, as for an indirect call or an alias.
-        move.keepsPlaces &= present.contains({placeOfCall(call), before.host ? renames.current(call.callee) : 0});
+        move.keepsPlaces &=
+            present.contains({placeOfCall(call), before.host ? renames.current(call.callee) : 0});
     }
     if (move.keepsPlaces) {
         move.evidence = "its calls are where they were";
@@ -42,8 +43,10 @@ FrameMove makeMove(const Outline& before, const Outline& after, const Renames& r
         call.isNew = origin.reason == Reason::SameOrder && old.callee != 0;
         confidences += origin.confidence;
     }
-    move.confidence = 0.4 + 0.6 * confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1));
-    move.evidence = formatCount(move.calls.moves.size()) + " of " + formatAmount(before.calls.size(), "call") + " paired";
+    move.confidence =
+        0.4 + 0.6 * confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1));
+    move.evidence =
+        formatCount(move.calls.moves.size()) + " of " + formatAmount(before.calls.size(), "call") + " paired";
     return move;
 }
 
@@ -64,14 +67,17 @@ public:
                 return std::nullopt;
             // A call that is gone keeps its frame: the frames within it still tell contexts apart.
             if (way.empty())
-                frames_.push_back({today, stack_[caller].lineOffset, stack_[caller].column, stack_[caller].isInlined});
+                frames_.push_back(
+                    {today, stack_[caller].lineOffset, stack_[caller].column, stack_[caller].isInlined});
             for (const auto [index, hop] : llvm::enumerate(way))
-                frames_.push_back({index == 0 ? today : way[index - 1].callee, hop.place.offset, hop.place.discriminator,
-                                   index == 0 ? stack_[caller].isInlined : true});
+                frames_.push_back({index == 0 ? today : way[index - 1].callee, hop.place.offset,
+                                   hop.place.discriminator, index == 0 ? stack_[caller].isInlined : true});
             if (end == 0)
                 return MemStack(frames_.rbegin(), frames_.rend());
             caller = end - 1;
-            today = way.empty() || plan_.at(stack_[caller].function).isHeldBack ? todayOf(stack_[caller].function) : way.back().callee;
+            today = way.empty() || plan_.at(stack_[caller].function).isHeldBack
+                        ? todayOf(stack_[caller].function)
+                        : way.back().callee;
         }
     }
 
@@ -101,19 +107,20 @@ private:
         return 0;
     }
 
-    /// The calls from `today`, which was frame `caller`, to the callee of the frame that the result names. That is
-    /// a frame further in where the functions between are no longer called.
+    /// The calls from `today`, which was frame `caller`, to the callee of the frame that the result names.
+    /// That is a frame further in where the functions between are no longer called.
     std::pair<std::vector<Hop>, std::size_t> findWay(std::size_t caller, Guid today) const {
         const CallPlace from = {stack_[caller].lineOffset, stack_[caller].column};
         const FrameMove* move = moveOf(stack_[caller].function, today);
         const auto goalOf = [&](std::size_t index) {
-            return index > 0 ? todayOf(calleeOf(index)) : rewriter_.revisions_.renames().current(calleeOf(index));
+            return index > 0 ? todayOf(calleeOf(index))
+                             : rewriter_.revisions_.renames().current(calleeOf(index));
         };
         if (!move || move->keepsPlaces)
             return {{{from, goalOf(caller)}}, caller};
         for (std::size_t end = caller + 1; end-- > caller - std::min(caller, mostLostLayers);) {
-            std::vector<Hop> way = rewriter_.router_.route(move->calls, end == caller ? std::optional(from) : std::nullopt,
-                                                           calleeOf(end), goalOf(end));
+            std::vector<Hop> way = rewriter_.router_.route(
+                move->calls, end == caller ? std::optional(from) : std::nullopt, calleeOf(end), goalOf(end));
             if (!way.empty())
                 return {std::move(way), end};
         }
@@ -136,7 +143,8 @@ const FrameMove* StackRewriter::moveOnto(Guid before, const Outline& after, cons
     const Outline* old = revisions_.before().find(before);
     if (!old || old->calls.empty() || !after.host)
         return nullptr;
-    return &moves_.get({before, after.guid, pins}, [&] { return makeMove(*old, after, revisions_.renames(), pins); });
+    return &moves_.get({before, after.guid, pins},
+                       [&] { return makeMove(*old, after, revisions_.renames(), pins); });
 }
 
 MemStack StackRewriter::rewrite(const MemStack& stack, const FramePlan& plan) const {

@@ -36,13 +36,16 @@ private:
     Map inlined_;
 };
 
-std::vector<std::optional<std::uint64_t>> blocksOf(const Function& function, llvm::ArrayRef<Place> places, const Counts& counts) {
-    return blockSamples(function, places, [&](SampleLocation location) { return counts.executionsAt(location); });
+std::vector<std::optional<std::uint64_t>> blocksOf(const Function& function, llvm::ArrayRef<Place> places,
+                                                   const Counts& counts) {
+    return blockSamples(function, places,
+                        [&](SampleLocation location) { return counts.executionsAt(location); });
 }
 
 } // namespace
 
-std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& move, const SampleProfile& profile) {
+std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& move,
+                                 const SampleProfile& profile) {
     const Counts counts(record, profile);
     std::optional<FlowEvidence> evidence;
     std::optional<Flow> flow;
@@ -61,8 +64,9 @@ std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& m
 
     std::map<SampleLocation, std::uint64_t> moved;
     for (const SampleMove::Slot& slot : move.slots) {
-        const std::optional<std::uint64_t> count = slot.source ? counts.ownAt(*slot.source)
-                                                   : slot.isSampled ? estimateFor(slot.block) : std::nullopt;
+        const std::optional<std::uint64_t> count = slot.source      ? counts.ownAt(*slot.source)
+                                                   : slot.isSampled ? estimateFor(slot.block)
+                                                                    : std::nullopt;
         if (count)
             moved[slot.location] = std::max(moved[slot.location], *count);
     }

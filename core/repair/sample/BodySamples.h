@@ -6,7 +6,8 @@ namespace pgolens {
 
 /// One instance's counts at today's locations, without call targets. New code gets estimates where `move` has
 /// pairs of blocks to infer them from.
-std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& move, const SampleProfile& profile);
+std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& move,
+                                 const SampleProfile& profile);
 
 /// Estimates the counts that a record of `function` lacks, from those that it has and from its inlinees.
 /// Returns the sum of what it added.

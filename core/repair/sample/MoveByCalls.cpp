@@ -20,8 +20,8 @@ struct Row {
     std::optional<std::int64_t> shift;
 };
 
-/// A profile has every location of the code that it sampled, also those with a count of 0. That pattern of lines
-/// and discriminators shows how far each stretch between two calls has moved.
+/// A profile has every location of the code that it sampled, also those with a count of 0. That pattern of
+/// lines and discriminators shows how far each stretch between two calls has moved.
 class Shifter {
 public:
     explicit Shifter(llvm::ArrayRef<Place> places) {
@@ -30,15 +30,18 @@ public:
     }
 
     std::optional<SampleLocation> landing(const FlatLine& line, std::int64_t shift) const {
-        const SampleLocation location = {static_cast<std::uint32_t>(line.location.offset + shift), line.location.discriminator};
+        const SampleLocation location = {static_cast<std::uint32_t>(line.location.offset + shift),
+                                         line.location.discriminator};
         const auto found = isCallAt_.find(location);
-        return found != isCallAt_.end() && (found->second || line.targets.empty()) ? std::optional(location) : std::nullopt;
+        return found != isCallAt_.end() && (found->second || line.targets.empty()) ? std::optional(location)
+                                                                                   : std::nullopt;
     }
 
     void shiftAll(llvm::MutableArrayRef<Row> rows) const {
         std::int64_t shift = 0;
         while (!rows.empty()) {
-            const llvm::MutableArrayRef<Row> stretch = rows.take_while([](const Row& row) { return !row.shift; });
+            const llvm::MutableArrayRef<Row> stretch =
+                rows.take_while([](const Row& row) { return !row.shift; });
             rows = rows.drop_front(stretch.size());
             shiftStretch(stretch, shift, rows.empty() ? std::nullopt : rows.front().shift);
             if (!rows.empty()) {
@@ -50,7 +53,8 @@ public:
 
 private:
     /// The sequence of shifts from `first` to `last` under which most locations land, with fewest changes.
-    void shiftStretch(llvm::MutableArrayRef<Row> rows, std::int64_t first, std::optional<std::int64_t> last) const {
+    void shiftStretch(llvm::MutableArrayRef<Row> rows, std::int64_t first,
+                      std::optional<std::int64_t> last) const {
         std::vector<std::int64_t> shifts;
         const auto [low, high] = std::minmax({first, last.value_or(first)});
         for (std::int64_t shift = low - shiftMargin; shift <= high + shiftMargin; ++shift)
@@ -67,7 +71,9 @@ private:
             for (const auto [index, shift, score] : llvm::enumerate(shifts, scores)) {
                 from.push_back(score >= afterEdit ? index : best);
                 score = std::max(score, afterEdit) +
-                        static_cast<double>(llvm::count_if(row.lines, [&, by = shift](const FlatLine& line) { return landing(line, by).has_value(); }));
+                        static_cast<double>(llvm::count_if(row.lines, [&, by = shift](const FlatLine& line) {
+                            return landing(line, by).has_value();
+                        }));
             }
         }
         for (const auto [shift, score] : llvm::zip_equal(shifts, scores))
@@ -82,18 +88,23 @@ private:
 
 std::vector<Row> rowsOf(const FlatFunction& samples) {
     std::vector<Row> rows;
-    for (llvm::ArrayRef<FlatLine> rest = samples.lines; !rest.empty() && !isNegative(rest.front().location);) {
+    for (llvm::ArrayRef<FlatLine> rest = samples.lines;
+         !rest.empty() && !isNegative(rest.front().location);) {
         const std::uint32_t offset = rest.front().location.offset;
-        rows.push_back({offset, rest.take_while([offset](const FlatLine& line) { return line.location.offset == offset; })});
+        rows.push_back({offset, rest.take_while([offset](const FlatLine& line) {
+                            return line.location.offset == offset;
+                        })});
         rest = rest.drop_front(rows.back().lines.size());
     }
     return rows;
 }
 
-/// Aligns the profile's calls with the code's. Returns how many more of them fit than did at their old places.
+/// Aligns the profile's calls with the code's. Returns how many more of them fit than did at their old
+/// places.
 int alignCalls(SampleMove& move, const FlatFunction& samples, const Renames& renames, const Pins& pins) {
     const Outline before = callOutline(samples);
-    const std::vector<Origin<SiteId>> origins = pairCalls(before, callOutline(move.calls.calls), renames, pins, move.unusedPins);
+    const std::vector<Origin<SiteId>> origins =
+        pairCalls(before, callOutline(move.calls.calls), renames, pins, move.unusedPins);
     std::set<std::pair<CallPlace, Guid>> present;
     int gained = 0;
     for (const auto [index, origin, call] : llvm::enumerate(origins, move.calls.calls)) {
@@ -121,7 +132,8 @@ int alignCalls(SampleMove& move, const FlatFunction& samples, const Renames& ren
 
 SampleMove moveByCalls(FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
                        const Renames& renames, const Pins& pins) {
-    SampleMove unmoved = {.after = after, .keepsLocations = true, .evidence = "its samples fit where they are"};
+    SampleMove unmoved = {
+        .after = after, .keepsLocations = true, .evidence = "its samples fit where they are"};
     if (profile.isProbeBased && samples.checksum == after->hash && pins.empty())
         return unmoved;
     const std::vector<Place> places = placesOf(*after, profile);
@@ -144,16 +156,17 @@ SampleMove moveByCalls(FunctionRef after, const FlatFunction& samples, const Sam
                 move.landings.try_emplace(line.location, *landing);
         }
     // A fresh profile has a few locations without code too. Only a clear gain is taken for drift.
-    const bool isBetter = gainedCalls > 0 ? move.landings.size() > landedUnmoved || gainedCalls > 1
-                                          : gainedCalls == 0 && move.landings.size() > landedUnmoved + 2 + landedUnmoved / 20;
+    const bool isBetter =
+        gainedCalls > 0 ? move.landings.size() > landedUnmoved || gainedCalls > 1
+                        : gainedCalls == 0 && move.landings.size() > landedUnmoved + 2 + landedUnmoved / 20;
     if (!isBetter && !profile.isProbeBased && pins.empty())
         return unmoved;
 
     for (const auto& [old, today] : move.landings)
         move.slots.push_back({today, BlockId(), old});
     move.confidence = 0.3 + 0.5 * shareOf(move.landings.size(), samples.lines.size());
-    move.evidence = formatAmount(alignedCalls, "call") + " aligned; " + formatCount(move.landings.size()) + " of " +
-                    formatAmount(samples.lines.size(), "location") + " find code";
+    move.evidence = formatAmount(alignedCalls, "call") + " aligned; " + formatCount(move.landings.size()) +
+                    " of " + formatAmount(samples.lines.size(), "location") + " find code";
     return move;
 }
 

@@ -6,7 +6,8 @@ namespace {
 
 bool hasSamePlaces(llvm::ArrayRef<Place> before, llvm::ArrayRef<Place> after) {
     return std::ranges::equal(before, after, [](const Place& left, const Place& right) {
-        return left.location == right.location && left.kind == right.kind && left.block == right.block && left.site == right.site;
+        return left.location == right.location && left.kind == right.kind && left.block == right.block &&
+               left.site == right.site;
     });
 }
 
@@ -49,14 +50,17 @@ private:
             return;
         }
         const auto gain = [&](std::uint32_t row, std::uint32_t column) {
-            return old[row].detail == today[column].detail ? 2.0 : old[row].shape == today[column].shape ? 1.0 : 0.0;
+            return old[row].detail == today[column].detail ? 2.0
+                   : old[row].shape == today[column].shape ? 1.0
+                                                           : 0.0;
         };
         for (const auto& [row, column] : alignSequences(old.size(), today.size(), gain))
             link(old[row].location, today[column].location, block);
     }
 
     /// A block holds the probes of all the blocks that were merged into it, and they pair in order.
-    void linkProbes(llvm::ArrayRef<Place> oldPlaces, llvm::ArrayRef<Place> places, const CodePairing& pairing) {
+    void linkProbes(llvm::ArrayRef<Place> oldPlaces, llvm::ArrayRef<Place> places,
+                    const CodePairing& pairing) {
         std::vector<std::vector<SampleLocation>> oldProbes(before_.blocks.size());
         for (const Place& place : llvm::reverse(oldPlaces))
             if (!place.isCall())
@@ -76,7 +80,8 @@ private:
     std::map<std::pair<SampleLocation, BlockId>, SampleLocation> sources_;
 };
 
-CallMap mapCalls(const SampleMove& move, llvm::ArrayRef<Place> places, const SampleProfile& profile, const Renames& renames) {
+CallMap mapCalls(const SampleMove& move, llvm::ArrayRef<Place> places, const SampleProfile& profile,
+                 const Renames& renames) {
     CallMap map = {callsAmong(places)};
     const auto calls = llvm::make_filter_range(places, [](const Place& place) { return place.isCall(); });
     for (const auto [index, place] : llvm::enumerate(calls)) {
@@ -92,8 +97,8 @@ CallMap mapCalls(const SampleMove& move, llvm::ArrayRef<Place> places, const Sam
 
 } // namespace
 
-SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
-                      const Renames& renames, const Pins& pins) {
+SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
+                      const SampleProfile& profile, const Renames& renames, const Pins& pins) {
     SampleMove move = {before, after};
     const std::vector<Place> places = placesOf(*after, profile);
     std::vector<Place> oldPlaces = placesOf(*before, profile);
@@ -111,7 +116,8 @@ SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction&
     for (const Place& place : places) {
         if (!place.block)
             continue;
-        move.slots.push_back({place.location, place.block, finder.sourceOf(place), place.kind != Place::Kind::Unsampled});
+        move.slots.push_back(
+            {place.location, place.block, finder.sourceOf(place), place.kind != Place::Kind::Unsampled});
         const std::optional<SampleLocation> source = move.slots.back().source;
         // Of several landings, one at the old location is the one that the compiler would choose too.
         if (source && (!move.landings.contains(*source) || *source == place.location))

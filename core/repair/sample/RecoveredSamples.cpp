@@ -56,7 +56,8 @@ FunctionMatch judgeAgain(const FunctionMatch& original, const SampleMove* move, 
             after->second.count -= taken;
         if (line.state == State::Matched) {
             line.state = isMisplaced(line, move, profile) ? State::Suspect : State::Matched;
-            add({after == used.end() ? line.position : after->second.position, line.recorded, line.state, line.count});
+            add({after == used.end() ? line.position : after->second.position, line.recorded, line.state,
+                 line.count});
             continue;
         }
         if (taken > 0)
@@ -70,7 +71,8 @@ FunctionMatch judgeAgain(const FunctionMatch& original, const SampleMove* move, 
     if (mended == 0)
         return original;
     if (original.state == State::Matched || mended >= weights.lost() - mended)
-        function.state = weights[State::Recovered] >= weights[State::Suspect] ? State::Recovered : State::Suspect;
+        function.state =
+            weights[State::Recovered] >= weights[State::Suspect] ? State::Recovered : State::Suspect;
     if (repaired) {
         function.sites = recoveredSites(original, *repaired);
         function.code = repaired->code;

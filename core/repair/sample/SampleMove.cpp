@@ -21,7 +21,8 @@ Outline callOutline(const FlatFunction& samples) {
     Outline outline = {samples.symbol.name, samples.symbol.guid};
     for (const FlatLine& line : samples.lines)
         if (!line.targets.empty() && !isNegative(line.location))
-            outline.calls.push_back({line.location.offset, line.location.discriminator, line.targets.front().symbol.guid});
+            outline.calls.push_back(
+                {line.location.offset, line.location.discriminator, line.targets.front().symbol.guid});
     return outline;
 }
 
@@ -32,8 +33,9 @@ Outline callOutline(llvm::ArrayRef<PlacedCall> calls) {
     return outline;
 }
 
-std::vector<std::optional<std::uint64_t>> blockSamples(const Function& function, llvm::ArrayRef<Place> places,
-    llvm::function_ref<std::optional<std::uint64_t>(SampleLocation)> samplesAt) {
+std::vector<std::optional<std::uint64_t>>
+blockSamples(const Function& function, llvm::ArrayRef<Place> places,
+             llvm::function_ref<std::optional<std::uint64_t>(SampleLocation)> samplesAt) {
     std::vector<std::optional<std::uint64_t>> counts(function.blocks.size());
     for (const Place& place : places)
         if (place.block && place.kind != Place::Kind::Unsampled)
@@ -41,13 +43,15 @@ std::vector<std::optional<std::uint64_t>> blockSamples(const Function& function,
     return counts;
 }
 
-std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples, const SampleProfile& profile) {
+std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples,
+                                          const SampleProfile& profile) {
     const auto samplesAt = [&](SampleLocation location) {
         const FlatLine* line = samples.lineAt(location);
         return line ? std::max(line->count, line->inlinedEntries) : 0;
     };
     std::vector<std::uint64_t> counts;
-    for (const std::optional<std::uint64_t>& count : blockSamples(function, placesOf(function, profile), samplesAt))
+    for (const std::optional<std::uint64_t>& count :
+         blockSamples(function, placesOf(function, profile), samplesAt))
         counts.push_back(count.value_or(0));
     return counts;
 }

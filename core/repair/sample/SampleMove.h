@@ -40,8 +40,8 @@ struct SampleMove {
 };
 
 /// With the trained function's code: through the pairs of blocks, instructions and calls.
-SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
-                      const Renames& renames, const Pins& pins);
+SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
+                      const SampleProfile& profile, const Renames& renames, const Pins& pins);
 
 /// Without it: calls are aligned, and the lines between them shifted to where they fit best.
 SampleMove moveByCalls(FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
@@ -55,10 +55,12 @@ Outline callOutline(const FlatFunction& samples);
 Outline callOutline(llvm::ArrayRef<PlacedCall> calls);
 
 /// The heaviest sample of each block; none for a block without a known location.
-std::vector<std::optional<std::uint64_t>> blockSamples(const Function& function, llvm::ArrayRef<Place> places,
-    llvm::function_ref<std::optional<std::uint64_t>(SampleLocation)> samplesAt);
+std::vector<std::optional<std::uint64_t>>
+blockSamples(const Function& function, llvm::ArrayRef<Place> places,
+             llvm::function_ref<std::optional<std::uint64_t>(SampleLocation)> samplesAt);
 
 /// The same over all instances of a function, with 0 for what is unknown.
-std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples, const SampleProfile& profile);
+std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples,
+                                          const SampleProfile& profile);
 
 } // namespace pgolens

@@ -8,7 +8,8 @@ SampleMoves::SampleMoves(const SampleProfile& profile, const Revisions& revision
     : profile_(profile), flat_(profile), revisions_(revisions),
       router_(revisions.before(), revisions.after(), revisions.renames(), [this](const Outline& function) {
           return calls_.get(function.guid, [&] {
-              return function.definition() ? callsAmong(placesOf(*function.host, profile_)) : std::vector<PlacedCall>();
+              return function.definition() ? callsAmong(placesOf(*function.host, profile_))
+                                           : std::vector<PlacedCall>();
           });
       }) {}
 
@@ -22,7 +23,8 @@ const SampleMove& SampleMoves::moveOnto(Symbol before, const Outline& after, con
         const FlatFunction& samples = *flat_.find(before.guid);
         const Outline* old = revisions_.before().find(outlineOf(before));
         // Of a profile that was merged from several revisions, the baseline may have another one.
-        if (old && old->definition() && (!profile_.isProbeBased || !samples.hasRecord || samples.checksum == old->hash))
+        if (old && old->definition() &&
+            (!profile_.isProbeBased || !samples.hasRecord || samples.checksum == old->hash))
             return moveByCode(old->host, after.host, samples, profile_, revisions_.renames(), pins);
         return moveByCalls(after.host, samples, profile_, revisions_.renames(), pins);
     });

@@ -17,7 +17,9 @@ public:
     const CallRouter& router() const { return router_; }
 
     /// The GUID under which the outlines have a function of the profile.
-    static Guid outlineOf(Symbol symbol) { return symbol.name.empty() ? symbol.guid : sourceName(symbol.name).guid(); }
+    static Guid outlineOf(Symbol symbol) {
+        return symbol.name.empty() ? symbol.guid : sourceName(symbol.name).guid();
+    }
     /// The name under which the loader looks for one of today's functions.
     Symbol symbolFor(const Outline& function) const;
     /// `after` must have a definition.

@@ -13,18 +13,23 @@ namespace {
 
 class SampleRecoverer final : public BasicRecoverer {
 public:
-    SampleRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained, const Job& job)
+    SampleRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained,
+                    const Job& job)
         : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->sample),
           moves_(profile_, revisions(job)) {
-        job.forEach(moves_.flat().functions().size(), [this](std::size_t index) { stepFor(moves_.flat().functions()[index].symbol, {}, {}); });
+        job.forEach(moves_.flat().functions().size(),
+                    [this](std::size_t index) { stepFor(moves_.flat().functions()[index].symbol, {}, {}); });
     }
 
     Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
         const SamplePlan plan = makePlan(decisions, options);
         const Profile repaired = apply(plan);
         Job job = makeJob();
-        const std::optional<Match> after = repaired.sample == match().profile->sample ? std::nullopt
-            : std::optional(matchProfile(std::make_shared<const Profile>(repaired), match().kind, match().program, match().options, job));
+        const std::optional<Match> after =
+            repaired.sample == match().profile->sample
+                ? std::nullopt
+                : std::optional(matchProfile(std::make_shared<const Profile>(repaired), match().kind,
+                                             match().program, match().options, job));
         std::unordered_map<Guid, const FunctionMatch*> repairedFunctions;
         if (after)
             for (const std::shared_ptr<const FunctionMatch>& function : after->functions)
@@ -36,7 +41,8 @@ public:
                 continue;
             const SampleStep& step = plan.at(original->guid);
             const bool isApplied = step.after && !step.isHeldBack;
-            const FunctionMatch* repairedFunction = isApplied ? repairedFunctions[moves_.symbolFor(*step.after).guid] : nullptr;
+            const FunctionMatch* repairedFunction =
+                isApplied ? repairedFunctions[moves_.symbolFor(*step.after).guid] : nullptr;
             FunctionMatch function = judgeAgain(*original, step.move, repairedFunction, profile_);
             if (function.state == State::Matched || function.weights.lost() == 0)
                 continue;
@@ -59,17 +65,21 @@ public:
         const FunctionRef before = step.move ? step.move->before : proposal.before;
         if (!before) {
             const Outline old = callOutline(samples);
-            Outline today = callOutline(after ? callsAmong(placesOf(*after, profile_)) : std::vector<PlacedCall>());
+            Outline today =
+                callOutline(after ? callsAmong(placesOf(*after, profile_)) : std::vector<PlacedCall>());
             today.host = profile_.isProbeBased ? FunctionRef() : after;
             return compareCalls(&old, &today, revisions(), pins);
         }
         const std::vector<std::uint64_t> oldCounts = samplesByBlock(*before, samples, profile_);
         if (!after)
             return compareCode({before, oldCounts}, {}, nullptr);
-        const CodePairing pairing = step.move->pairing ? *step.move->pairing : pairCode(*before, *after, revisions().renames(), pins);
+        const CodePairing pairing =
+            step.move->pairing ? *step.move->pairing : pairCode(*before, *after, revisions().renames(), pins);
         PartialFlow measured(*before);
         measured.blocks.assign(oldCounts.begin(), oldCounts.end());
-        return compareCode({before, oldCounts}, {after, estimateFlow(*after, carryCounts(*before, measured, *after, pairing)).blocks}, &pairing);
+        return compareCode(
+            {before, oldCounts},
+            {after, estimateFlow(*after, carryCounts(*before, measured, *after, pairing)).blocks}, &pairing);
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
@@ -122,7 +132,8 @@ private:
         return repaired;
     }
 
-    Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step, const Decisions& decisions) const {
+    Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step,
+                     const Decisions& decisions) const {
         const Symbol symbol = moves_.flat().find(function.guid)->symbol;
         Proposal proposal = {keyOf(symbol.name, symbol.guid), id};
         if (const Outline* before = revisions().before().find(SampleMoves::outlineOf(symbol)))
@@ -140,11 +151,18 @@ private:
     }
 
     static Name causeOf(const FunctionMatch& function, const Proposal& proposal) {
-        std::string cause = function.weights[State::Suspect] == 0 ? function.cause.str()
-            : joinEvidence(formatAmount(function.weights[State::Suspect], "sample lands", "samples land") + " on other code than in training",
-                           function.mismatch == Mismatch::None ? "" : function.cause.str());
+        std::string cause =
+            function.weights[State::Suspect] == 0
+                ? function.cause.str()
+                : joinEvidence(
+                      formatAmount(function.weights[State::Suspect], "sample lands", "samples land") +
+                          " on other code than in training",
+                      function.mismatch == Mismatch::None ? "" : function.cause.str());
         if (proposal.applied)
-            cause = joinEvidence(cause, (proposal.newName.guid() == function.guid ? "" : "now " + foldedName(proposal.newName.text()) + ": ") + proposal.evidence);
+            cause = joinEvidence(cause, (proposal.newName.guid() == function.guid
+                                             ? ""
+                                             : "now " + foldedName(proposal.newName.text()) + ": ") +
+                                            proposal.evidence);
         return Name(cause);
     }
 
@@ -155,7 +173,8 @@ private:
 } // namespace
 
 std::shared_ptr<const Recoverer> makeSampleRecoverer(std::shared_ptr<const Match> match,
-                                                     std::shared_ptr<const Program> baseline, const Job& job) {
+                                                     std::shared_ptr<const Program> baseline,
+                                                     const Job& job) {
     return std::make_shared<SampleRecoverer>(std::move(match), std::move(baseline), job);
 }
 

@@ -9,7 +9,8 @@ namespace {
 /// Of LLVM's context attributes: the instance was inlined, and the pre-inliner wants it inlined.
 constexpr std::uint32_t wasInlined = 1;
 constexpr std::uint32_t shouldBeInlined = 2;
-/// Marks, until its body is estimated, a record that stands for a new function between a caller and its callee.
+/// Marks, until its body is estimated, a record that stands for a new function between a caller and its
+/// callee.
 constexpr std::uint32_t isNewLayer = 1U << 31;
 
 /// Sorts `items`, and adds up those that `before` cannot tell apart.
@@ -27,8 +28,14 @@ void sortAndAdd(std::vector<Item>& items, Before before, Add add) {
 }
 
 void tidyCounts(std::vector<SymbolCount>& counts) {
-    sortAndAdd(counts, [](const SymbolCount& left, const SymbolCount& right) { return left.symbol.guid < right.symbol.guid; },
-               [](SymbolCount& sum, const SymbolCount& more) { sum.count = llvm::SaturatingAdd(sum.count, more.count); });
+    sortAndAdd(
+        counts,
+        [](const SymbolCount& left, const SymbolCount& right) {
+            return left.symbol.guid < right.symbol.guid;
+        },
+        [](SymbolCount& sum, const SymbolCount& more) {
+            sum.count = llvm::SaturatingAdd(sum.count, more.count);
+        });
     sortByCount(counts);
 }
 
@@ -38,26 +45,35 @@ void addRecord(SampleRecord& sum, const SampleRecord& record) {
 
 /// Restores the order of a record's lists. A call's targets join the count that its line already has.
 void tidy(SampleRecord& record) {
-    sortAndAdd(record.body, [](const BodySample& left, const BodySample& right) { return left.location < right.location; },
-               [](BodySample& sum, const BodySample& more) {
-                   sum.count = std::max(sum.count, more.count);
-                   llvm::append_range(sum.targets, more.targets);
-               });
+    sortAndAdd(
+        record.body,
+        [](const BodySample& left, const BodySample& right) { return left.location < right.location; },
+        [](BodySample& sum, const BodySample& more) {
+            sum.count = std::max(sum.count, more.count);
+            llvm::append_range(sum.targets, more.targets);
+        });
     for (BodySample& sample : record.body)
         tidyCounts(sample.targets);
-    sortAndAdd(record.inlinees, [](const SampleRecord& left, const SampleRecord& right) {
-        return left.callSite != right.callSite ? left.callSite < right.callSite : symbolBefore(left.function, right.function);
-    }, addRecord);
-    sortAndAdd(record.vtables, [](const VTableSample& left, const VTableSample& right) { return left.location < right.location; },
-               [](VTableSample& sum, const VTableSample& more) {
-                   llvm::append_range(sum.vtables, more.vtables);
-                   tidyCounts(sum.vtables);
-               });
+    sortAndAdd(
+        record.inlinees,
+        [](const SampleRecord& left, const SampleRecord& right) {
+            return left.callSite != right.callSite ? left.callSite < right.callSite
+                                                   : symbolBefore(left.function, right.function);
+        },
+        addRecord);
+    sortAndAdd(
+        record.vtables,
+        [](const VTableSample& left, const VTableSample& right) { return left.location < right.location; },
+        [](VTableSample& sum, const VTableSample& more) {
+            llvm::append_range(sum.vtables, more.vtables);
+            tidyCounts(sum.vtables);
+        });
 }
 
 class TreeRewriter {
 public:
-    TreeRewriter(const SampleMoves& moves, const SamplePlan& plan) : moves_(moves), profile_(moves.profile()), plan_(plan) {}
+    TreeRewriter(const SampleMoves& moves, const SamplePlan& plan)
+        : moves_(moves), profile_(moves.profile()), plan_(plan) {}
 
     SampleRecord rewriteTop(const SampleRecord& record) const {
         std::vector<ContextFrame> callers;
@@ -84,7 +100,8 @@ private:
     const SampleMove* moveOf(Symbol old, const Outline* today) const {
         if (!today || !today->definition())
             return nullptr;
-        const SampleMove* move = today == stepOf(old).after ? stepOf(old).move : &moves_.moveOnto(old, *today, {});
+        const SampleMove* move =
+            today == stepOf(old).after ? stepOf(old).move : &moves_.moveOnto(old, *today, {});
         return move && !move->keepsLocations ? move : nullptr;
     }
 
@@ -94,7 +111,8 @@ private:
         const Guid guid = today ? today->guid : SampleMoves::outlineOf(callee);
         if (!move || stepOf(callee).isHeldBack)
             return from ? std::vector<Hop>{{*from, guid}} : std::vector<Hop>();
-        return moves_.router().route(move->calls, from ? std::optional(loadedLocation(*from, profile_)) : std::nullopt,
+        return moves_.router().route(move->calls,
+                                     from ? std::optional(loadedLocation(*from, profile_)) : std::nullopt,
                                      SampleMoves::outlineOf(callee), guid);
     }
 
@@ -110,7 +128,8 @@ private:
         for (const auto [index, frame] : llvm::enumerate(record.callers)) {
             const bool isLast = index + 1 == record.callers.size();
             const Symbol callee = isLast ? record.function : record.callers[index + 1].function;
-            const std::vector<Hop> way = wayTo(callee, moveOf(caller, today), isDirect ? std::optional(frame.callSite) : std::nullopt);
+            const std::vector<Hop> way =
+                wayTo(callee, moveOf(caller, today), isDirect ? std::optional(frame.callSite) : std::nullopt);
             isDirect = !way.empty();
             if (way.empty() && isLast) {
                 // Without its callers, a context still describes its function.
@@ -127,7 +146,9 @@ private:
         return today;
     }
 
-    Symbol layerName(const Hop& hop) const { return moves_.symbolFor(*moves_.revisions().after().find(hop.callee)); }
+    Symbol layerName(const Hop& hop) const {
+        return moves_.symbolFor(*moves_.revisions().after().find(hop.callee));
+    }
 
     SampleRecord rewrite(const SampleRecord& record, const Outline* today) const {
         const SampleMove* move = moveOf(record.function, today);
@@ -143,7 +164,8 @@ private:
             for (const BodySample& sample : record.body)
                 result.body.push_back({sample.location, sample.count});
         for (const VTableSample& sample : record.vtables)
-            if (const std::optional<SampleLocation> landing = move ? move->landingOf(sample.location) : sample.location)
+            if (const std::optional<SampleLocation> landing =
+                    move ? move->landingOf(sample.location) : sample.location)
                 result.vtables.push_back({*landing, sample.vtables});
         placeCalls(result, move, record, /*isDirect=*/true);
         tidy(result);
@@ -152,34 +174,47 @@ private:
     }
 
     /// Puts the calls and inlinees of `old` into `into`. Unless `isDirect`, `old` is a layer that is gone.
-    void placeCalls(SampleRecord& into, const SampleMove* move, const SampleRecord& old, bool isDirect) const {
+    void placeCalls(SampleRecord& into, const SampleMove* move, const SampleRecord& old,
+                    bool isDirect) const {
         for (const BodySample& sample : old.body)
             for (const SymbolCount& target : sample.targets) {
-                const std::vector<Hop> way = wayTo(target.symbol, move, isDirect ? std::optional(sample.location) : std::nullopt);
+                const std::vector<Hop> way =
+                    wayTo(target.symbol, move, isDirect ? std::optional(sample.location) : std::nullopt);
                 if (way.empty())
                     continue;
-                SampleRecord& caller = addLayers(into, way, sample.count, profile_.isPreInlined ? shouldBeInlined : 0);
-                caller.body.push_back({way.back().place, sample.count, {{nameOf(target.symbol, endOf(way, target.symbol)), target.count}}});
+                SampleRecord& caller =
+                    addLayers(into, way, sample.count, profile_.isPreInlined ? shouldBeInlined : 0);
+                caller.body.push_back({way.back().place,
+                                       sample.count,
+                                       {{nameOf(target.symbol, endOf(way, target.symbol)), target.count}}});
             }
         for (const SampleRecord& inlinee : old.inlinees) {
-            const std::vector<Hop> way = wayTo(inlinee.function, move, isDirect ? std::optional(inlinee.callSite) : std::nullopt);
+            const std::vector<Hop> way =
+                wayTo(inlinee.function, move, isDirect ? std::optional(inlinee.callSite) : std::nullopt);
             if (way.empty()) {
                 placeCalls(into, move, inlinee, /*isDirect=*/false);
                 continue;
             }
             SampleRecord child = rewrite(inlinee, endOf(way, inlinee.function));
             child.callSite = way.back().place;
-            addLayers(into, way, child.total, child.attributes & (wasInlined | shouldBeInlined)).inlinees.push_back(std::move(child));
+            addLayers(into, way, child.total, child.attributes & (wasInlined | shouldBeInlined))
+                .inlinees.push_back(std::move(child));
         }
     }
 
-    /// Adds a record for each function that `way` leads through, and returns the one that makes the last call.
-    SampleRecord& addLayers(SampleRecord& into, llvm::ArrayRef<Hop> way, std::uint64_t total, std::uint32_t attributes) const {
+    /// Adds a record for each function that `way` leads through, and returns the one that makes the last
+    /// call.
+    SampleRecord& addLayers(SampleRecord& into, llvm::ArrayRef<Hop> way, std::uint64_t total,
+                            std::uint32_t attributes) const {
         SampleRecord* caller = &into;
         for (const Hop& hop : way.drop_back()) {
-            const std::uint64_t checksum = profile_.isProbeBased ? moves_.revisions().after().find(hop.callee)->hash : 0;
-            caller = &caller->inlinees.emplace_back(SampleRecord{.function = layerName(hop), .callSite = hop.place, .total = total,
-                                                                 .checksum = checksum, .attributes = attributes | isNewLayer});
+            const std::uint64_t checksum =
+                profile_.isProbeBased ? moves_.revisions().after().find(hop.callee)->hash : 0;
+            caller = &caller->inlinees.emplace_back(SampleRecord{.function = layerName(hop),
+                                                                 .callSite = hop.place,
+                                                                 .total = total,
+                                                                 .checksum = checksum,
+                                                                 .attributes = attributes | isNewLayer});
         }
         return *caller;
     }
@@ -191,8 +226,10 @@ private:
             layer.attributes &= ~isNewLayer;
             const std::uint64_t before = layer.total;
             completeLayers(layer);
-            if (const Outline* function = moves_.revisions().after().find(layer.function.guid); function && function->definition())
-                layer.total = llvm::SaturatingAdd(layer.total, completeBody(layer, *function->host, profile_));
+            if (const Outline* function = moves_.revisions().after().find(layer.function.guid);
+                function && function->definition())
+                layer.total =
+                    llvm::SaturatingAdd(layer.total, completeBody(layer, *function->host, profile_));
             record.total = llvm::SaturatingAdd(record.total, layer.total - before);
         }
     }

@@ -36,7 +36,8 @@ class OtherCompilersTest : public QObject {
 
     QStringList clang(const QStringList& arguments) const {
         const QString driver = arguments.last().endsWith(".cpp") ? "clang++-" : "clang-";
-        return QStringList{driver + version_, "-O2", "-gline-tables-only", "-fdebug-info-for-profiling"} + arguments;
+        return QStringList{driver + version_, "-O2", "-gline-tables-only", "-fdebug-info-for-profiling"} +
+               arguments;
     }
 
     void index(const QString& input, const QString& output) const {
@@ -51,7 +52,8 @@ class OtherCompilersTest : public QObject {
 
     /// The profile metadata that the compiler gives the function that was edited, and then its warnings.
     QStringList weightsWith(const QString& profile) const {
-        const Run run = box_.must(clang({"-DEDITED", "-fprofile-use=" + profile, "-S", "-emit-llvm", "-o", "-", "a.c"}));
+        const Run run =
+            box_.must(clang({"-DEDITED", "-fprofile-use=" + profile, "-S", "-emit-llvm", "-o", "-", "a.c"}));
         return IrText(run.out).profiles("classify") << run.err;
     }
 
@@ -98,7 +100,8 @@ private Q_SLOTS:
         QVERIFY(matchedShare(box_, {"new.json", "-p", "old.profdata"}) < 0.9);
 
         QCOMPARE(box_.pgolens({"snapshot", "old.json", "--kind", "instr", "-o", "old.pgosnap"}).err, "");
-        const QStringList repair = {"repair", "new.json", "-p", "old.profdata", "--baseline", "old.pgosnap", "-o", "out"};
+        const QStringList repair = {"repair",     "new.json",    "-p", "old.profdata",
+                                    "--baseline", "old.pgosnap", "-o", "out"};
         const Run binary = box_.pgolens(repair);
         QCOMPARE(binary.status, 2);
         VERIFY_CONTAINS(binary.err, "llvm-profdata-" + version_);
@@ -114,7 +117,8 @@ private Q_SLOTS:
         const Run run = box_.pgolens({"report", "old.json", "-p", "entry.profdata"});
         QCOMPARE(run.status, 2);
         VERIFY_CONTAINS(run.err, "clang " + version_ + "'s counters");
-        QCOMPARE(matchedShare(box_, {"old.json", "-p", "entry.profdata", "--mllvm=-pgo-instrument-entry"}), 1);
+        QCOMPARE(matchedShare(box_, {"old.json", "-p", "entry.profdata", "--mllvm=-pgo-instrument-entry"}),
+                 1);
     }
 
     void bareIrIsNotRepaired() {
@@ -130,7 +134,8 @@ private Q_SLOTS:
         box_.write("lines.prof", "main:30:1\n 2: 10 classify:10\nclassify:10:10\n 4: 10\n");
         QCOMPARE(matchedShare(box_, {"old.json", "-p", "lines.prof"}), 1);
 
-        const QString ir = box_.must(clang({"-fpseudo-probe-for-profiling", "-S", "-emit-llvm", "-o", "-", "a.c"})).out;
+        const QString ir =
+            box_.must(clang({"-fpseudo-probe-for-profiling", "-S", "-emit-llvm", "-o", "-", "a.c"})).out;
         const QString checksum = QRegularExpression(R"(i64 (\d+), !"interpret")").match(ir).captured(1);
         box_.write("probes.prof", "interpret:10:10\n 1: 10\n !CFGChecksum: " + checksum.toUtf8() + "\n");
         QCOMPARE(matchedShare(box_, {"old.json", "-p", "probes.prof"}), 1);

@@ -14,7 +14,9 @@ class SnapshotCommandTest : public QObject {
     Q_OBJECT
     Sandbox box_;
 
-    Run snapshot(const QStringList& arguments) const { return box_.pgolens(QStringList("snapshot") + arguments); }
+    Run snapshot(const QStringList& arguments) const {
+        return box_.pgolens(QStringList("snapshot") + arguments);
+    }
 
     QByteArray snapshotOf(const QStringList& arguments) const {
         QFile::remove(box_.path("made"));
@@ -27,7 +29,8 @@ class SnapshotCommandTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         box_.write("a.c", branchyProgram());
-        box_.write("b.c", "static int local(int x) { return x; }\nint b(int x) { return local(x) ? 1 : x; }\n");
+        box_.write("b.c",
+                   "static int local(int x) { return x; }\nint b(int x) { return local(x) ? 1 : x; }\n");
         box_.write("c.c", "int c(void) { return 3; }\n");
         for (const QString unit : {"a", "b", "c"}) {
             box_.compile(unit + ".c", "ir/" + unit + ".bc");
@@ -47,7 +50,8 @@ private Q_SLOTS:
 
         box_.write("ca.pgosnap", snapshotOf({"c.pgosnap", "ir/a.bc"}));
         QCOMPARE(snapshotOf({"ca.pgosnap", "b.pgosnap", "a.pgosnap"}), whole);
-        box_.write("list", "\xEF\xBB\xBF" "b.pgosnap\r\n\r\nca.pgosnap");
+        box_.write("list", "\xEF\xBB\xBF"
+                           "b.pgosnap\r\n\r\nca.pgosnap");
         QCOMPARE(snapshotOf({"--list", "list"}), whole);
     }
 
@@ -73,8 +77,11 @@ private Q_SLOTS:
 
     void aDigestTiesItToItsProfile() {
         box_.write("tied.pgosnap", snapshotOf({"ir", "-p", "instr.profdata"}));
-        QCOMPARE(box_.pgolens({"report", "edited.bc", "-p", "instr.profdata", "--baseline", "tied.pgosnap"}).status, 0);
-        const Run other = box_.pgolens({"report", "edited.bc", "-p", "edited.profdata", "--baseline", "tied.pgosnap"});
+        QCOMPARE(box_.pgolens({"report", "edited.bc", "-p", "instr.profdata", "--baseline", "tied.pgosnap"})
+                     .status,
+                 0);
+        const Run other =
+            box_.pgolens({"report", "edited.bc", "-p", "edited.profdata", "--baseline", "tied.pgosnap"});
         QCOMPARE(other.status, 2);
         VERIFY_CONTAINS(other.err, "saved for another profile");
 
@@ -91,7 +98,8 @@ private Q_SLOTS:
         QCOMPARE(snapshotOf(QStringList{"--command", "--"} + command), expected);
         QVERIFY(!QFile::exists(box_.path("b.o")));
         QCOMPARE(snapshot(QStringList{"--launch", "--"} + command).status, 0);
-        QVERIFY(box_.read("b.o").startsWith("\x7F" "ELF"));
+        QVERIFY(box_.read("b.o").startsWith("\x7F"
+                                            "ELF"));
         QCOMPARE(box_.read("b.o.pgosnap"), expected);
     }
 
@@ -122,7 +130,8 @@ private Q_SLOTS:
         }
 
         box_.write("cut.pgosnap", box_.read("b.pgosnap").chopped(1));
-        VERIFY_CONTAINS(box_.pgolens({"calls", "cut.pgosnap"}).err, "cut.pgosnap: this snapshot is cut short [truncated]");
+        VERIFY_CONTAINS(box_.pgolens({"calls", "cut.pgosnap"}).err,
+                        "cut.pgosnap: this snapshot is cut short [truncated]");
         box_.write("next.pgosnap", box_.read("b.pgosnap").replace(8, 1, "\2"));
         VERIFY_CONTAINS(box_.pgolens({"calls", "next.pgosnap"}).err, "format version 2");
     }
@@ -136,7 +145,8 @@ private Q_SLOTS:
             bytes[random() % bytes.size()] = static_cast<char>(random());
             const std::optional<Unit> unit = llvm::expectedToOptional(decodeUnit(bytes));
             refused += unit ? 0 : 1;
-            for (const Function& function : unit ? llvm::ArrayRef(unit->functions) : llvm::ArrayRef<Function>()) {
+            for (const Function& function :
+                 unit ? llvm::ArrayRef(unit->functions) : llvm::ArrayRef<Function>()) {
                 for (const Edge& edge : function.edges)
                     QVERIFY(!edge.to || edge.to.index() < function.blocks.size());
                 for (const Site& site : function.sites)
@@ -164,7 +174,8 @@ target_link_libraries(app lib)
 target_precompile_headers(app PRIVATE <string.h>)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS EDITED)
 pgolens_add_snapshot(baseline TARGETS app lib KIND instr))");
-        box.write("my project/lib/CMakeLists.txt", "add_library(lib a.c b.c)\nset_target_properties(lib PROPERTIES UNITY_BUILD ON)\n");
+        box.write("my project/lib/CMakeLists.txt",
+                  "add_library(lib a.c b.c)\nset_target_properties(lib PROPERTIES UNITY_BUILD ON)\n");
         box.write("my project/main.c", branchyProgram());
         box.write("my project/empty.s", "");
         box.write("my project/lib/a.c", "#include \"a.h\"\nint NAME(void) { return 1; }\n");

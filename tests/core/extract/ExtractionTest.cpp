@@ -4,13 +4,14 @@
 #include "tests/support/Matching.h"
 #include "tests/support/Paths.h"
 
-#include <QJsonArray>
-#include <QTest>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Instrumentation/MemProfUse.h>
+
+#include <QJsonArray>
+#include <QTest>
 
 #include <random>
 
@@ -34,7 +35,8 @@ QByteArray randomFunctions(unsigned seed) {
                                       "br i1 %c, " + label() + ", " + label(),
                                       "br i1 %c, " + label() + ", " + label() + ", !prof !0",
                                       "call void @rare()\nbr " + label(),
-                                      "switch i32 %x, " + label() + " [i32 1, " + label() + " i32 2, " + label() + "]"};
+                                      "switch i32 %x, " + label() + " [i32 1, " + label() + " i32 2, " +
+                                          label() + "]"};
             text += "b" + QString::number(block) + ":\n" + ends[random() % ends.size()] + "\n";
         }
         text += "}\n";
@@ -56,7 +58,8 @@ QString counterBlockOf(const llvm::BasicBlock& block) {
     if (!block.getName().contains("_crit_edge"))
         return QString::fromStdString(block.getName().str());
     const llvm::BasicBlock* from = block.getSinglePredecessor();
-    return counterBlockOf(*from) + "/" + QString::number(llvm::find(successors(from), &block) - succ_begin(from));
+    return counterBlockOf(*from) + "/" +
+           QString::number(llvm::find(successors(from), &block) - succ_begin(from));
 }
 
 std::uint32_t detailOfFirstBranch(const Program& program, llvm::StringRef name) {
@@ -91,7 +94,8 @@ private Q_SLOTS:
         QFETCH(bool, loopEntries);
         box_.write("random.ll", randomFunctions(entryFirst + 2 * loopEntries));
         box_.must({"opt-22", "-passes=pgo-instr-gen", QString("-pgo-instrument-entry=%1").arg(entryFirst),
-                   QString("-pgo-instrument-loop-entries=%1").arg(loopEntries), "random.ll", "-o", "counted.bc"});
+                   QString("-pgo-instrument-loop-entries=%1").arg(loopEntries), "random.ll", "-o",
+                   "counted.bc"});
         const std::unique_ptr<llvm::Module> counted = parse("counted.bc");
         const auto program = loadCode(box_, {"random.ll"}, Stage::Instr, {.asIs = true});
         QCOMPARE(program->functions().size(), 300);
@@ -112,8 +116,9 @@ private Q_SLOTS:
 
     void eachUnitsOwnFlagsCount_data() {
         QTest::addColumn<QString>("flags");
-        for (const char* flags : {"-O0", "-O1", "-O3 -fPIC", "-Os", "-Oz", "-O2 -flto", "-O2 -flto=thin", "-O2 -g",
-                                  "-O2 -mllvm -disable-preinline", "-O2 -mllvm -pgo-instr-select=false"})
+        for (const char* flags :
+             {"-O0", "-O1", "-O3 -fPIC", "-Os", "-Oz", "-O2 -flto", "-O2 -flto=thin", "-O2 -g",
+              "-O2 -mllvm -disable-preinline", "-O2 -mllvm -pgo-instr-select=false"})
             QTest::newRow(flags) << flags;
     }
 
@@ -136,14 +141,20 @@ void run(std::vector<int>& all) { twice(); hook(); all.push_back(1); use(new int
         const std::unique_ptr<llvm::Module> module = parse("loader.ll");
         const llvm::TargetLibraryInfoImpl library(module->getTargetTriple());
         QMap<QString, QStringList> expected;
-        for (const auto& [caller, calls] : llvm::memprof::extractCallsFromIR(*module, llvm::TargetLibraryInfo(library)))
+        for (const auto& [caller, calls] :
+             llvm::memprof::extractCallsFromIR(*module, llvm::TargetLibraryInfo(library)))
             for (const auto& [place, callee] : calls)
-                expected[QString::number(caller)] << QString("%1:%2 %3").arg(place.LineOffset).arg(place.Column).arg(callee);
+                expected[QString::number(caller)]
+                    << QString("%1:%2 %3").arg(place.LineOffset).arg(place.Column).arg(callee);
 
         QMap<QString, QStringList> found;
-        for (const QJsonValue caller : box_.pgolens({"calls", "calls.bc", "--format", "json"}).json()["functions"].toArray())
+        for (const QJsonValue caller :
+             box_.pgolens({"calls", "calls.bc", "--format", "json"}).json()["functions"].toArray())
             for (const QJsonValue call : caller["calls"].toArray())
-                found[caller["guid"].toString()] << QString("%1:%2 %3").arg(call["line_offset"].toInt()).arg(call["column"].toInt()).arg(call["callee_guid"].toString());
+                found[caller["guid"].toString()] << QString("%1:%2 %3")
+                                                        .arg(call["line_offset"].toInt())
+                                                        .arg(call["column"].toInt())
+                                                        .arg(call["callee_guid"].toString());
         QCOMPARE(found.keys(), expected.keys());
         for (const QString& caller : expected.keys())
             QCOMPARE(found[caller], expected[caller]);
@@ -152,10 +163,13 @@ void run(std::vector<int>& all) { twice(); hook(); all.push_back(1); use(new int
 
     void probesAreThoseOfAProbeBuild() {
         box_.compile("a.c", "a.bc");
-        const QString ir = box_.must({"clang-22", "-O2", "-fpseudo-probe-for-profiling", "-S", "-emit-llvm", "-o", "-", "a.c"}).out;
+        const QString ir = box_.must({"clang-22", "-O2", "-fpseudo-probe-for-profiling", "-S", "-emit-llvm",
+                                      "-o", "-", "a.c"})
+                               .out;
         QByteArray profile;
         for (const auto& probe : QRegularExpression(R"re(i64 (\d+), !"(.*)"\})re").globalMatch(ir))
-            profile += (probe.captured(2) + ":9:9\n 1: 9\n !CFGChecksum: " + probe.captured(1) + "\n").toUtf8();
+            profile +=
+                (probe.captured(2) + ":9:9\n 1: 9\n !CFGChecksum: " + probe.captured(1) + "\n").toUtf8();
         QVERIFY(profile.contains("_ZL8classifyi.__uniq."));
         box_.write("probes.prof", profile);
         writeDatabase(box_, "db.json", {{"clang-22", "-O2", "-gmlt", "-c", "a.c"}});
@@ -164,7 +178,8 @@ void run(std::vector<int>& all) { twice(); hook(); all.push_back(1); use(new int
     }
 
     void conditionsAreToldApartByWhatTheyTest() {
-        box_.write("conditions.c", R"(struct S { int a, b; struct S* next; }; int first, second; void act(void);
+        box_.write("conditions.c",
+                   R"(struct S { int a, b; struct S* next; }; int first, second; void act(void);
 void a(struct S* s) { if (s->next->a + 1 > 5) act(); }
 void b(struct S* s) { if (s->next->b + 1 > 5) act(); }
 void c(struct S* s) { if (s->next->a + 1 > 6) act(); }
@@ -182,9 +197,11 @@ void moved(struct S* t) { act(); if (t->next->a + 1 > 5) act(); }
     }
 
     void inliningIsKnownWithoutDebugInformation() {
-        box_.write("nested.c", "void act(void);\nstatic void in(void) { act(); }\nstatic void out(void) { in(); }\nvoid top(void) { out(); }\n");
+        box_.write("nested.c", "void act(void);\nstatic void in(void) { act(); }\nstatic void out(void) { "
+                               "in(); }\nvoid top(void) { out(); }\n");
         box_.compile("nested.c", "nested.bc", {"-g0"});
-        QVERIFY(loadCode(box_, {"nested.bc"})->named(Name("top")).front()->preInlined == std::vector({Name("in"), Name("out")}));
+        QVERIFY(loadCode(box_, {"nested.bc"})->named(Name("top")).front()->preInlined ==
+                std::vector({Name("in"), Name("out")}));
     }
 
     void theStateOfGivenIrIsRecognised() {
@@ -196,7 +213,8 @@ void moved(struct S* t) { act(); if (t->next->a + 1 > 5) act(); }
         const auto program = loadCode(box_, {"front.bc", "loader.ll", "late.bc", "counted.bc"});
         for (const auto& unit : program->units())
             states.push_back(unit->givenState);
-        QVERIFY(states == std::vector({IrState::FrontEnd, IrState::Simplified, IrState::Optimized, IrState::Instrumented}));
+        QVERIFY(states == std::vector({IrState::FrontEnd, IrState::Simplified, IrState::Optimized,
+                                       IrState::Instrumented}));
     }
 
     void codeBeyondALimitIsRefused() {
@@ -210,15 +228,18 @@ void moved(struct S* t) { act(); if (t->next->a + 1 > 5) act(); }
 !3 = distinct !DISubprogram(name: "f", file: !2, spFlags: DISPFlagDefinition, unit: !1)
 )";
             for (std::size_t frame = 10; frame < 10 + depth; ++frame)
-                text += "!" + QByteArray::number(frame) + " = distinct !DILocation(line: 1, scope: !3" +
-                        (frame < 9 + depth ? ", inlinedAt: !" + QByteArray::number(frame + 1) : QByteArray()) + ")\n";
+                text +=
+                    "!" + QByteArray::number(frame) + " = distinct !DILocation(line: 1, scope: !3" +
+                    (frame < 9 + depth ? ", inlinedAt: !" + QByteArray::number(frame + 1) : QByteArray()) +
+                    ")\n";
             return text;
         };
         QCOMPARE(box_.pgolens({"calls", box_.write("deep.ll", inlined(limits::inlineDepth))}).status, 0);
         VERIFY_CONTAINS(box_.pgolens({"calls", box_.write("deep.ll", inlined(limits::inlineDepth + 1))}).err,
                         "deep.ll: the function f is beyond the limit of 1,000 levels of inlining");
 
-        box_.write("long.ll", "define void @f() {\n" + QByteArray("unreachable\n").repeated(limits::blocksOfFunction + 1) + "}\n");
+        box_.write("long.ll", "define void @f() {\n" +
+                                  QByteArray("unreachable\n").repeated(limits::blocksOfFunction + 1) + "}\n");
         VERIFY_CONTAINS(box_.pgolens({"calls", "long.ll"}).err, "beyond the limit of 1,000,000 blocks");
     }
 
@@ -227,7 +248,8 @@ void moved(struct S* t) { act(); if (t->next->a + 1 > 5) act(); }
         for (const auto& [name, stalePermille] : {std::pair("boost", 768), {"duktape", 550}}) {
             const QString code = corpusPath(name, "new/ir");
             QCOMPARE(matchedShare(box_, {code, "-p", corpusPath(name, "new/instr.profdata")}), 1);
-            QCOMPARE(qRound(1000 * matchedShare(box_, {code, "-p", corpusPath(name, "old/instr.profdata")})), stalePermille);
+            QCOMPARE(qRound(1000 * matchedShare(box_, {code, "-p", corpusPath(name, "old/instr.profdata")})),
+                     stalePermille);
         }
     }
 };

@@ -215,7 +215,8 @@ private Q_SLOTS:
     void hugeNestingAndSizesAreRefusedUnderACap() {
         // A plain binary profile: its version, a summary, the name "f", and a record that nests without end.
         const QByteArray deep = QByteArray::fromHex("ffe5d0b1f4c994a853 67 010101010100 016600 0100") +
-                                QByteArray::fromHex("010001010000").repeated(300'000) + QByteArray::fromHex("010000");
+                                QByteArray::fromHex("010001010000").repeated(300'000) +
+                                QByteArray::fromHex("010000");
         const QByteArray longContext = '[' + QByteArray("f:1 @ ").repeated(300'000) + "g]:1:1\n 1: 1\n";
         QStringList capped = {"prlimit", "--cpu=10", buildPath("bin/pgolens"), "merge", "huge", "-o", "out"};
         // The address sanitizer reserves terabytes.
@@ -226,7 +227,8 @@ private Q_SLOTS:
             box_.write("huge", content);
             const Run run = box_.run(capped);
             QCOMPARE(run.status, 2);
-            QVERIFY2(run.err.contains("huge: ") && run.err.contains(QRegularExpression("beyond the limit|damaged")),
+            QVERIFY2(run.err.contains("huge: ") &&
+                         run.err.contains(QRegularExpression("beyond the limit|damaged")),
                      qPrintable(run.err));
         }
     }
@@ -234,7 +236,8 @@ private Q_SLOTS:
     void aWrongProgramIsNamed() {
         for (const char* file : {"heap.raw", "memory"})
             for (const char* binary : {"absent", "a.c", "."})
-                QVERIFY(loadError(box_.path(file), {.binary = box_.stdPath(binary)}).startsWith(box_.path(binary) + ": "));
+                QVERIFY(loadError(box_.path(file), {.binary = box_.stdPath(binary)})
+                            .startsWith(box_.path(binary) + ": "));
     }
 
     void badRemappingFilesAreNamed() {
@@ -243,7 +246,8 @@ private Q_SLOTS:
         };
         QCOMPARE(errorOf("# Nothing was renamed.\n"), "");
         VERIFY_CONTAINS(errorOf(""), box_.path("remap") + ": the remapping file is empty");
-        VERIFY_CONTAINS(errorOf("name 1a 1b\nname 3ol"), box_.path("remap") + ": line 2 is no symbol remapping");
+        VERIFY_CONTAINS(errorOf("name 1a 1b\nname 3ol"),
+                        box_.path("remap") + ": line 2 is no symbol remapping");
         QVERIFY(!errorOf("\x1b[2J 1a 1b").contains('\x1b'));
         VERIFY_CONTAINS(messageOf(Remapping::read(box_.stdPath())), "folder");
     }
@@ -251,7 +255,8 @@ private Q_SLOTS:
     void aFailedWriteLeavesTheOldOutput() {
         for (const char* input : {"instr", "samples", "memory"}) {
             box_.write("small/out", "old");
-            const Run run = box_.run({"prlimit", "--fsize=600", buildPath("bin/pgolens"), "merge", input, "-o", "small/out"});
+            const Run run = box_.run(
+                {"prlimit", "--fsize=600", buildPath("bin/pgolens"), "merge", input, "-o", "small/out"});
             QCOMPARE(run.status, 2);
             VERIFY_CONTAINS(run.err, "cannot write it");
             QCOMPARE(box_.read("small/out"), "old");

@@ -50,7 +50,9 @@ private:
         return QString("%1_%2_%3x").arg(words[pick(8)], words[pick(8)]).arg(++lastId_);
     }
     QString value() { return QString("data[%1]").arg(pick(4)); }
-    QString condition() { return QString("%1 %2 %3").arg(value(), QStringList{"<", "==", "&"}[pick(3)]).arg(1 + pick(4)); }
+    QString condition() {
+        return QString("%1 %2 %3").arg(value(), QStringList{"<", "==", "&"}[pick(3)]).arg(1 + pick(4));
+    }
 
     Statement statement(int depth) {
         const int kind = pick(depth < 3 ? 9 : 5);
@@ -90,8 +92,10 @@ private:
 
 /// A compiled revision, which knows the statement of each line. Pairing never looks at line numbers.
 struct Revision {
-    Revision(const Sandbox& box, const std::vector<Statement>& functions, const QMap<QString, QString>& renames) {
-        add(0, "extern volatile int data[4]; void outside0(int), outside1(int), outside2(int), outside3(int);");
+    Revision(const Sandbox& box, const std::vector<Statement>& functions,
+             const QMap<QString, QString>& renames) {
+        add(0,
+            "extern volatile int data[4]; void outside0(int), outside1(int), outside2(int), outside3(int);");
         for (const Statement& function : functions)
             add(0, "__attribute__((noinline)) void " + function.text + "(void);");
         for (const Statement& function : functions)
@@ -101,10 +105,13 @@ struct Revision {
         box.write("a.c", text.toUtf8());
         box.compile("a.c", "a.bc");
         Job job;
-        program = must(loadProgram(must(listCode({box.stdPath("a.bc")}, {})), Stage::Instr, {.useCache = false}, job));
+        program = must(
+            loadProgram(must(listCode({box.stdPath("a.bc")}, {})), Stage::Instr, {.useCache = false}, job));
     }
 
-    int idAt(const Function& function, LocationId location) const { return location ? ids[function[location].line] : 0; }
+    int idAt(const Function& function, LocationId location) const {
+        return location ? ids[function[location].line] : 0;
+    }
     int idOf(const Function& function) const { return ids[function.scopes.front().line]; }
     std::set<int> idsIn(const Function& function, const Block& block) const {
         std::set<int> found;
@@ -163,15 +170,18 @@ class RandomEditsTest : public QObject {
     Tally blocks_;
     Tally sites_;
 
-    void judgePairs(const Revision& old, const Function& before, const Revision& today, const Function& after, const CodePairing& pairing) {
+    void judgePairs(const Revision& old, const Function& before, const Revision& today, const Function& after,
+                    const CodePairing& pairing) {
         for (const auto [block, origin] : llvm::zip_equal(after.blocks, pairing.blocks)) {
             const std::set<int> ids = today.idsIn(after, block);
             if (origin.id && !ids.empty())
-                blocks_.add(origin.confidence, llvm::any_of(old.idsIn(before, before[origin.id]), [&](int id) { return ids.contains(id); }));
+                blocks_.add(origin.confidence, llvm::any_of(old.idsIn(before, before[origin.id]),
+                                                            [&](int id) { return ids.contains(id); }));
         }
         for (const auto [site, origin] : llvm::zip_equal(after.sites, pairing.sites))
             if (origin.id)
-                sites_.add(origin.confidence, today.idAt(after, site.location) == old.idAt(before, before[origin.id].location));
+                sites_.add(origin.confidence,
+                           today.idAt(after, site.location) == old.idAt(before, before[origin.id].location));
     }
 
     static void checkFlow(const Function& before, const Function& after, const CodePairing& pairing) {
@@ -213,8 +223,10 @@ private Q_SLOTS:
                 checkFlow(*function, *partner->host, pairing);
             }
         }
-        for (const auto& [name, tally] : {std::pair("renames", functions_), {"blocks", blocks_}, {"sites", sites_}}) {
-            qInfo("%s: %d pairs, %d confident, %d of those right", name, tally.all, tally.confident, tally.right);
+        for (const auto& [name, tally] :
+             {std::pair("renames", functions_), {"blocks", blocks_}, {"sites", sites_}}) {
+            qInfo("%s: %d pairs, %d confident, %d of those right", name, tally.all, tally.confident,
+                  tally.right);
             QVERIFY(tally.confident * 3 > tally.all);
             QVERIFY(tally.right * 100 >= tally.confident * 98);
         }

@@ -44,7 +44,8 @@ QString textOf(const Sandbox& box, const QString& profile) {
 }
 
 /// The counts of the blocks that call `callee`, in today's function for a record.
-std::vector<std::uint64_t> callCounts(const Analysis& analysis, llvm::StringRef record, llvm::StringRef callee) {
+std::vector<std::uint64_t> callCounts(const Analysis& analysis, llvm::StringRef record,
+                                      llvm::StringRef callee) {
     const FunctionMatch& function = analysis.match()[proposalFor(analysis, record).function];
     std::vector<std::uint64_t> counts;
     for (const Site& site : function.code->sites)
@@ -53,8 +54,10 @@ std::vector<std::uint64_t> callCounts(const Analysis& analysis, llvm::StringRef 
     return counts;
 }
 
-const QByteArray extended = edited("    if (x % 4 == 1)", "    if (sink == 77) third(7);\n    if (x % 4 == 1)");
-const QStringList warnings = {"-mllvm", "-no-pgo-warn-mismatch-comdat-weak=false", "-mllvm", "-pgo-warn-missing-function"};
+const QByteArray extended =
+    edited("    if (x % 4 == 1)", "    if (sink == 77) third(7);\n    if (x % 4 == 1)");
+const QStringList warnings = {"-mllvm", "-no-pgo-warn-mismatch-comdat-weak=false", "-mllvm",
+                              "-pgo-warn-missing-function"};
 
 } // namespace
 
@@ -73,7 +76,8 @@ private Q_SLOTS:
         QTest::newRow("flipped expectation") << edited("900, 0)", "900, 1)") << State::Suspect;
         QTest::newRow("swapped statements")
             << edited("    if (x % 10 == 0) left(x);\n    if (x % 4 == 1) right(x);\n",
-                      "    if (x % 4 == 1) right(x);\n    if (x % 10 == 0) left(x);\n") << State::Suspect;
+                      "    if (x % 4 == 1) right(x);\n    if (x % 10 == 0) left(x);\n")
+            << State::Suspect;
     }
     void repairEqualsTrainingAgain() {
         QFETCH(QByteArray, today);
@@ -101,8 +105,10 @@ private Q_SLOTS:
     }
 
     void aNewLoopLeavesTheCodeBehindItAlone() {
-        const TwoRevisions box("a.cpp", trained, edited("    if (x % 10 == 0)",
-            "    while (sink > 5) sink = sink / 2;\n    while (sink < -9) sink = sink + 7;\n    if (x % 10 == 0)"));
+        const TwoRevisions box(
+            "a.cpp", trained,
+            edited("    if (x % 10 == 0)", "    while (sink > 5) sink = sink / 2;\n    while (sink < -9) "
+                                           "sink = sink + 7;\n    if (x % 10 == 0)"));
         box.trainBoth();
         const Analysis analysis = box.analysis();
         QCOMPARE(callCounts(analysis, "price", "left"), std::vector<std::uint64_t>{100});
@@ -110,8 +116,11 @@ private Q_SLOTS:
     }
 
     void codeThatLeftItsCallerKeepsItsBranches() {
-        const QByteArray inlined = edited("template <typename T> APART", "template <typename T> static inline __attribute__((always_inline))");
-        const TwoRevisions box("a.cpp", inlined, edited("template <typename T> APART", "template <typename T> static APART"));
+        const QByteArray inlined =
+            edited("template <typename T> APART",
+                   "template <typename T> static inline __attribute__((always_inline))");
+        const TwoRevisions box("a.cpp", inlined,
+                               edited("template <typename T> APART", "template <typename T> static APART"));
         box.trainBoth();
         QCOMPARE(box.repair().status, 0);
         const Run overlap = box.must({"llvm-profdata-22", "overlap", "repaired.prof", "new.prof"});
@@ -123,8 +132,12 @@ private Q_SLOTS:
         const TwoRevisions box("a.cpp", trained, QByteArray(extended).replace("900, 0)", "900, 1)"));
         box.trainBoth();
         QCOMPARE(box.repair({"--baseline", "old.bc", "--snapshot-out", "new.pgosnap"}).status, 0);
-        for (const auto& [profile, baseline] : {std::pair("repaired.prof", "new.pgosnap"), {"repaired.prof", "new.bc"}, {"new.prof", "new.bc"}}) {
-            QCOMPARE(box.pgolens({"repair", "new.bc", "-p", profile, "--baseline", baseline, "-o", "again"}).status, 0);
+        for (const auto& [profile, baseline] : {std::pair("repaired.prof", "new.pgosnap"),
+                                                {"repaired.prof", "new.bc"},
+                                                {"new.prof", "new.bc"}}) {
+            QCOMPARE(box.pgolens({"repair", "new.bc", "-p", profile, "--baseline", baseline, "-o", "again"})
+                         .status,
+                     0);
             QCOMPARE(textOf(box, "again"), textOf(box, profile));
         }
     }
@@ -139,7 +152,8 @@ private Q_SLOTS:
         QCOMPARE(box.pgolens({"snapshot", "old.bc", "-p", "old.prof", "-o", "old.pgosnap"}).status, 0);
         QVERIFY(!QFile::exists(box.path("repaired.prof")));
         QCOMPARE(box.repair({"--baseline", "old.pgosnap"}).status, 0);
-        const Run twice = box.pgolens({"repair", "new.bc", "-p", "repaired.prof", "--baseline", "old.pgosnap", "-o", "again"});
+        const Run twice = box.pgolens(
+            {"repair", "new.bc", "-p", "repaired.prof", "--baseline", "old.pgosnap", "-o", "again"});
         QCOMPARE(twice.status, 2);
         VERIFY_CONTAINS(twice.err, "saved for another profile");
     }
@@ -166,8 +180,9 @@ private Q_SLOTS:
         };
         const Comparison sides = analysis.recoverer->compare(proposal, {});
         Decisions decisions;
-        decisions.repairs[proposal.key].pins = {{anchorOf(sides.before, "calls left"), anchorOf(sides.after, "calls third")},
-                                                {"block that is gone", "block 0"}};
+        decisions.repairs[proposal.key].pins = {
+            {anchorOf(sides.before, "calls left"), anchorOf(sides.after, "calls third")},
+            {"block that is gone", "block 0"}};
         decisions.repairs[{ProfileKind::Instr, "deleted"}].verdict = Verdict::Accepted;
         const Analysis pinned = withDecisions(analysis, decisions, {});
         QCOMPARE(callCounts(pinned, "price", "third").front(), 100);

@@ -17,14 +17,16 @@ class CodeLoaderTest : public QObject {
 
     /// A compiler that runs `script`, and then clang. It notes each compilation in the file "runs".
     QString wrapCompiler(const QString& name, const QByteArray& script = {}) const {
-        const QString path = box_->write(name, "#!/bin/sh\n[ \"$1\" = --version ] || { echo >> runs\n" + script + "\n}\nexec clang-22 \"$@\"\n");
+        const QString path = box_->write(name, "#!/bin/sh\n[ \"$1\" = --version ] || { echo >> runs\n" +
+                                                   script + "\n}\nexec clang-22 \"$@\"\n");
         QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
         return path;
     }
 
     QStringList filesIn(const QString& folder) const {
         QStringList files;
-        for (QDirIterator entry(box_->path(folder), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); entry.hasNext();)
+        for (QDirIterator entry(box_->path(folder), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+             entry.hasNext();)
             files << entry.next();
         files.sort();
         return files;
@@ -50,14 +52,16 @@ private Q_SLOTS:
 
     void commandsAreReadAsBuildsWriteThem() {
         box_->write("my flags.rsp", "-Os \"-DTEXT=a b\"\r\n-mllvm -disable-vp");
-        box_->write("build é/compile_commands.json", "\xEF\xBB\xBF[\r\n\r\n" R"(
+        box_->write("build é/compile_commands.json", "\xEF\xBB\xBF[\r\n\r\n"
+                                                     R"(
 {"directory": "..", "file": "a.c", "command": "CCACHE_DIR=/x /usr/bin/ccache clang-22 -O3 @'my flags.rsp' -flto=thin -fprofile-use=p -MD -MF a.d -oout.o -c a.c && touch done"},
 {"directory": ".", "file": "../b.c", "arguments": ["sccache", "clang-22", "-Xclang", "-dependency-file", "-Xclang", "b.d", "-save-temps", "-c", "../b.c"]},
 {"directory": ".", "file": "start.S", "command": "clang-22 -c start.S"}])");
         const CodeList code = must(list("build é"));
         using Words = std::vector<std::string>;
         QCOMPARE(code.units.size(), 2);
-        QVERIFY(code.units[0].command == Words({"clang-22", "-O3", "-Os", "-DTEXT=a b", "-mllvm", "-disable-vp", "-flto=thin", "a.c"}));
+        QVERIFY(code.units[0].command == Words({"clang-22", "-O3", "-Os", "-DTEXT=a b", "-mllvm",
+                                                "-disable-vp", "-flto=thin", "a.c"}));
         QVERIFY(code.units[0].optLevel == "s" && code.units[0].lto == "thin");
         QVERIFY(code.units[0].llvmOptions == Words{"-disable-vp"});
         QVERIFY(code.units[1].command == Words({"clang-22", "../b.c"}));
@@ -83,13 +87,18 @@ private Q_SLOTS:
         QTest::addColumn<QString>("cause");
         QTest::newRow("empty") << QByteArray() << "is empty";
         QTest::newRow("source") << QByteArray("int main() {}") << "not valid LLVM IR: line 1";
-        QTest::newRow("binary") << QByteArray("\x7F" "ELF\0\0", 6) << "not LLVM IR";
-        QTest::newRow("unverified") << QByteArray("define void @f() {\n%a = add i8 %a, 1\nret void\n}") << "not valid LLVM IR";
+        QTest::newRow("binary") << QByteArray("\x7F"
+                                              "ELF\0\0",
+                                              6)
+                                << "not LLVM IR";
+        QTest::newRow("unverified") << QByteArray("define void @f() {\n%a = add i8 %a, 1\nret void\n}")
+                                    << "not valid LLVM IR";
         QTest::newRow("cut bitcode") << QByteArray("BC\xC0\xDE\x35\x14") << "cut short";
         QTest::newRow("cut database") << QByteArray("[{\"file\": ") << "not valid JSON";
         QTest::newRow("nested") << QByteArray(100'000, '[') << "nested more than";
         QTest::newRow("no entries") << QByteArray("[]") << "no C or C++ entry";
-        QTest::newRow("no command") << QByteArray(R"([{"directory": ".", "file": "a.c"}])") << "expected a command";
+        QTest::newRow("no command") << QByteArray(R"([{"directory": ".", "file": "a.c"}])")
+                                    << "expected a command";
     }
 
     void badFilesAreNamedWithTheCause() {
@@ -129,14 +138,16 @@ private Q_SLOTS:
         const Run run = calls({"db.json"}, {"TMPDIR=" + box_->path("temporary")});
         QCOMPARE(run.status, 2);
         VERIFY_CONTAINS(run.out, "other");
-        for (const char* message : {"a.c: the worker process died (Killed)", "wrong.c: it does not compile: wrong.c:1:9: error",
-                                    "c.c: its response file gone.rsp is missing", "d.c: its compiler ./absent is not installed"})
+        for (const char* message :
+             {"a.c: the worker process died (Killed)", "wrong.c: it does not compile: wrong.c:1:9: error",
+              "c.c: its response file gone.rsp is missing", "d.c: its compiler ./absent is not installed"})
             VERIFY_CONTAINS(run.err, message);
         QVERIFY(QDir(box_->path("temporary")).isEmpty());
     }
 
     void cancellingEndsTheCompilers() {
-        writeDatabase(*box_, "db.json", {{wrapCompiler("slow", "echo $$ > new; mv new pid; exec sleep 600"), "-c", "a.c"}});
+        writeDatabase(*box_, "db.json",
+                      {{wrapCompiler("slow", "echo $$ > new; mv new pid; exec sleep 600"), "-c", "a.c"}});
         Job job;
         const std::jthread canceller([&] {
             while (!QFile::exists(box_->path("pid")))
@@ -151,7 +162,8 @@ private Q_SLOTS:
     void theCacheFollowsContentFlagsAndHeaders() {
         const QString compiler = wrapCompiler("counting");
         const auto compilations = [&](const QString& flag, const QStringList& options = {}) {
-            writeDatabase(*box_, "db.json", {{compiler, "-g", flag, "-c", "a.c"}, {compiler, "-g", "-c", "b.c"}});
+            writeDatabase(*box_, "db.json",
+                          {{compiler, "-g", flag, "-c", "a.c"}, {compiler, "-g", "-c", "b.c"}});
             box_->write("runs", "");
             return calls(QStringList("db.json") + options).status == 0 ? box_->read("runs").size() : -1;
         };
@@ -188,8 +200,9 @@ private Q_SLOTS:
         const QString expected = calls({"db.json"}).out;
         const QString entry = filesIn("cache").filter("llvmcache-").value(0);
         const QByteArray sound = box_->read(entry);
-        for (const QByteArray& damaged : {QByteArray(), sound.chopped(9), QByteArray(sound).replace(20, 1, "?"),
-                                          QByteArray(sound).replace(sound.size() - 40, 4, "????")}) {
+        for (const QByteArray& damaged :
+             {QByteArray(), sound.chopped(9), QByteArray(sound).replace(20, 1, "?"),
+              QByteArray(sound).replace(sound.size() - 40, 4, "????")}) {
             box_->write(entry, damaged);
             QCOMPARE(calls({"db.json"}).out, expected);
             QCOMPARE(box_->read(entry), sound);
