@@ -26,8 +26,7 @@ void printOutcome(const Analysis& analysis, llvm::raw_ostream& out) {
         << "), and " << share(weights.lost() - repaired) << " stays lost.\n";
     if (!analysis.baseline && weights.lost() > repaired)
         out << "With --baseline, the code that was trained, counts also follow edited functions block by "
-               "block, "
-               "and counts that fit but land on other code are found.\n";
+               "block, and counts that fit but land on other code are found.\n";
     for (const UnusedDecision& unused : analysis.recovery->unusedDecisions)
         printMessage("the decision on " + printable(unused.key.record) +
                      " no longer applies: " + printable(unused.reason));

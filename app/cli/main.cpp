@@ -1,6 +1,8 @@
 #include "app/cli/Command.h"
+#include "core/support/Format.h"
 #include "core/support/Version.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <csignal>
@@ -49,6 +51,11 @@ int main(int argc, char** argv) {
             ->type_name("N")
             ->check(CLI::Range(1, 4096).description(""))
             ->group("Running");
+    }
+    if (argc > 1 && argv[1][0] != '-' && !commands.contains(argv[1])) {
+        printMessage("there is no command '" + printable(argv[1]) + "'; the commands are " +
+                     llvm::join(llvm::make_first_range(commands), ", "));
+        return static_cast<int>(ExitStatus::BadInput);
     }
     try {
         app.parse(argc, argv);

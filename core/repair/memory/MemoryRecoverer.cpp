@@ -116,14 +116,15 @@ private:
                 if (const FrameStep& step = plan.at(frame.guid);
                     frame.state != State::Matched && step.after && !step.isHeldBack) {
                     frame.state = State::Recovered;
-                    frame.name = frame.name.empty() ? oldNameOf(frame.guid) : frame.name;
+                    frame.name = frame.name.empty() ? nameOf(frame.guid, step) : frame.name;
                 }
         }
     }
 
-    Name oldNameOf(Guid guid) const {
+    /// The trained function's name, else today's.
+    Name nameOf(Guid guid, const FrameStep& step) const {
         const Outline* old = revisions().before().find(guid);
-        return old ? old->name : Name();
+        return old && !old->name.empty() ? old->name : step.after ? step.after->name : Name();
     }
 
     /// Moves the functions' weights to the new states of their contexts.
@@ -136,10 +137,13 @@ private:
                 continue;
             FunctionMatch function = match()[id];
             function.weights = weight;
-            function.name = function.name.empty() ? oldNameOf(function.guid) : function.name;
+            const FrameStep& step = plan.at(function.guid);
+            function.name = function.name.empty() ? nameOf(function.guid, step) : function.name;
+            if (const Scope* scope = step.after ? scopeOf(*step.after) : nullptr;
+                scope && function.position.line == 0)
+                function.position = {scope->file, scope->line};
             function.state =
                 weight[State::Recovered] >= weight[State::Suspect] ? State::Recovered : State::Suspect;
-            const FrameStep& step = plan.at(function.guid);
             const std::string now = step.after && step.after->guid != function.guid
                                         ? "now " + foldedName(step.after->name.text()) + ": "
                                         : "";

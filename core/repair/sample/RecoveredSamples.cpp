@@ -6,8 +6,8 @@ namespace pgolens {
 namespace {
 
 bool isMisplaced(const LineMatch& line, const SampleMove* move, const SampleProfile& profile) {
-    // Without a baseline a move is a guess too, and no ground for suspicion.
-    if (!move || !move->before)
+    // Without a baseline a move is a guess too. Samples that the loader does not read mislead no one.
+    if (!move || !move->before || !line.cause.empty())
         return false;
     const std::optional<SampleLocation> landing = move->landingOf(line.recorded);
     if (!landing)
@@ -56,14 +56,14 @@ FunctionMatch judgeAgain(const FunctionMatch& original, const SampleMove* move, 
             after->second.count -= taken;
         if (line.state == State::Matched) {
             line.state = isMisplaced(line, move, profile) ? State::Suspect : State::Matched;
-            add({after == used.end() ? line.position : after->second.position, line.recorded, line.state,
-                 line.count});
+            line.position = after == used.end() ? line.position : after->second.position;
+            add(line);
             continue;
         }
         if (taken > 0)
             add({after->second.position, line.recorded, State::Recovered, taken});
         if (taken < line.count)
-            add({line.position, line.recorded, line.state, line.count - taken});
+            add({line.position, line.recorded, line.state, line.count - taken, line.cause});
     }
 
     const Weights& weights = function.weights;

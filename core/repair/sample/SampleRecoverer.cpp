@@ -68,7 +68,12 @@ public:
             Outline today =
                 callOutline(after ? callsAmong(placesOf(*after, profile_)) : std::vector<PlacedCall>());
             today.host = profile_.isProbeBased ? FunctionRef() : after;
-            return compareCalls(&old, &today, revisions(), pins);
+            Comparison comparison = compareCalls(&old, &today, revisions(), pins);
+            for (const auto [call, part] : llvm::zip_equal(old.calls, comparison.before))
+                part.count = samples.lineAt({call.lineOffset, call.column})->targets.front().entries();
+            for (const PartPair& pair : comparison.pairs)
+                comparison.after[pair.after].count = comparison.before[pair.before].count;
+            return comparison;
         }
         const std::vector<std::uint64_t> oldCounts = samplesByBlock(*before, samples, profile_);
         if (!after)
@@ -145,6 +150,12 @@ private:
             return proposal;
         proposal.after = step.move->after;
         proposal.newName = calleeNameOf(step.after->name, profile_);
+        const bool changesNothing = step.move->keepsLocations && proposal.newName.guid() == function.guid &&
+                                    function.weights[State::Recovered] == 0;
+        if (changesNothing) {
+            proposal.evidence = joinEvidence(step.evidence, "no place was found for the rest");
+            return proposal;
+        }
         proposal.confidence = step.confidence;
         proposal.applied = !step.isHeldBack;
         return proposal;
