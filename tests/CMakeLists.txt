@@ -2,6 +2,8 @@
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
+# QtTest also defines macros that name each target's folder, which would rule out shared precompiled headers.
+set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 pgolens_precompile(tests HEADERS ${basic_headers} <QtCore> <QTest> USES Qt6::Test)
 pgolens_precompile(widget_tests HEADERS ${basic_headers} <QtWidgets> <QTest> USES Qt6::Test Qt6::Widgets)
 

@@ -94,7 +94,8 @@ Expected<llvm::json::Object> checkHints(const UnitRequest& request) {
     llvm::LLVMContext& context = replay->module().getContext();
     context.setMisExpectWarningRequested(true);
     context.setDiagnosticHandlerCallBack(WarningCollector::collect, &collector, /*RespectFilters=*/true);
-    loadProfiles(*replay, request.profiles);
+    if (Error error = loadProfiles(*replay, request.profiles))
+        return error;
     llvm::json::Object result{{"warnings", collector.take()},
                               {"dependencies", replay->compilation().dependencies}};
     llvm::BuryPointer(std::move(replay));

@@ -93,7 +93,7 @@ public:
             dependencies.push_back(absolutePath(remapFile_));
         const json::Value& list = reply->result["warnings"];
         if (cache_)
-            cache_->store(keyOf(unit), stage, std::move(dependencies), llvm::formatv("{0}", list));
+            cache_->store(keyOf(unit), stage, unit.name, std::move(dependencies), llvm::formatv("{0}", list));
         return warningsIn(list);
     }
 
