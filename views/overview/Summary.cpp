@@ -21,8 +21,9 @@ void addCodeFacts(const Analysis& analysis, const Figures& figures, std::vector<
     const auto tally = [&match](const Tally& part) {
         return toQt(formatAmount(part.count, "function")) + ", " + weightText(part.weight, match.kind);
     };
-    facts.push_back({QObject::tr("Unprofiled"), toQt(formatAmount(figures.unprofiledFunctions, "function")),
-                     explain("unprofiled")});
+    if (const auto found = figures.functions.find(State::Unprofiled); found != figures.functions.end())
+        facts.push_back({QObject::tr("Unprofiled"), toQt(formatAmount(found->second, "function")),
+                         explain("unprofiled")});
     if (figures.notGiven.count != 0)
         facts.push_back({QObject::tr("Not given"), tally(figures.notGiven),
                          QObject::tr("Functions of the profiled program that are outside the given code.")});

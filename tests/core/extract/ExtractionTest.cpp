@@ -4,11 +4,14 @@
 #include "tests/support/Matching.h"
 #include "tests/support/Paths.h"
 
+// moc cannot parse these.
+#ifndef Q_MOC_RUN
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Instrumentation/MemProfUse.h>
+#endif
 
 #include <QJsonArray>
 #include <QTest>
