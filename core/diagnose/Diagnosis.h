@@ -26,9 +26,9 @@ struct Diagnosis {
 struct PipelineFit {
     /// The -O levels that fit equally well, as after "-O". Empty if it is a flag that differs.
     std::vector<std::string> levels;
-    /// The flag that differs, as clang takes it.
-    std::string flag;
-    /// Whether training had `flag` and the code lacks it, or the reverse.
+    /// The flags that fit equally well, as clang takes them.
+    std::vector<std::string> flags;
+    /// Whether training had the flag and the code lacks it, or the reverse.
     bool isFlagInTraining = true;
     /// The units that then fit better.
     std::vector<const Unit*> units;

@@ -60,10 +60,7 @@ Name oldNameOf(const Proposal& proposal, const Match& match) {
 }
 
 Name newNameOf(const Proposal& proposal) {
-    const bool isBelieved = proposal.verdict == Verdict::Open
-                                ? proposal.confidence >= 0.5
-                                : proposal.applied || proposal.verdict == Verdict::Ignored;
-    return isBelieved ? proposal.newName : Name();
+    return proposal.applied || proposal.verdict == Verdict::Ignored ? proposal.newName : Name();
 }
 
 } // namespace pgolens

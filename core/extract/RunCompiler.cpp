@@ -141,9 +141,10 @@ private:
                                "compiler-differs");
         if (stage == Stage::Instr)
             flags.emplace_back("-fprofile-generate");
-        flags.insert(flags.end(),
-                     {"-fno-discard-value-names", "-mllvm", "-print-module-scope", "-mllvm",
-                      stage == Stage::Instr ? "-print-after=pgo-instr-gen" : "-print-before=sample-profile"});
+        // Later releases print the instrumentation pass under the second name.
+        flags.insert(flags.end(), {"-fno-discard-value-names", "-mllvm", "-print-module-scope", "-mllvm",
+                                   stage == Stage::Instr ? "-print-after=pgo-instr-gen,ctx-instr-gen"
+                                                         : "-print-before=sample-profile"});
         Expected<std::unique_ptr<llvm::MemoryBuffer>> log = runCommand(std::move(flags));
         if (!log)
             return log.takeError();

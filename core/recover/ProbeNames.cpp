@@ -16,6 +16,8 @@ bool lacksUniqueName(FunctionRef function) {
 
 void giveProbeNames(const Profile& profile, ProfileKind kind, std::shared_ptr<const Program>& program,
                     std::shared_ptr<const Program>& baseline, const Job& job) {
+    if (!profile.sample || !profile.sample->isProbeBased)
+        return;
     const std::vector<Name> names = namesIn(*profile.sample);
     program = withUniqueNames(std::move(program), names);
     baseline = withUniqueNames(std::move(baseline), names);

@@ -72,8 +72,11 @@ std::string foldedName(llvm::StringRef key) {
     const std::string suffix = (beforeUnique + unique.drop_while(llvm::isDigit)).str();
     llvm::ItaniumPartialDemangler demangler;
     if (symbol.size() > longestDemangledName || !parts.symbol.starts_with("_Z") ||
-        demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
-        return foldArguments(demangle(symbol)) + suffix;
+        demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
+        // Only in a mangled name do angle brackets surely hold template arguments.
+        const std::string plain = demangle(symbol);
+        return (plain == symbol ? plain : foldArguments(plain)) + suffix;
+    }
     const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr),
                                                            std::free);
     return foldArguments(name.get()) + suffix;

@@ -52,8 +52,7 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
         if (Error error = code ? checkCounterOrder(*profile, kind, *code) : Error::success())
             return error;
     job.report({"Matching the profile"});
-    if (stageFor(*profile, kind) == Stage::Probes)
-        giveProbeNames(*profile, kind, program, baseline, job);
+    giveProbeNames(*profile, kind, program, baseline, job);
     const auto match = std::make_shared<const Match>(
         matchProfile(std::move(profile), kind, std::move(program), matchOptions, job));
     if (Error error = job.checkCancelled())

@@ -123,11 +123,12 @@ public:
             return std::nullopt;
 
         const auto& [variant, outcome] = best.front();
-        PipelineFit fit = {{},   variant.flag,   variant.addsFlag, {&first},
-                           true, outcome.mended, outcome.misfits};
+        PipelineFit fit = {{}, {}, variant.addsFlag, {&first}, true, outcome.mended, outcome.misfits};
         for (const auto& [equal, unused] : best)
             if (variant.flag.empty() && equal.flag.empty())
                 fit.levels.push_back(equal.level);
+            else if (!variant.flag.empty() && !equal.flag.empty() && equal.addsFlag == variant.addsFlag)
+                fit.flags.push_back(equal.flag);
         for (const Suspect& suspect : suspects.take_front(mostUnits).drop_front())
             confirm(fit, *suspect.unit, variant);
         return fit;

@@ -34,7 +34,7 @@ qint64 Findings::weightIn(const QString& state) const {
 }
 
 QString Findings::health() const {
-    return report_["health"].toString();
+    return report_["summary"].toString();
 }
 
 QString Findings::all() const {

@@ -229,7 +229,7 @@ void captureAtLoader(const Sandbox& box, const QString& source, const QString& o
                            "-print-module-scope",
                            "-mllvm"};
     if (stage == Stage::Instr)
-        command << "-print-before=pgo-instr-gen" << "-fprofile-generate";
+        command << "-print-before=ctx-instr-gen" << "-fprofile-generate";
     else
         command << "-print-before=sample-profile"
                 << "-fprofile-sample-use=" + box.write("none.prof", "none:1:1\n 1: 1\n");

@@ -118,6 +118,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(shown.treemap->accessibleDescription(), "400 more");
         press(shown.treemap, Qt::Key_Return);
         VERIFY_CONTAINS(toolTipAt(shown.treemap, shown.tile("f7&lt<b")), "f7&lt<b");
+        click(shown.treemap, shown.tile("f7&lt<b"));
         shown.select("large");
         QVERIFY(!shown.tile("large").isEmpty());
     }

@@ -143,7 +143,7 @@ private Q_SLOTS:
             return box_.must(QStringList{"llvm-profdata-22", "merge", "--text", "-o", "-"} + profiles).out;
         };
         QCOMPARE(asText({"merged.profdata"}),
-                 asText({"first.profdata", "--weighted-input=3,second.profdata"}));
+                 asText({"first.profdata", "second.profdata", "second.profdata", "second.profdata"}));
         QCOMPARE(window.explorer().match()->profile->path, box_.stdPath("merged.profdata"));
     }
 

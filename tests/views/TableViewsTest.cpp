@@ -247,8 +247,7 @@ private Q_SLOTS:
         const auto* contexts = window.find<Table>("Contexts");
         QCOMPARE(columnTexts(sites, "Bytes"), QStringList({"6.00 KiB", "512 B"}));
         QCOMPARE(columnTexts(sites, "Hint"), QStringList({"ambiguous", "not cold"}));
-        QCOMPARE(columnTexts(contexts, "Reached through"),
-                 QStringList({guidText("keep") + "+3", guidText("churn") + "+3"}));
+        QCOMPARE(columnTexts(contexts, "Reached through"), QStringList({"keep+3", "churn+3"}));
         QCOMPARE(columnTexts(contexts, "Class"), QStringList({"cold", "not cold"}));
         QCOMPARE(columnTexts(contexts, "Lifetime"), QStringList({"300 s", "10 ms"}));
         QCOMPARE(columnTexts(contexts, "Density"), QStringList({"0.01", "500"}));

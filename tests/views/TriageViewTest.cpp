@@ -99,7 +99,7 @@ private Q_SLOTS:
     void showsTheCostliestLossSideBySide() {
         const Triage triage;
         QCOMPARE(columnTexts(triage.queue, "Function"),
-                 QStringList({"countWords", "(anonymous namespace)::Redactor::apply", "Router::enqueue"}));
+                 QStringList({"countWords", "Redactor::apply", "Router::enqueue"}));
         VERIFY_CONTAINS(triage.card(), u"countWords  →  countTokens"_qs);
         VERIFY_CONTAINS(triage.card(), "the same body");
         VERIFY_CONTAINS(triage.card(), "% sure");

@@ -36,7 +36,8 @@ void findEmptyProfile(Inquiry& inquiry) {
     } else {
         finding.message = "No counter is above 0: the counters were never written, as when a program is "
                           "killed or leaves by _exit, or they were reset before it ended.";
-        finding.remedy = "Build with -fprofile-continuous and put %c in LLVM_PROFILE_FILE, which keeps the "
+        finding.remedy = "Build with -fprofile-continuous -mllvm -disable-vp and put %c in "
+                         "LLVM_PROFILE_FILE, which keeps the "
                          "counters in the file as the program runs; or call __llvm_profile_write_file() "
                          "before it leaves.";
     }

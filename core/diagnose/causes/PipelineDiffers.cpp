@@ -31,11 +31,11 @@ void reportTrial(Inquiry& inquiry, const PipelineFit& fit) {
     if (functions.empty())
         return;
 
-    std::string difference = fit.isFlagInTraining ? "trained with " + fit.flag + ", which this build lacks"
-                                                  : "trained without " + fit.flag + ", which this build has";
-    std::string remedy =
-        "Train again with the flags of the build, or " +
-        (fit.isFlagInTraining ? "add " + fit.flag + " to it." : "take " + fit.flag + " out of it.");
+    const std::string flag = llvm::join(fit.flags, " or ");
+    std::string difference = fit.isFlagInTraining ? "trained with " + flag + ", which this build lacks"
+                                                  : "trained without " + flag + ", which this build has";
+    std::string remedy = "Train again with the flags of the build, or " +
+                         (fit.isFlagInTraining ? "add " + flag + " to it." : "take " + flag + " out of it.");
     if (!fit.levels.empty()) {
         difference = llvm::formatv("trained at -O{0}, and the code is taken at -O{1}",
                                    llvm::join(fit.levels, " or -O"), fit.units.front()->source.optLevel);

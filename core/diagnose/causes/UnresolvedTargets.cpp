@@ -78,8 +78,9 @@ std::pair<llvm::StringRef, llvm::StringRef> explanationOf(Reason reason) {
     case Reason::NoValues:
         break;
     }
-    return {"No values were written at all, as in continuous mode (%c)",
-            "Train without %c in LLVM_PROFILE_FILE, and let the program leave by exit."};
+    return {"The profile has no target for any call, as when its counters were read from a program's memory "
+            "or correlated from debug information",
+            "Train a build that writes its own raw file, and let the program leave by exit."};
 }
 
 } // namespace

@@ -39,7 +39,9 @@ void findUntrainedUnits(Inquiry& inquiry) {
     if (match.kind == ProfileKind::MemProf || match.weights.total() == 0)
         return;
     const llvm::DenseSet<Name> ran = keysThatRan(inquiry);
-    const auto hasRun = [&ran](const Function& function) {
+    const auto hasRun = [&](const Function& function) {
+        if (function.linkage == Linkage::Shared)
+            return ran.contains(function.key) && match.program->withKey(function.key).size() == 1;
         return tellsOfItsUnit(function) && (ran.contains(function.key) || function.name.text() == "main");
     };
     std::vector<const Unit*> units;

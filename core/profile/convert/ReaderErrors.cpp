@@ -10,8 +10,14 @@ Error explainReaderError(Error error, llvm::StringRef path) {
     return llvm::handleErrors(
         std::move(error),
         [path](const llvm::InstrProfError& failure) -> Error {
+            if (failure.get() == Code::truncated)
+                return fileProblem(path,
+                                   "the file is cut short: it ends before the values that it announces. A "
+                                   "copy may be incomplete; or it is from continuous mode (%c), which writes "
+                                   "no values and so needs a program built with -mllvm -disable-vp",
+                                   "truncated");
             // LLVM calls a header bad when the sizes in it reach past the end of the file.
-            if (llvm::is_contained({Code::truncated, Code::bad_header, Code::too_large}, failure.get()) ||
+            if (llvm::is_contained({Code::bad_header, Code::too_large}, failure.get()) ||
                 llvm::StringRef(failure.getMessage()).starts_with("not enough space"))
                 return cutShort(path);
             if (failure.get() == Code::unsupported_version ||

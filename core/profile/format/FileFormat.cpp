@@ -187,7 +187,8 @@ Expected<FileFormat> detectText(StringRef content, StringRef path) {
         return fileProblem(
             path,
             "the profile is empty, so its counters were never written. A program that is killed or "
-            "leaves by _exit writes none; build it with -fprofile-continuous, and put %c in "
+            "leaves by _exit writes none; build it with -fprofile-continuous -mllvm -disable-vp, and put %c "
+            "in "
             "LLVM_PROFILE_FILE",
             "empty-profile");
     const StringRef second = takeLine(text);

@@ -93,7 +93,7 @@ private:
     }
 
     Symbol nameOf(Symbol old, const Outline* today) const {
-        return !today || today->guid == SampleMoves::outlineOf(old) ? old : moves_.symbolFor(*today);
+        return !today || today->guid == old.guid ? old : moves_.symbolFor(*today);
     }
 
     /// Null where the samples stay where they are.

@@ -88,7 +88,8 @@ private Q_SLOTS:
         for (const QJsonValue function : run.json()["functions"].toArray())
             for (const QJsonValue site : function["sites"].toArray())
                 for (const QJsonValue target : site["targets"].toArray())
-                    counts[function["name"].toString()] << target["count"].toInt();
+                    if (site["kind"] == "indirect-call")
+                        counts[function["name"].toString()] << target["count"].toInt();
         // Multiples of 3 but not of 10 below 500, by whether 4 divides them.
         QCOMPARE(counts["_Z7attemptRK5Shapei"], QList<int>({117, 33}));
     }

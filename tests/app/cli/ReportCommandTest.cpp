@@ -57,8 +57,9 @@ private Q_SLOTS:
         QCOMPARE(json["failed_units"], QJsonArray());
         QVERIFY(json["diagnoses"].isArray() && !json.contains("llvm_stats"));
         const QJsonValue weight = json["weight"];
-        QCOMPARE(weight["total"], 401);
-        QCOMPARE(weight["matched"], 301);
+        // 100 each in `target` and `edited`, two counters of 100 in `dispatch`, and 101 in `main`.
+        QCOMPARE(weight["total"], 501);
+        QCOMPARE(weight["matched"], 401);
         QCOMPARE(weight["recovered"].toInt() + weight["stale"].toInt(), 100);
 
         QCOMPARE(json["functions"][0]["name"], "edited");
@@ -79,9 +80,9 @@ private Q_SLOTS:
 
     void textPutsTheWorstFirst() {
         const QString text = report({"new.bc", "-p", "a.profdata"}).out;
-        VERIFY_CONTAINS(text, QRegularExpression(R"(matched +the compiler uses it +3 +301 +75\.1%)"));
+        VERIFY_CONTAINS(text, QRegularExpression(R"(matched +the compiler uses it +3 +401 +80\.0%)"));
         VERIFY_CONTAINS(text,
-                        QRegularExpression(R"(Costliest losses\n.*\n +100 +24\.9% +\w+ +edited \(a\.c:5\))"));
+                        QRegularExpression(R"(Costliest losses\n.*\n +100 +20\.0% +\w+ +edited \(a\.c:5\))"));
         VERIFY_CONTAINS(text, "dispatch (a.c:7)");
     }
 
@@ -133,21 +134,21 @@ private Q_SLOTS:
 
     void aProfileByItselfHasOnlyItsTotal() {
         const QJsonObject json = report({"-p", "a.profdata", "--format", "json", "--top", "2"}).json();
-        QCOMPARE(json["weight"]["total"], 401);
+        QCOMPARE(json["weight"]["total"], 501);
         QCOMPARE(json["weight"]["matched"], 0);
         QCOMPARE(json["functions"].toArray().size(), 2);
-        QCOMPARE(json["functions"][0]["name"], "main");
+        QCOMPARE(json["functions"][0]["name"], "dispatch");
         VERIFY_CONTAINS(report({"-p", "a.profdata", "--top", "2"}).out, "Heaviest functions (2 of 4)");
     }
 
     void theGateComparesWhatTheCompilerTakes() {
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "100"}).status, 0);
-        QCOMPARE(report({"new.bc", "-p", "a.profdata", "--fail-under", "75"}).status, 0);
+        QCOMPARE(report({"new.bc", "-p", "a.profdata", "--fail-under", "80"}).status, 0);
         const Run failed =
-            report({"new.bc", "-p", "a.profdata", "--fail-under", "75.1", "--format", "markdown"});
+            report({"new.bc", "-p", "a.profdata", "--fail-under", "80.1", "--format", "markdown"});
         QCOMPARE(failed.status, 1);
         VERIFY_CONTAINS(failed.out,
-                        "Gate FAILED: the compiler takes 75.06% of the weight, and the gate asks for 75.1%.");
+                        "Gate FAILED: the compiler takes 80.04% of the weight, and the gate asks for 80.1%.");
 
         QCOMPARE(report({"-p", "a.profdata", "--fail-under", "1"}).status, 2);
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "101"}).status, 2);
@@ -163,7 +164,7 @@ private Q_SLOTS:
         const Run run =
             report({"old.bc", "cut.bc", "-p", "a.profdata", "--format", "json", "--fail-under", "50"});
         QCOMPARE(run.status, 2);
-        QCOMPARE(run.json().value("weight")["matched"], 401);
+        QCOMPARE(run.json().value("weight")["matched"], 501);
         VERIFY_CONTAINS(run.json().value("failed_units")[0]["error"].toString(), "cut.bc");
     }
 

@@ -196,9 +196,9 @@ private Q_SLOTS:
         QSplitterHandle* handle = divider->handle(1);
         const int before = divider->sizes().front();
         QTest::mousePress(handle, Qt::LeftButton, {}, {0, 50});
-        QTest::mouseMove(handle, {-60, 50});
+        QTest::mouseMove(handle, {60, 50});
         QTest::mouseRelease(handle, Qt::LeftButton, {}, {0, 50});
-        QCOMPARE(divider->sizes().front(), before - 60);
+        QCOMPARE(divider->sizes().front(), before + 60);
         window.trigger("Dark");
         window.trigger("Fold Template Arguments");
         applyTheme(false);

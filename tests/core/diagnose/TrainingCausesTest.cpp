@@ -111,13 +111,16 @@ private Q_SLOTS:
         COMPARE_IDS(Findings(box_, {"-p", "samples"}), "empty-profile");
     }
 
-    void continuousModeKeepsCountersButNoTargets() {
+    void continuousModeKeepsCountersIfValuesAreOff() {
         build({"-fprofile-generate", "-fprofile-continuous", "-DEND=_exit(0)"});
         run("%ckept.raw");
+        VERIFY_CONTAINS(box_.pgolens({"report", "-p", "kept.raw"}).err, "-mllvm -disable-vp [truncated]");
+        build({"-fprofile-generate", "-fprofile-continuous", "-mllvm", "-disable-vp", "-DEND=_exit(0)"});
+        run("%cplain.raw");
         box_.compile("a.c", "exit.bc", {"-DEND=_exit(0)"});
-        const Findings found(box_, {"exit.bc", "-p", "kept.raw"});
-        COMPARE_IDS(found, "unresolved-targets");
-        VERIFY_CONTAINS(found.text(), "continuous mode");
+        const Findings found(box_, {"exit.bc", "--mllvm=-disable-vp", "-p", "plain.raw"});
+        COMPARE_IDS(found, "");
+        QVERIFY(found.weightIn("matched") > 0);
     }
 
     void truncated() {

@@ -243,7 +243,8 @@ void moved(struct S* t) { act(); if (t->next->a + 1 > 5) act(); }
 
         box_.write("long.ll", "define void @f() {\n" +
                                   QByteArray("unreachable\n").repeated(limits::blocksOfFunction + 1) + "}\n");
-        VERIFY_CONTAINS(box_.pgolens({"calls", "long.ll"}).err, "beyond the limit of 1,000,000 blocks");
+        VERIFY_CONTAINS(box_.pgolens({"calls", "long.ll", "--as-is"}).err,
+                        "beyond the limit of 1,000,000 blocks");
     }
 
     void freshProfilesOfTheCorpusMatch() {

@@ -72,7 +72,8 @@ private Q_SLOTS:
             const Sandbox box;
             const Run llvm =
                 box.run({"llvm-profdata-22", "merge", isSample ? "--sample" : "--instr", path, "-o", "out"});
-            QVERIFY2(llvm.status != 0, qPrintable(message));
+            // LLVM passes over an empty file in silence.
+            QVERIFY2(llvm.status != 0 || message.endsWith("[empty-profile]"), qPrintable(message));
             return;
         }
         QCOMPARE((*profile)->sample != nullptr, isSample);

@@ -19,6 +19,7 @@ static APART void price(int x) {
     if (x % 10 == 0) left(x);
     if (x % 4 == 1) right(x);
     for (int i = 0; i < x % 3; ++i) third(i);
+    if (x % 7 == 2) sink = 5;
 }
 template <typename T> APART void weigh(T x) {
     if (__builtin_expect(x > 900, 0)) left(x);
@@ -68,7 +69,7 @@ private Q_SLOTS:
     void repairEqualsTrainingAgain_data() {
         QTest::addColumn<QByteArray>("today");
         QTest::addColumn<State>("state");
-        QTest::newRow("removed block") << edited("    if (x % 4 == 1) right(x);\n", "") << State::Recovered;
+        QTest::newRow("removed block") << edited("    if (x % 7 == 2) sink = 5;\n", "") << State::Recovered;
         QTest::newRow("renamed function") << edited("price", "cost") << State::Recovered;
         QTest::newRow("renamed namespace") << edited("shop", "store") << State::Recovered;
         QTest::newRow("template argument") << edited("weigh<int>", "weigh<long>") << State::Recovered;
@@ -105,10 +106,10 @@ private Q_SLOTS:
     }
 
     void aNewLoopLeavesTheCodeBehindItAlone() {
-        const TwoRevisions box(
-            "a.cpp", trained,
-            edited("    if (x % 10 == 0)", "    while (sink > 5) sink = sink / 2;\n    while (sink < -9) "
-                                           "sink = sink + 7;\n    if (x % 10 == 0)"));
+        const TwoRevisions box("a.cpp", trained,
+                               edited("    if (x % 10 == 0)",
+                                      "    while (sink > 5) sink = sink / 2;\n    while (sink < -9) "
+                                      "sink = sink + 7;\n    if (x % 10 == 0)"));
         box.trainBoth();
         const Analysis analysis = box.analysis();
         QCOMPARE(callCounts(analysis, "price", "left"), std::vector<std::uint64_t>{100});
