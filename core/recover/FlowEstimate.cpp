@@ -55,7 +55,9 @@ private:
             if (isKnown(block))
                 ends.emplace_back(*evidence_.known.blocks[block.index()], block);
             else if (!function_.edgesOf(function_[block]).front().to)
-                ends.emplace_back(measured_.edges.front(), block);
+                ends.emplace_back(
+                    function_[block].terminator == Terminator::Unreachable ? 0 : measured_.edges.front(),
+                    block);
         }
         llvm::sort(ends, std::greater());
         room_.assign(function_.blocks.size(), std::nullopt);

@@ -99,9 +99,14 @@ Comparison compareCode(const CountedCode& before, const CountedCode& after, cons
     Comparison comparison = {std::move(old.parts), std::move(today.parts), {}};
     if (!pairing)
         return comparison;
-    for (const auto [index, origin] : llvm::enumerate(pairing->blocks))
-        if (origin.id)
+    for (const auto [index, origin, branch] : llvm::enumerate(pairing->blocks, pairing->branches)) {
+        // A block is shown at its last line, so it goes with the condition there.
+        if (branch && branch != origin.id)
+            comparison.pairs.push_back(
+                {old.blocks[branch.index()], today.blocks[index], confidentPair, "the same condition"});
+        else if (origin.id)
             comparison.pairs.push_back(partPair(old.blocks[origin.id.index()], today.blocks[index], origin));
+    }
     for (const auto [index, origin] : llvm::enumerate(pairing->sites))
         if (origin.id)
             comparison.pairs.push_back(partPair(old.sites[origin.id.index()], today.sites[index], origin));

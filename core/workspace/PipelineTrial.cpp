@@ -10,6 +10,8 @@ namespace pgolens {
 namespace {
 
 constexpr std::size_t mostUnits = 3;
+/// LLVM holds each function against each forced attribute.
+constexpr std::size_t mostFreedFunctions = 2000;
 /// Up to this many instructions, a unit takes a few hundredths of a second, and is tried on any suspicion.
 constexpr std::size_t smallUnit = 5000;
 
@@ -21,6 +23,14 @@ Fit fitOf(const Function& function, const InstrRecords& records) {
         for (const std::size_t index : records.find(key.text()))
             fit = std::max(fit, records.headline(index).hash == function.hash ? Fit::Fits : Fit::Misfit);
     return fit;
+}
+
+std::vector<Name> functionsWithoutRecord(const Unit& unit, const InstrRecords& records) {
+    std::vector<Name> names;
+    for (const Function& function : unit.functions)
+        if (fitOf(function, records) == Fit::NoRecord)
+            names.push_back(function.name);
+    return names;
 }
 
 /// What other flags do to the fit of a unit.
@@ -127,7 +137,8 @@ public:
         for (const auto& [equal, unused] : best)
             if (variant.flag.empty() && equal.flag.empty())
                 fit.levels.push_back(equal.level);
-            else if (!variant.flag.empty() && !equal.flag.empty() && equal.addsFlag == variant.addsFlag)
+            else if (!variant.flag.empty() && !equal.flag.empty() && equal.addsFlag == variant.addsFlag &&
+                     !llvm::is_contained(fit.flags, equal.flag))
                 fit.flags.push_back(equal.flag);
         for (const Suspect& suspect : suspects.take_front(mostUnits).drop_front())
             confirm(fit, *suspect.unit, variant);
@@ -146,6 +157,9 @@ private:
         }
         const bool isSmall = first.instructions <= smallUnit;
         std::vector<PipelineVariant> variants = variantsOf(first.unit->source);
+        if (std::vector<Name> unknown = functionsWithoutRecord(*first.unit, *match_.profile->instr->records);
+            first.unit->source.command.empty() && !unknown.empty() && unknown.size() <= mostFreedFunctions)
+            variants.push_back({{}, "-fno-inline", false, std::move(unknown)});
         if (countOnlyInlinedRecords(match_) > 0 || first.unit->source.optLevel == "0")
             return variants;
         if (leaves > 0 || (!isSmall && misfits < 3))

@@ -33,6 +33,9 @@ UnitSource PipelineVariant::appliedTo(UnitSource source) const {
         source.llvmOptions.push_back((noPreInlineOption + (addsFlag ? "=true" : "=false")).str());
         if (!isBare)
             source.command.insert(source.command.end(), {"-mllvm", source.llvmOptions.back()});
+    } else if (!freed.empty()) {
+        for (const Name function : freed)
+            setAttribute(source, function.str() + ":noinline", false);
     } else if (isBare) {
         setAttribute(source, "noinline", addsFlag);
         if (flag == unoptimized)

@@ -11,6 +11,8 @@ struct PipelineVariant {
     /// As clang takes it.
     std::string flag;
     bool addsFlag = true;
+    /// Bare IR does not say whose `noinline` is the source's own. If any are named, only these lose theirs.
+    std::vector<Name> freed;
 
     /// Bare IR cannot go through the front end again, so it gets the attributes that the front end would
     /// give.

@@ -67,11 +67,6 @@ QByteArray memoryProfile() {
            "  - GUID: load\n    AllocSites:\n" + context("load", "main", 512, 20'000, 1) + "...\n";
 }
 
-/// A MemProf profile keeps no names.
-QString guidText(const char* name) {
-    return "GUID " + QString::number(guidOf(name));
-}
-
 Inputs alone(const QString& profile) {
     return {.profiles = {profile.toStdString()}};
 }
@@ -151,8 +146,8 @@ private Q_SLOTS:
     void everyKindOfProfileFillsTheViews() {
         SKIP_WITHOUT_SHARED_DATA();
         QFETCH(QString, profile);
-        Inputs inputs = corpusInputs("boost", "old/" + profile);
-        inputs.codeOptions.include = {"*shapes*"};
+        Inputs inputs = corpusInputs("boost", "new/" + profile);
+        inputs.codeOptions.include = {"*shapes*", "*json*"};
         const TestWindow window;
         for (const Inputs& each : {inputs, Inputs{.profiles = inputs.profiles}}) {
             window.explorer().open(each);

@@ -175,6 +175,9 @@ void whenDialogOpens(std::function<void(QDialog&)> answer) {
 
 void answerFileDialog(const QString& path) {
     whenDialogOpens([path](QDialog& dialog) {
+        // A selected file would count for more than the text.
+        for (QAbstractItemView* view : dialog.findChildren<QAbstractItemView*>())
+            view->clearSelection();
         dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
         dialog.accept();
     });

@@ -32,10 +32,12 @@ void reportTrial(Inquiry& inquiry, const PipelineFit& fit) {
         return;
 
     const std::string flag = llvm::join(fit.flags, " or ");
+    const std::string first = fit.flags.empty() ? "" : fit.flags.front();
     std::string difference = fit.isFlagInTraining ? "trained with " + flag + ", which this build lacks"
                                                   : "trained without " + flag + ", which this build has";
-    std::string remedy = "Train again with the flags of the build, or " +
-                         (fit.isFlagInTraining ? "add " + flag + " to it." : "take " + flag + " out of it.");
+    std::string remedy =
+        "Train again with the flags of the build, or " +
+        (fit.isFlagInTraining ? "add " + first + " to it." : "take " + first + " out of it.");
     if (!fit.levels.empty()) {
         difference = llvm::formatv("trained at -O{0}, and the code is taken at -O{1}",
                                    llvm::join(fit.levels, " or -O"), fit.units.front()->source.optLevel);

@@ -73,7 +73,9 @@ public:
         if (site.isAllocation && hasLeaf(allocations_, stack.front()))
             takeAllocations(fit, stack, *code.unit);
         else
-            takeCallSites(fit, stack, site);
+            takeCallSites(fit, stack,
+                          site.callee.empty() &&
+                              loaderFlag(*code.unit, "memprof-attach-calleeguids").value_or(true));
         return fit.allocations.empty() && fit.callSites.empty() ? std::nullopt
                                                                 : std::optional(std::move(fit));
     }
@@ -105,7 +107,7 @@ private:
                 classes.contains(AllocationHint::Cold) ? AllocationHint::Ambiguous : AllocationHint::NotCold;
     }
 
-    void takeCallSites(CallFit& fit, const MemStack& stack, const Site& site) const {
+    void takeCallSites(CallFit& fit, const MemStack& stack, bool takesCallees) const {
         std::set<CallEntry> entries;
         for (const auto& [frames, entry] : startingWith(callSites_, stack))
             entries.insert(entry);
@@ -119,7 +121,7 @@ private:
                                                      ? llvm::ArrayRef(recorded.callees)
                                                      : llvm::ArrayRef(recorded.stack[depth - 1].function);
             for (const Guid callee : callees)
-                if (site.callee.empty() && known.insert(callee).second)
+                if (takesCallees && known.insert(callee).second)
                     fit.callees.push_back(callee);
         }
     }

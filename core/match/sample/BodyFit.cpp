@@ -1,33 +1,13 @@
 #include "core/match/sample/BodyFit.h"
 
+#include "core/match/sample/LinelessOffsets.h"
+
 namespace pgolens {
 namespace {
 
 bool hasCalls(const FlatLine& line) {
     return llvm::any_of(line.targets, [](const FlatTarget& target) { return target.isCalled; });
 }
-
-/// Tells the offsets of machine code without a line. They are those of line 0, cut to 16 bits, so past line
-/// 32,768 of a file they look like lines of the function, and they shift when the function moves.
-class LinelessOffsets {
-public:
-    explicit LinelessOffsets(llvm::ArrayRef<Place> places) {
-        for (const Place& place : places)
-            if (place.position.line != 0 && !isNegative(place.location)) {
-                last_ = place.location.offset;
-                lineZero_ = static_cast<std::uint16_t>(last_ - place.position.line);
-            }
-    }
-
-    bool contains(SampleLocation location) const {
-        const std::int64_t offset = location.offset;
-        return isNegative(location) || (lineZero_ > last_ && std::abs(offset - lineZero_) < offset - last_);
-    }
-
-private:
-    std::int64_t last_ = 0;
-    std::int64_t lineZero_ = 0;
-};
 
 /// `lineless` is none for probes, and for code without line tables.
 Miss missOf(const FlatLine& line, const std::optional<Place>& place,

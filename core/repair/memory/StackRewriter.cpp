@@ -18,17 +18,35 @@ std::vector<PlacedCall> callsOf(const Outline& function) {
     return calls;
 }
 
+bool hasMovedCall(const Outline& before, const Outline& after, const Renames& renames) {
+    std::set<std::pair<CallPlace, Guid>> present;
+    std::set<CallPlace> places;
+    std::set<Guid> callees;
+    bool hasColumns = false;
+    for (const OutlineCall& call : after.calls) {
+        present.emplace(placeOfCall(call), call.callee);
+        places.insert(placeOfCall(call));
+        callees.insert(call.callee);
+        hasColumns |= call.column != 0;
+    }
+    return llvm::any_of(before.calls, [&](const OutlineCall& call) {
+        const Guid callee = renames.current(call.callee);
+        if (present.contains({placeOfCall(call), callee}))
+            return false;
+        if (before.host)
+            return true;
+        // The rest is what a profile tells. Even in a fresh one, calls that the compiler merged have lost
+        // their place, and an indirect call or an alias names another callee than the code does.
+        if (hasColumns && call.column == 0)
+            return false;
+        return !places.contains(placeOfCall(call)) ||
+               (callee != 0 && callees.contains(callee) && !present.contains({placeOfCall(call), 0}));
+    });
+}
+
 FrameMove makeMove(const Outline& before, const Outline& after, const Renames& renames, const Pins& pins) {
     FrameMove move = {{callsOf(after)}};
-    std::set<std::pair<CallPlace, Guid>> present;
-    for (const OutlineCall& call : after.calls)
-        present.insert({{placeOfCall(call), call.callee}, {placeOfCall(call), 0}});
-    move.keepsPlaces = pins.empty();
-    for (const OutlineCall& call : before.calls) {
-        // A profile may name another callee than the code does, as for an indirect call or an alias.
-        move.keepsPlaces &=
-            present.contains({placeOfCall(call), before.host ? renames.current(call.callee) : 0});
-    }
+    move.keepsPlaces = pins.empty() && !hasMovedCall(before, after, renames);
     if (move.keepsPlaces) {
         move.evidence = "its calls are where they were";
         return move;

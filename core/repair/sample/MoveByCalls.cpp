@@ -1,3 +1,4 @@
+#include "core/match/sample/LinelessOffsets.h"
 #include "core/repair/sample/SampleMove.h"
 #include "core/support/Format.h"
 
@@ -130,13 +131,18 @@ int alignCalls(SampleMove& move, const FlatFunction& samples, const Renames& ren
 
 } // namespace
 
-SampleMove moveByCalls(FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
+SampleMove moveByCalls(FunctionRef after, const FlatFunction& allSamples, const SampleProfile& profile,
                        const Renames& renames, const Pins& pins) {
     SampleMove unmoved = {
         .after = after, .keepsLocations = true, .evidence = "its samples fit where they are"};
-    if (profile.isProbeBased && samples.checksum == after->hash && pins.empty())
+    if (profile.isProbeBased && allSamples.checksum == after->hash && pins.empty())
         return unmoved;
     const std::vector<Place> places = placesOf(*after, profile);
+    FlatFunction samples = allSamples;
+    if (!profile.isProbeBased)
+        std::erase_if(samples.lines, [lineless = LinelessOffsets(places)](const FlatLine& line) {
+            return lineless.contains(line.location);
+        });
     SampleMove move = {.after = after, .calls = {callsAmong(places)}};
     const int gainedCalls = alignCalls(move, samples, renames, pins);
     const std::size_t alignedCalls = move.landings.size();

@@ -148,7 +148,7 @@ private Q_SLOTS:
             report({"new.bc", "-p", "a.profdata", "--fail-under", "80.1", "--format", "markdown"});
         QCOMPARE(failed.status, 1);
         VERIFY_CONTAINS(failed.out,
-                        "Gate FAILED: the compiler takes 80.04% of the weight, and the gate asks for 80.1%.");
+                        "Gate FAILED: the compiler takes 80.03% of the weight, and the gate asks for 80.1%.");
 
         QCOMPARE(report({"-p", "a.profdata", "--fail-under", "1"}).status, 2);
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "101"}).status, 2);

@@ -129,9 +129,9 @@ private Q_SLOTS:
         QTest::addColumn<QStringList>("today");
         QTest::addColumn<QString>("lesson");
         const QStringList none;
-        QTest::newRow("-fno-inline") << QStringList{"-fno-inline"} << none << "trained with -fno-inline,";
+        QTest::newRow("-fno-inline") << QStringList{"-fno-inline"} << none << "trained with -fno-inline";
         QTest::newRow("-fno-inline today")
-            << none << QStringList{"-fno-inline"} << "trained without -fno-inline,";
+            << none << QStringList{"-fno-inline"} << "trained without -fno-inline";
         QTest::newRow("-Os") << QStringList{"-Os"} << none << "trained at -Os";
         QTest::newRow("-O0") << QStringList{"-O0"} << none << "trained at -O0";
         QTest::newRow("no pre-inliner")
@@ -216,9 +216,8 @@ int main(void) { for (int i = 1; i < 100; ++i) show(collatz(i)); })");
     void compilerDiffers() {
         if (box_.run({"clang++-16", "--version"}).status != 0)
             QSKIP("clang 16 is not installed");
-        box_.write("std.cpp", R"(#include <map>
-#include <string>
-int main() { std::map<std::string, int> seen; for (int i = 0; i < 99; ++i) ++seen[std::to_string(i % 7)]; })");
+        box_.write("std.cpp", R"(#include <regex>
+int main() { return !std::regex_match("ab12", std::regex("[a-z]+[0-9]*")); })");
         box_.must({"clang++-16", "-O2", "-fprofile-generate", "std.cpp", "-o", "std"});
         box_.must({box_.path("std")}, {"LLVM_PROFILE_FILE=std.raw"});
         box_.must({"llvm-profdata-16", "merge", "std.raw", "-o", "std.prof"});
@@ -252,7 +251,7 @@ int main() { std::map<std::string, int> seen; for (int i = 0; i < 99; ++i) ++see
             const Findings found = findingsFor("bare.bc", "m.prof");
             COMPARE_IDS(found, "no-debug-info");
             VERIFY_CONTAINS(found.text(), "-fdebug-info-for-profiling");
-            QVERIFY(found.weight() >= 4000 * 49 * 25);
+            QCOMPARE(found.weight(), found.weightIn("total"));
         }
         box_.trainMemProf({"m.cpp"}, "bare.prof", {"-fno-debug-info-for-profiling"});
         const Findings found = findingsFor("m.bc", "bare.prof");

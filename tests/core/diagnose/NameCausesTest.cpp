@@ -184,7 +184,9 @@ private Q_SLOTS:
     }
 
     void remappingFileServesSampleProfiles() {
-        box_.write("samples", "_ZN3net4waitEi:9000:77\n 0: 9000\nmain:100:1\n 0: 100 _ZN3net4waitEi:77\n");
+        box_.write(
+            "samples",
+            "_ZN3net4sendENS_6PacketE:90:77\n 0: 90\nmain:100:1\n 0: 100 _ZN3net4sendENS_6PacketE:77\n");
         box_.compile("scoped.cpp", "new.bc", scopedAs("io"));
         COMPARE_IDS(Findings(box_, {"new.bc", "-p", "samples"}), "renamed");
         QCOMPARE(

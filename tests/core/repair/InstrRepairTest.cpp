@@ -75,10 +75,10 @@ private Q_SLOTS:
         QTest::newRow("template argument") << edited("weigh<int>", "weigh<long>") << State::Recovered;
         QTest::newRow("other linkage") << edited("static APART", "APART") << State::Recovered;
         QTest::newRow("flipped expectation") << edited("900, 0)", "900, 1)") << State::Suspect;
-        QTest::newRow("swapped statements")
-            << edited("    if (x % 10 == 0) left(x);\n    if (x % 4 == 1) right(x);\n",
-                      "    if (x % 4 == 1) right(x);\n    if (x % 10 == 0) left(x);\n")
-            << State::Suspect;
+        QTest::newRow("swapped statements") << edited("4 == 1) right(x)", "@")
+                                                   .replace("7 == 2) sink = 5", "4 == 1) right(x)")
+                                                   .replace("@", "7 == 2) sink = 5")
+                                            << State::Suspect;
     }
     void repairEqualsTrainingAgain() {
         QFETCH(QByteArray, today);
