@@ -182,7 +182,7 @@ std::vector<BlockId> BlockPairer::pairBranches() const {
         if (!decides(after) || before.terminator != after.terminator)
             continue;
         if (before_.prints[origin.id.index()].condition == after_.prints[index].condition ||
-            after.terminator == Terminator::Switch)
+            after.terminator == Terminator::Switch || origin.reason == Reason::Pinned)
             branches[index] = origin.id;
     }
     return branches;

@@ -101,7 +101,7 @@ Comparison compareCode(const CountedCode& before, const CountedCode& after, cons
         return comparison;
     for (const auto [index, origin, branch] : llvm::enumerate(pairing->blocks, pairing->branches)) {
         // A block is shown at its last line, so it goes with the condition there.
-        if (branch && branch != origin.id)
+        if (branch && branch != origin.id && origin.reason != Reason::Pinned)
             comparison.pairs.push_back(
                 {old.blocks[branch.index()], today.blocks[index], confidentPair, "the same condition"});
         else if (origin.id)

@@ -34,8 +34,11 @@ UnitSource PipelineVariant::appliedTo(UnitSource source) const {
         if (!isBare)
             source.command.insert(source.command.end(), {"-mllvm", source.llvmOptions.back()});
     } else if (!freed.empty()) {
-        for (const Name function : freed)
+        for (const Name function : freed) {
             setAttribute(source, function.str() + ":noinline", false);
+            // The flag also drops the hint that `inline` gives.
+            setAttribute(source, function.str() + ":inlinehint", true);
+        }
     } else if (isBare) {
         setAttribute(source, "noinline", addsFlag);
         if (flag == unoptimized)

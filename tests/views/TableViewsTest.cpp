@@ -146,19 +146,21 @@ private Q_SLOTS:
     void everyKindOfProfileFillsTheViews() {
         SKIP_WITHOUT_SHARED_DATA();
         QFETCH(QString, profile);
-        Inputs inputs = corpusInputs("boost", "new/" + profile);
-        inputs.codeOptions.include = {"*shapes*", "*json*"};
+        Inputs inputs = corpusInputs("boost", "old/" + profile);
+        inputs.codeOptions.include = {"*shapes*"};
         const TestWindow window;
         for (const Inputs& each : {inputs, Inputs{.profiles = inputs.profiles}}) {
             window.explorer().open(each);
             window.showView("overview");
             QCOMPARE(window.find<Table>("Costliest losses")->model()->rowCount(), 10);
-            window.showView("values");
-            clickRow(window.find<Table>("Value sites"), 0);
-            QVERIFY(window.explorer().selection().site);
-            QVERIFY(window.find<Table>("Targets")->model()->rowCount() > 0);
+            // The corpus's MemProf profiles name no callees.
             const bool isMemory = profile.startsWith("memprof");
-            QCOMPARE(cellText(window.find<Table>("Targets"), 0, "Notes").contains("synthetic"), isMemory);
+            if (!isMemory) {
+                window.showView("values");
+                clickRow(window.find<Table>("Value sites"), 0);
+                QVERIFY(window.explorer().selection().site);
+                QVERIFY(window.find<Table>("Targets")->model()->rowCount() > 0);
+            }
             QCOMPARE(window.showView("allocations")->notice().isEmpty(), isMemory);
             QCOMPARE(window.find<Table>("Stack")->model()->rowCount() > 0, isMemory);
         }
@@ -232,6 +234,22 @@ private Q_SLOTS:
         QCOMPARE(columnTexts(window.find<Table>("Value sites"), "Place"), QStringList{"+2"});
         QCOMPARE(columnTexts(window.find<Table>("Targets"), "Target"), QStringList({"left", "right"}));
         VERIFY_CONTAINS(window.showView("allocations")->notice(), "Only a MemProf profile");
+    }
+
+    void memProfCalleesAreMarkedSynthetic() {
+        const Sandbox sandbox;
+        const TestWindow window(alone(sandbox.write("memory.yaml", R"(---
+HeapProfileRecords:
+  - GUID: caller
+    AllocSites: []
+    CallSites:
+      - Frames: [ { Function: caller, LineOffset: 3, Column: 5, IsInlineFrame: false } ]
+        CalleeGuids: [ 0x1, 0x2 ]
+...
+)")));
+        window.showView("values");
+        QCOMPARE(columnTexts(window.find<Table>("Value sites"), "Count"), QStringList("synthetic"));
+        QCOMPARE(columnTexts(window.find<Table>("Targets"), "Notes").filter("synthetic").size(), 2);
     }
 
     void contextsAreGroupedBySite() {

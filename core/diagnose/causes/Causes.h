@@ -15,6 +15,7 @@ void findWrongKind(Inquiry& inquiry);
 
 // These need code.
 void findEditedCallees(Inquiry& inquiry);
+void findBareNames(Inquiry& inquiry);
 void findNoDebugInfo(Inquiry& inquiry);
 void findOtherPipeline(Inquiry& inquiry);
 void findPathPrefixes(Inquiry& inquiry);

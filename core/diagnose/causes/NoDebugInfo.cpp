@@ -53,8 +53,12 @@ void reportCode(Inquiry& inquiry) {
     }
 }
 
-/// A program that was profiled without linkage names has its inlined C++ functions under their bare names.
-void reportTraining(Inquiry& inquiry) {
+} // namespace
+
+/// A program that was profiled without linkage names has its C++ functions under their bare names.
+void findBareNames(Inquiry& inquiry) {
+    if (inquiry.match.kind == ProfileKind::Instr)
+        return;
     const Functions orphans = inquiry.unexplained([](const FunctionMatch& function) {
         return function.mismatch == Mismatch::NoFunction && function.absence == Absence::None &&
                !function.name.text().starts_with("_Z");
@@ -86,13 +90,9 @@ void reportTraining(Inquiry& inquiry) {
          .functions = std::move(functions)});
 }
 
-} // namespace
-
 void findNoDebugInfo(Inquiry& inquiry) {
-    if (inquiry.match.kind == ProfileKind::Instr || inquiry.unexplained().empty())
-        return;
-    reportCode(inquiry);
-    reportTraining(inquiry);
+    if (inquiry.match.kind != ProfileKind::Instr && !inquiry.unexplained().empty())
+        reportCode(inquiry);
 }
 
 } // namespace pgolens

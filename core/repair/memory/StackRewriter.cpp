@@ -1,5 +1,6 @@
 #include "core/repair/memory/StackRewriter.h"
 
+#include "core/match/sample/FlatProfile.h"
 #include "core/support/Format.h"
 
 #include <set>
@@ -37,7 +38,7 @@ bool hasMovedCall(const Outline& before, const Outline& after, const Renames& re
             return true;
         // The rest is what a profile tells. Even in a fresh one, calls that the compiler merged have lost
         // their place, and an indirect call or an alias names another callee than the code does.
-        if (hasColumns && call.column == 0)
+        if ((hasColumns && call.column == 0) || isNegative(placeOfCall(call)))
             return false;
         return !places.contains(placeOfCall(call)) ||
                (callee != 0 && callees.contains(callee) && !present.contains({placeOfCall(call), 0}));

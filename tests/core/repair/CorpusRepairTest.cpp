@@ -2,6 +2,7 @@
 #include "tests/support/Paths.h"
 #include "tests/support/Sandbox.h"
 
+#include <QJsonArray>
 #include <QTest>
 
 using namespace pgolens;
@@ -59,11 +60,17 @@ private Q_SLOTS:
         };
         const QSet<QString> fresh = idsWith(corpusPath("boost", "new/memprof.profdata"));
         const QSet<QString> repaired = idsWith("repaired");
-        qInfo("%lld of %lld contexts, and %lld others", (repaired & fresh).size(), fresh.size(),
-              (repaired - fresh).size());
+        // The fresh profile also has contexts that clang does not match.
+        QSet<QString> invented = repaired;
+        const Run listing =
+            box.pgolens({"report", "-p", corpusPath("boost", "new/memprof.profdata"), "--format", "json"});
+        for (const QJsonValue context : listing.json().value("allocations").toArray())
+            invented.remove(context["id"].toString());
+        qInfo("%lld contexts: %lld as with the fresh profile, and %lld that it lacks", repaired.size(),
+              (repaired & fresh).size(), invented.size());
         QCOMPARE(fresh.size(), 100);
         QCOMPARE_GE((repaired & fresh).size(), 90);
-        QCOMPARE_LE((repaired - fresh).size() * 20, repaired.size());
+        QCOMPARE_LE(invented.size() * 20, repaired.size());
     }
 
     void aProfileOfTodaysCodeStaysAsItIs_data() {
