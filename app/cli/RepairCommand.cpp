@@ -24,9 +24,17 @@ void printOutcome(const Analysis& analysis, llvm::raw_ostream& out) {
     out << "Of the " << describeKind(analysis.match().kind) << ", " << share(weights[State::Matched])
         << " fitted already, " << share(repaired) << " is repaired (" << formatAmount(functions, "function")
         << "), and " << share(weights.lost() - repaired) << " stays lost.\n";
+    if (analysis.match().kind == ProfileKind::Instr &&
+        llvm::is_contained(llvm::map_range(analysis.diagnoses, std::mem_fn(&Diagnosis::id)),
+                           "corrupt-counter"))
+        out << "Its corrupt counters are dropped.\n";
     if (!analysis.baseline && weights.lost() > repaired)
         out << "With --baseline, the code that was trained, counts also follow edited functions block by "
                "block, and counts that fit but land on other code are found.\n";
+    if (analysis.baseline && repaired == 0 && isSampleKind(analysis.match().kind) &&
+        shareOf(weights[State::Stale], weights.total()) > 0.03)
+        printMessage("the baseline explains none of the stale samples, so it may not be the revision that "
+                     "was trained; without --baseline, repair aligns the profile's own calls");
     for (const UnusedDecision& unused : analysis.recovery->unusedDecisions)
         printMessage("the decision on " + printable(unused.key.record) +
                      " no longer applies: " + printable(unused.reason));
@@ -103,6 +111,9 @@ private:
             if (!outputs.insert(absolutePath(output)).second)
                 return fileProblem(output, "two outputs cannot share one file");
             if (Error error = arguments_.checkOutput(output))
+                return error;
+            // One output should not be replaced when another is bound to fail.
+            if (Error error = checkWritable(output))
                 return error;
         }
         return Error::success();

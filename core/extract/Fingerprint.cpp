@@ -172,6 +172,36 @@ std::uint32_t hashOfSources(const llvm::Value& value, unsigned depth) {
     return hash.add(unordered).value();
 }
 
+/// A hash that a condition shares with its opposite, and which of the two it is.
+std::pair<std::uint32_t, bool> testOf(const llvm::Value& condition, const llvm::Instruction& user) {
+    const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&condition);
+    if (!comparison)
+        return {
+            Hash().add(hashOfOperand(condition, user)).add(hashOfSources(condition, conditionDepth)).value(),
+            false};
+    const auto hashOf = [&](const llvm::Value* side) {
+        return Hash()
+            .add(hashOfOperand(*side, *comparison))
+            .add(hashOfSources(*side, conditionDepth - 1))
+            .value();
+    };
+    llvm::CmpInst::Predicate predicate = comparison->getPredicate();
+    llvm::Value* left = comparison->getOperand(0);
+    llvm::Value* right = comparison->getOperand(1);
+    // The optimiser writes `x <= 9` as `x < 10`, so its opposite `x > 9` has to become `x >= 10`.
+    if (auto* bound = llvm::dyn_cast<llvm::ConstantInt>(right); bound && llvm::ICmpInst::isGT(predicate)) {
+        predicate = llvm::CmpInst::getNonStrictPredicate(predicate);
+        right = llvm::ConstantInt::get(bound->getType(), bound->getValue() + 1);
+    }
+    const llvm::CmpInst::Predicate inverse = llvm::CmpInst::getInversePredicate(predicate);
+    return {Hash()
+                .add(llvm::CmpInst::getPredicateName(std::min(predicate, inverse)))
+                .add(hashOf(left))
+                .add(hashOf(right))
+                .value(),
+            inverse < predicate};
+}
+
 } // namespace
 
 std::uint32_t shapeOf(const llvm::Instruction& instruction) {
@@ -194,11 +224,21 @@ std::uint32_t shapeOf(const llvm::Instruction& instruction) {
 }
 
 std::uint32_t detailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
-    const std::uint32_t own = ownDetailOf(instruction, shape);
-    if (!llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::SelectInst>(instruction))
-        return own;
-    // The first operand of each is the condition, if it has one.
-    return Hash().add(own).add(hashOfSources(*instruction.getOperand(0), conditionDepth)).value();
+    // The first operand of a switch, a select and a two-way branch is the condition.
+    if (llvm::isa<llvm::SwitchInst>(instruction))
+        return Hash()
+            .add(ownDetailOf(instruction, shape))
+            .add(hashOfSources(*instruction.getOperand(0), conditionDepth))
+            .value();
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&instruction);
+    if (!llvm::isa<llvm::SelectInst>(instruction) && !(branch && branch->isConditional()))
+        return ownDetailOf(instruction, shape);
+    const auto [test, isOpposite] = testOf(*instruction.getOperand(0), instruction);
+    const std::uint64_t arms = branch
+                                   ? 0
+                                   : std::uint64_t{hashOfOperand(*instruction.getOperand(1), instruction)} +
+                                         hashOfOperand(*instruction.getOperand(2), instruction);
+    return (Hash().add(shape).add(test).add(arms).value() & ~1U) | (isOpposite ? 1U : 0U);
 }
 
 } // namespace pgolens

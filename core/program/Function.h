@@ -50,11 +50,16 @@ struct Instruction {
     /// `shape` with its constants, field offsets, string contents, the argument numbers among its operands
     /// and the shapes of the other operands. That of a branch, switch or select also takes in what its
     /// condition is computed from, some levels deep, with the names of global variables. No other name and no
-    /// value number enters it.
+    /// value number enters it. Those of two-way branches or selects on opposite comparisons differ in the
+    /// lowest bit.
     std::uint32_t detail = 0;
     LocationId location;
     /// Whether the sample loader reads a count for it: all but branches, phis and intrinsics.
     bool isSampled = false;
+
+    /// For a branch or a select: what it shares with one on the opposite condition.
+    std::uint32_t test() const { return detail >> 1; }
+    bool isOppositeOf(const Instruction& other) const { return (detail ^ other.detail) == 1; }
 };
 
 enum class Terminator : std::uint8_t {

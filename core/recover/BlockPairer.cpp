@@ -85,6 +85,7 @@ void BlockPairer::proposeNeighbours(IndexPair blocks) {
     const llvm::ArrayRef<Edge> newEdges = after_.function.edgesOf(newBlock);
     const bool isSameDecision =
         before_.prints[blocks.first].condition == after_.prints[blocks.second].condition;
+    const bool isOpposite = testsTheOpposite(before_.function, oldBlock, after_.function, newBlock);
     if (oldBlock.terminator == Terminator::Switch && newBlock.terminator == Terminator::Switch) {
         std::unordered_map<std::uint64_t, BlockId> cases;
         for (const Edge& edge : oldEdges.drop_front())
@@ -96,7 +97,8 @@ void BlockPairer::proposeNeighbours(IndexPair blocks) {
     } else {
         for (const auto [oldSlot, oldEdge] : llvm::enumerate(oldEdges.take_front(mostPredecessors)))
             for (const auto [newSlot, newEdge] : llvm::enumerate(newEdges.take_front(mostPredecessors)))
-                propose(oldEdge.to, newEdge.to, oldSlot == newSlot && isSameDecision ? 0.1 : 0);
+                propose(oldEdge.to, newEdge.to,
+                        (oldSlot == newSlot) != isOpposite && isSameDecision ? 0.1 : 0);
     }
     const std::vector<std::uint32_t>& oldSources = before_.prints[blocks.first].predecessors;
     const std::vector<std::uint32_t>& newSources = after_.prints[blocks.second].predecessors;

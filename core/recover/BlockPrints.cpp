@@ -47,7 +47,7 @@ BlockPrint printBlock(const Function& function, const Block& block, CurrentGuid 
     }
     if ((block.terminator == Terminator::Branch || block.terminator == Terminator::Switch) &&
         block.instructions.size() > 0)
-        print.condition = mixHash(function.instructionsOf(block).back().detail, testedCall);
+        print.condition = mixHash(function.instructionsOf(block).back().test(), testedCall);
     llvm::sort(print.tokens);
     return print;
 }
@@ -65,6 +65,15 @@ std::uint64_t placedPrint(const Function& function, const Instruction& instructi
     const std::uint32_t column = instruction.location ? function[instruction.location].column : 0;
     return mixHash(mixHash(mixHash(instruction.detail, callee), column),
                    inlinedFrom(function, instruction, currentGuid));
+}
+
+bool testsTheOpposite(const Function& before, const Block& oldBlock, const Function& after,
+                      const Block& newBlock) {
+    const auto branches = [](const Block& block) {
+        return block.terminator == Terminator::Branch && block.instructions.size() > 0;
+    };
+    return branches(oldBlock) && branches(newBlock) &&
+           before.instructionsOf(oldBlock).back().isOppositeOf(after.instructionsOf(newBlock).back());
 }
 
 std::vector<BlockPrint> printBlocks(const Function& function, CurrentGuid currentGuid) {

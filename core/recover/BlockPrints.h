@@ -28,6 +28,10 @@ struct BlockPrint {
 
 std::vector<BlockPrint> printBlocks(const Function& function, CurrentGuid currentGuid);
 
+/// Whether two blocks end in two-way branches on opposite conditions.
+bool testsTheOpposite(const Function& before, const Block& oldBlock, const Function& after,
+                      const Block& newBlock);
+
 /// The fingerprint of one instruction that calls `callee` (0 if it is no direct call), with its column.
 std::uint64_t placedPrint(const Function& function, const Instruction& instruction, Guid callee,
                           CurrentGuid currentGuid);

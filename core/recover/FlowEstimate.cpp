@@ -9,7 +9,13 @@ namespace pgolens {
 namespace {
 
 /// The compiler guesses 32 turns for a loop. A guess in a profile also moves the program's hot threshold.
-constexpr double mostTurnsOfNewLoop = 8;
+constexpr double mostTurnsOfNewLoop = 4;
+/// A new way past trained code, as by a guard, has no code of its own that needs a count.
+constexpr double shareOfBypass = 0.005;
+/// Taking hot code for cold costs most, and guesses add up along a path. So they leave trained code this much
+/// of its count, and then take little more.
+constexpr double leastKept = 0.5;
+constexpr double shareOfFurtherGuess = 0.05;
 
 /// Minimum-cost flow sends nothing through code without evidence. This goes over its result from the entry
 /// on, and gives such code its expected share.
@@ -19,6 +25,7 @@ public:
         : function_(function), evidence_(evidence), measured_(measured), order_(function),
           edges_(function.edges.size()), delivered_(function.blocks.size()) {
         findRoom();
+        findArrivals();
     }
 
     Flow spread() {
@@ -77,6 +84,27 @@ private:
             if (const BlockId head = order_.heads[block.index()];
                 head && !isKnown(head) && !isKnown(block) && room_[block.index()])
                 *room_[block.index()] *= mostTurnsOfNewLoop;
+    }
+
+    /// The edge with the most measured flow, else the likeliest.
+    EdgeId mainEdgeOf(BlockId block) const {
+        EdgeId main;
+        const auto rankOf = [this](EdgeId edge) {
+            return std::pair(measured_.edges[edge.index()], evidence_.shares[edge.index()]);
+        };
+        for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end; ++index)
+            if (!main || rankOf(EdgeId(index)) > rankOf(main))
+                main = EdgeId(index);
+        return main;
+    }
+
+    void findArrivals() {
+        arrivals_.resize(function_.blocks.size());
+        for (const BlockId block : order_.blocks)
+            arrivals_[block.index()] = isKnown(block) ? block : BlockId();
+        for (const BlockId block : llvm::reverse(order_.blocks))
+            if (const BlockId next = function_[mainEdgeOf(block)].to; next && !isKnown(block))
+                arrivals_[block.index()] = arrivals_[next.index()];
     }
 
     /// What a block sends beyond the count of the code behind an edge goes to its edges that still have room.
@@ -150,6 +178,17 @@ private:
         return entering * std::clamp(function_[block].frequency / staticEntering, 1.0, mostTurnsOfNewLoop);
     }
 
+    /// The largest share of a block's `count` that a guess may send to `to`, and so past the known block
+    /// `measuredWay`.
+    double mostGuessed(BlockId block, BlockId measuredWay, BlockId to, double count) const {
+        if (!measuredWay || measuredWay == arrivals_[to.index()])
+            return 1;
+        if (isKnown(to) || (function_[to].instructions.size() < 2 && function_[to].edges.size() == 1))
+            return shareOfBypass;
+        return std::max(shareOfFurtherGuess,
+                        1 - leastKept * static_cast<double>(measured_.blocks[block.index()]) / count);
+    }
+
     llvm::SmallVector<double, 4> sharesOf(BlockId block, double count) const {
         const Span span = function_[block].edges;
         if (span.size() == 1)
@@ -164,6 +203,7 @@ private:
         const bool wasReached = llvm::any_of(shares, [](double share) { return share > 0; });
         shares = normalized(shares);
         llvm::SmallVector<double, 4> raised(span.size());
+        const BlockId measuredWay = arrivals_[function_[mainEdgeOf(block)].to.index()];
         for (std::uint32_t slot = 0; slot < span.size(); ++slot) {
             const BlockId to = function_.edges[span.begin + slot].to;
             const double allowed = std::min(expected[slot], room_[to.index()].value_or(count) / count);
@@ -172,7 +212,8 @@ private:
             if (!wasReached)
                 raised[slot] = allowed + 1e-6 * expected[slot];
             else if (isOpen && allowed > shares[slot])
-                raised[slot] = allowed;
+                raised[slot] =
+                    std::max(shares[slot], std::min(allowed, mostGuessed(block, measuredWay, to, count)));
         }
         if (!wasReached)
             return normalized(raised);
@@ -199,6 +240,8 @@ private:
     const Flow& measured_;
     LoopOrder order_;
     std::vector<std::optional<double>> room_;
+    /// By `BlockId`: the first known block along its main edges, if there is one.
+    std::vector<BlockId> arrivals_;
     std::vector<double> edges_;
     /// By `BlockId`: what the blocks before it have sent.
     std::vector<double> delivered_;

@@ -1,3 +1,4 @@
+#include "core/recover/BlockPrints.h"
 #include "core/recover/FlowEstimate.h"
 
 namespace pgolens {
@@ -11,6 +12,8 @@ std::vector<EdgeId> sameOutcomes(const Function& before, const Block& oldBlock, 
     if (newBlock.terminator != Terminator::Switch) {
         for (std::uint32_t slot = 0; slot < std::min(oldBlock.edges.size(), newBlock.edges.size()); ++slot)
             outcomes[slot] = EdgeId(oldBlock.edges.begin + slot);
+        if (testsTheOpposite(before, oldBlock, after, newBlock))
+            std::ranges::reverse(outcomes);
         return outcomes;
     }
     std::unordered_map<std::uint64_t, EdgeId> cases;

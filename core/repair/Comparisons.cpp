@@ -139,6 +139,13 @@ std::string describePairing(const CodePairing& pairing) {
     return text;
 }
 
+std::string describeNewName(Name before, Name after) {
+    if (before == after)
+        return {};
+    const std::string name = foldedName(after.text());
+    return name == foldedName(before.text()) ? "" : "now " + name + ": ";
+}
+
 std::string joinEvidence(const std::string& first, const std::string& second) {
     return first.empty() || second.empty() ? first + second : first + "; " + second;
 }

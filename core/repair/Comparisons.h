@@ -22,6 +22,9 @@ Comparison compareCalls(const Outline* before, const Outline* after, const Revis
 /// "12 of 14 blocks paired"
 std::string describePairing(const CodePairing& pairing);
 
+/// "now NAME: ", to go before the evidence for a pair; empty where the two names read the same.
+std::string describeNewName(Name before, Name after);
+
 /// Both reasons, or the one that is not empty.
 std::string joinEvidence(const std::string& first, const std::string& second);
 

@@ -22,6 +22,8 @@ std::size_t angleOperatorLength(llvm::StringRef text) {
     return 0;
 }
 
+} // namespace
+
 std::string foldArguments(llvm::StringRef name) {
     std::string folded;
     unsigned depth = 0;
@@ -40,8 +42,6 @@ std::string foldArguments(llvm::StringRef name) {
     }
     return folded;
 }
-
-} // namespace
 
 KeyParts splitKey(llvm::StringRef key) {
     KeyParts parts;

@@ -21,7 +21,11 @@ KeyParts splitKey(llvm::StringRef key);
 /// The full source-level name of a symbol or a profile key, without the key's file.
 std::string demangle(llvm::StringRef key);
 
-/// The same without return type and parameters, and with template arguments folded: "std::vector<…>::at".
+/// A source-level name with its template arguments folded.
+std::string foldArguments(llvm::StringRef name);
+
+/// The same as `demangle`, without return type and parameters, and with template arguments folded:
+/// "std::vector<…>::at".
 std::string foldedName(llvm::StringRef key);
 
 } // namespace pgolens

@@ -92,6 +92,16 @@ Error writeFile(llvm::StringRef path, llvm::StringRef content) {
     });
 }
 
+Error checkWritable(llvm::StringRef path) {
+    if (fs::is_directory(path))
+        return fileProblem(path, "this is a folder, and a file is needed");
+    if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
+        return Error::success();
+    const std::error_code failure =
+        fs::access(llvm::sys::path::parent_path(absolutePath(path)), fs::AccessMode::Write);
+    return failure ? cannotWrite(path, failure.message()) : Error::success();
+}
+
 Error checkNotAnInput(llvm::StringRef output, llvm::ArrayRef<std::string> inputs) {
     for (const std::string& input : inputs)
         if (fs::equivalent(output, input))

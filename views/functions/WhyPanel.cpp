@@ -78,8 +78,11 @@ QString proposalText(const Proposal& proposal, const FunctionMatch& function, bo
         return QObject::tr("You decided to leave this record as it is.");
     if (proposal.newName.empty())
         return QObject::tr("pgolens found no place for this weight in today's code.");
+    const QString name = displayName(proposal.newName, 0, folded);
     const QString place = proposal.newName == function.name ? QObject::tr("today's code")
-                                                            : displayName(proposal.newName, 0, folded);
+                          : name == displayName(function.name, function.guid, folded)
+                              ? QObject::tr("today's namesake")
+                              : name;
     return (proposal.applied
                 ? QObject::tr("Repair moves this weight onto %1, with %2 confidence.")
                 : QObject::tr("It may belong to %1, but with %2 confidence repair leaves it out."))

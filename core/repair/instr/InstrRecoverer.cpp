@@ -7,7 +7,7 @@
 #include "core/repair/instr/Losses.h"
 #include "core/repair/instr/NewCode.h"
 #include "core/repair/instr/RecordSet.h"
-#include "core/support/Demangle.h"
+#include "core/repair/instr/RepairedState.h"
 #include "core/support/Memo.h"
 
 namespace pgolens {
@@ -71,7 +71,7 @@ public:
             if (proposal.applied && (proposal.loss > 0 || match()[proposal.function].state != State::Matched))
                 draft.replace(proposal.function, repairedMatch(proposal, *move, names));
             else if (proposal.loss > 0 && match()[proposal.function].state == State::Matched)
-                draft.replace(proposal.function, unrepairedSuspect(proposal));
+                draft.replace(proposal.function, asSuspect(match()[proposal.function]));
             if (move && move->pairing)
                 draft.noteUnusedPins(proposal.key, move->pairing->unusedPins);
             if (proposal.loss > 0)
@@ -255,52 +255,12 @@ private:
         return functions;
     }
 
-    /// The function as the compiler would see it after the repair, with the weight of the original record.
     FunctionMatch repairedMatch(const Proposal& proposal, const Move& move, const TargetNames& names) const {
-        const FunctionMatch& original = match()[proposal.function];
         InstrRecord record = move.record;
         renameTargets(record, names);
-        FunctionMatch function = matcher_.match(record, proposal.after);
-        function.name = original.name;
-        function.guid = original.guid;
-        function.record = original.record;
-        function.mismatch = original.mismatch;
-        function.absence = original.absence;
-        const std::string now =
-            proposal.newName == original.name ? "" : "now " + foldedName(proposal.newName.text()) + ": ";
-        const Name cause(original.state == State::Matched
-                             ? suspectCause
-                             : original.cause.str() + "; " + now + proposal.evidence);
-        setState(function,
-                 original.state == State::Matched ? State::Suspect
-                 : move.isGuess                   ? original.state
-                                                  : State::Recovered,
-                 cause, original.weights.total());
-        return function;
+        return asRepaired(match()[proposal.function], matcher_.match(record, proposal.after), proposal,
+                          move.isGuess);
     }
-
-    FunctionMatch unrepairedSuspect(const Proposal& proposal) const {
-        FunctionMatch function = match()[proposal.function];
-        setState(function, State::Suspect, Name(suspectCause), function.weights.total());
-        return function;
-    }
-
-    static void setState(FunctionMatch& function, State state, Name cause, std::uint64_t weight) {
-        function.state = state;
-        function.cause = cause;
-        function.weights = {};
-        function.weights.add(state, weight);
-        const Name siteCause(state == State::Suspect ? "its function's counters now mean other branches"
-                                                     : "its count comes from the repair");
-        for (SiteMatch& site : function.sites)
-            if (site.state == State::Matched) {
-                site.state = state;
-                site.cause = siteCause;
-            }
-    }
-
-    static constexpr const char* suspectCause =
-        "its hash still fits, but its counters now mean other branches";
 
     const InstrProfile& profile_;
     RecordMatcher matcher_;

@@ -1,5 +1,6 @@
 #include "core/repair/instr/RecordMaker.h"
 
+#include "core/recover/BlockPrints.h"
 #include "core/recover/CorruptCounters.h"
 #include "core/support/Format.h"
 
@@ -12,7 +13,7 @@ std::vector<std::optional<std::size_t>> pairSelects(const Function& before, cons
     const auto conditions = [](const Function& function) {
         std::vector<std::uint64_t> keys;
         for (const Select& select : function.selects)
-            keys.push_back(function.instructions[select.instruction].detail);
+            keys.push_back(function.instructions[select.instruction].test());
         return keys;
     };
     const std::vector<std::uint64_t> oldKeys = conditions(before);
@@ -41,9 +42,14 @@ std::vector<std::optional<std::size_t>> pairSelects(const Function& before, cons
 }
 
 bool hasSameGraph(const Function& before, const Function& after) {
-    return std::ranges::equal(before.edges, after.edges, [](const Edge& left, const Edge& right) {
+    const auto isSameEdge = [](const Edge& left, const Edge& right) {
         return left.from == right.from && left.to == right.to && left.caseValue == right.caseValue;
-    });
+    };
+    const auto isSameWayRound = [&](const Block& left, const Block& right) {
+        return !testsTheOpposite(before, left, after, right);
+    };
+    return std::ranges::equal(before.edges, after.edges, isSameEdge) &&
+           std::ranges::equal(before.blocks, after.blocks, isSameWayRound);
 }
 
 /// `values`, which were measured over `measured` executions, for `executions` of them.
@@ -92,10 +98,16 @@ InstrRecord RecordMaker::carry(const TrainedFunction& trained, const Function& f
     const FlowCounts& counts = trained.counts;
     Details details(function);
     const std::vector<std::optional<std::size_t>> selects = pairSelects(trained.code, function, pairing);
-    for (const auto [share, origin] : llvm::zip_equal(details.selectShares, selects))
-        if (origin)
-            share =
-                shareOf(counts.selects[*origin], counts.blocks[trained.code.selects[*origin].block.index()]);
+    for (const auto [share, origin, select] :
+         llvm::zip_equal(details.selectShares, selects, function.selects)) {
+        if (!origin)
+            continue;
+        const Select& old = trained.code.selects[*origin];
+        share = shareOf(counts.selects[*origin], counts.blocks[old.block.index()]);
+        if (trained.code.instructions[old.instruction].isOppositeOf(
+                function.instructions[select.instruction]))
+            share = 1 - *share;
+    }
     const std::vector<const ValueSite*> values = valuesBySite(trained.code, trained.record);
     for (const auto [index, origin] : llvm::enumerate(pairing.sites)) {
         if (!origin.id)

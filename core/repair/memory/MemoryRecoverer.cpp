@@ -4,7 +4,6 @@
 #include "core/repair/BasicRecoverer.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/memory/RecordBuilder.h"
-#include "core/support/Demangle.h"
 
 namespace pgolens {
 namespace {
@@ -145,7 +144,7 @@ private:
             function.state =
                 weight[State::Recovered] >= weight[State::Suspect] ? State::Recovered : State::Suspect;
             const std::string now = step.after && step.after->guid != function.guid
-                                        ? "now " + foldedName(step.after->name.text()) + ": "
+                                        ? describeNewName(function.name, step.after->name)
                                         : "";
             function.cause = Name(function.state == State::Suspect
                                       ? "its allocations fit, but calls that lead to them have moved"

@@ -79,11 +79,19 @@ std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& m
     return body;
 }
 
-std::uint64_t completeBody(SampleRecord& record, const Function& function, const SampleProfile& profile) {
+std::vector<std::optional<std::uint64_t>> blockSamplesOf(const SampleRecord& record, const Function& function,
+                                                         llvm::ArrayRef<Place> places,
+                                                         const SampleProfile& profile) {
+    return blocksOf(function, places, Counts(record, profile));
+}
+
+std::uint64_t completeBody(SampleRecord& record, const Function& function, const SampleProfile& profile,
+                           std::optional<std::uint64_t> entries) {
     const Counts counts(record, profile);
     const std::vector<Place> places = placesOf(function, profile);
     FlowEvidence evidence(function);
     evidence.known.blocks = blocksOf(function, places, counts);
+    evidence.known.edges.front() = entries;
     const Flow flow = estimateFlow(function, evidence);
 
     std::map<SampleLocation, std::uint64_t> missing;

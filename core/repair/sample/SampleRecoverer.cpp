@@ -5,7 +5,6 @@
 #include "core/repair/Comparisons.h"
 #include "core/repair/sample/RecoveredSamples.h"
 #include "core/repair/sample/TreeRewriter.h"
-#include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
 namespace pgolens {
@@ -172,7 +171,7 @@ private:
         if (proposal.applied)
             cause = joinEvidence(cause, (proposal.newName.guid() == function.guid
                                              ? ""
-                                             : "now " + foldedName(proposal.newName.text()) + ": ") +
+                                             : describeNewName(function.name, proposal.newName)) +
                                             proposal.evidence);
         return Name(cause);
     }

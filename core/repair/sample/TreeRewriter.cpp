@@ -2,6 +2,8 @@
 
 #include "core/profile/SampleSum.h"
 #include "core/repair/sample/BodySamples.h"
+#include "core/repair/sample/NewCalls.h"
+#include "core/repair/sample/Tidy.h"
 
 namespace pgolens {
 namespace {
@@ -12,63 +14,6 @@ constexpr std::uint32_t shouldBeInlined = 2;
 /// Marks, until its body is estimated, a record that stands for a new function between a caller and its
 /// callee.
 constexpr std::uint32_t isNewLayer = 1U << 31;
-
-/// Sorts `items`, and adds up those that `before` cannot tell apart.
-template <typename Item, typename Before, typename Add>
-void sortAndAdd(std::vector<Item>& items, Before before, Add add) {
-    std::ranges::stable_sort(items, before);
-    std::vector<Item> distinct;
-    for (Item& item : items) {
-        if (distinct.empty() || before(distinct.back(), item))
-            distinct.push_back(std::move(item));
-        else
-            add(distinct.back(), item);
-    }
-    items = std::move(distinct);
-}
-
-void tidyCounts(std::vector<SymbolCount>& counts) {
-    sortAndAdd(
-        counts,
-        [](const SymbolCount& left, const SymbolCount& right) {
-            return left.symbol.guid < right.symbol.guid;
-        },
-        [](SymbolCount& sum, const SymbolCount& more) {
-            sum.count = llvm::SaturatingAdd(sum.count, more.count);
-        });
-    sortByCount(counts);
-}
-
-void addRecord(SampleRecord& sum, const SampleRecord& record) {
-    addSamples(sum, record);
-}
-
-/// Restores the order of a record's lists. A call's targets join the count that its line already has.
-void tidy(SampleRecord& record) {
-    sortAndAdd(
-        record.body,
-        [](const BodySample& left, const BodySample& right) { return left.location < right.location; },
-        [](BodySample& sum, const BodySample& more) {
-            sum.count = std::max(sum.count, more.count);
-            llvm::append_range(sum.targets, more.targets);
-        });
-    for (BodySample& sample : record.body)
-        tidyCounts(sample.targets);
-    sortAndAdd(
-        record.inlinees,
-        [](const SampleRecord& left, const SampleRecord& right) {
-            return left.callSite != right.callSite ? left.callSite < right.callSite
-                                                   : symbolBefore(left.function, right.function);
-        },
-        addRecord);
-    sortAndAdd(
-        record.vtables,
-        [](const VTableSample& left, const VTableSample& right) { return left.location < right.location; },
-        [](VTableSample& sum, const VTableSample& more) {
-            llvm::append_range(sum.vtables, more.vtables);
-            tidyCounts(sum.vtables);
-        });
-}
 
 class TreeRewriter {
 public:
@@ -170,6 +115,8 @@ private:
         placeCalls(result, move, record, /*isDirect=*/true);
         tidy(result);
         completeLayers(result);
+        if (move)
+            describeNewCalls(result, *move, moves_);
         return result;
     }
 
@@ -247,7 +194,7 @@ std::vector<SampleRecord> rewriteRecords(const SampleMoves& moves, const SampleP
     std::vector<SampleRecord> records(old.size());
     job.forEach(old.size(), [&](std::size_t index) { records[index] = rewriter.rewriteTop(old[index]); });
     if (records != old)
-        sortAndAdd(records, contextBefore, addRecord);
+        tidy(records);
     return records;
 }
 

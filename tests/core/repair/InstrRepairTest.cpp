@@ -90,6 +90,47 @@ private Q_SLOTS:
         QCOMPARE(textOf(box, "repaired.prof"), textOf(box, "new.prof"));
     }
 
+    void countsFollowAnOppositeCondition_data() {
+        QTest::addColumn<QByteArray>("before");
+        QTest::addColumn<QByteArray>("after");
+        const auto row = [](const char* name, const QByteArray& before, const QByteArray& after) {
+            QTest::newRow(name) << before << after;
+        };
+        row("select", "sink = x > 90 ? y : 3;", "sink = x <= 90 ? 3 : y;");
+        row("branch", "if (x > 90) sink = y;", "if (x <= 90) sink = y;");
+        row("two variables", "if (x < y) sink = 1;", "if (x >= y) sink = 1;");
+    }
+    void countsFollowAnOppositeCondition() {
+        QFETCH(QByteArray, before);
+        QFETCH(QByteArray, after);
+        const QByteArray program = R"(volatile int sink;
+__attribute__((noinline)) void f(int x, int y) { @ }
+int main(void) { for (int i = 0; i < 1000; ++i) f(i % 100, i % 7); })";
+        const TwoRevisions box("a.c", QByteArray(program).replace('@', before),
+                               QByteArray(program).replace('@', after));
+        box.trainBoth();
+        QCOMPARE(box.repair().status, 0);
+        QCOMPARE(textOf(box, "repaired.prof"), textOf(box, "new.prof"));
+    }
+
+    void newGuardsLeaveTheCountsBehindThem() {
+        QByteArray guards;
+        for (const char* value : {"7001", "7002", "7003", "7004"})
+            guards += QByteArray("if (sink == @) return;\n").replace('@', value);
+        const TwoRevisions box("a.cpp", trained,
+                               edited("    if (x % 10 == 0)", guards + "    if (x % 10 == 0)"));
+        box.trainBoth();
+        QCOMPARE_GE(callCounts(box.analysis(), "price", "right").front(), 240U);
+    }
+
+    void noOutputIsReplacedIfAnotherHasNoFolder() {
+        const TwoRevisions box("a.cpp", trained, extended);
+        box.trainBoth();
+        box.write("repaired.prof", "earlier");
+        QCOMPARE(box.repair({"--snapshot-out", "nowhere/new.pgosnap"}).status, 2);
+        QCOMPARE(box.read("repaired.prof"), "earlier");
+    }
+
     void newCodeIsEstimatedAndOldCodeKeepsItsCounts() {
         const TwoRevisions box("a.cpp", trained, extended);
         box.trainBoth();

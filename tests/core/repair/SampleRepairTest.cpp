@@ -121,17 +121,18 @@ private Q_SLOTS:
                                                          .replace("\n 5:", "\n 6:")
                                                          .replace("\n 4:", "\n 5:")
                                                          .replace("\n 3:", "\n 4:")
-                                                         .replace("\n 2:", "\n 2: 100\n 3:")
+                                                         .replace("\n 2:", "\n 2: 100 third:100\n 3:")
                                                   << true;
-        QTest::newRow("contexts behind a new call") << longer << contexts
-                                                    << QByteArray(contexts)
-                                                           .replace(":4 @", ":5 @")
-                                                           .replace("\n 6:", "\n 7:")
-                                                           .replace("\n 5:", "\n 6:")
-                                                           .replace("\n 4:", "\n 5:")
-                                                           .replace("\n 3:", "\n 4:")
-                                                           .replace("\n 2: 100", "\n 2: 100\n 3: 100")
-                                                    << true;
+        QTest::newRow("contexts behind a new call")
+            << longer << contexts
+            << QByteArray(contexts)
+                   .replace(":4 @", ":5 @")
+                   .replace("\n 6:", "\n 7:")
+                   .replace("\n 5:", "\n 6:")
+                   .replace("\n 4:", "\n 5:")
+                   .replace("\n 3:", "\n 4:")
+                   .replace("\n 2: 100", "\n 2: 100 third:100\n 3: 100")
+            << true;
     }
     void samplesFollowTheirCode() {
         QFETCH(QByteArray, today);
@@ -154,6 +155,15 @@ private Q_SLOTS:
                      0);
             QCOMPARE(textOf(box, "again.prof"), textOf(box, "expected.prof"));
         }
+    }
+
+    void aNewCallOfASmallFunctionGetsAnInlinedInstance() {
+        const TwoRevisions box("a.c", trained, edited("    second();\n", "    second();\n    leaf(2);\n"));
+        box.write("old.prof",
+                  QByteArray(lines).replace(" 4: 98\n 5: 97 second:97", " 4: 82\n 5: 82 second:82"));
+        QCOMPARE(box.repair().status, 0);
+        VERIFY_CONTAINS(textOf(box, "repaired.prof"),
+                        QRegularExpression("\n 6: leaf:\\d+\n(  0: \\d+\n)?  1: 82\n  2: \\d+ third:"));
     }
 
     void aNewWrapperGetsTheCallThatItNowMakes() {
