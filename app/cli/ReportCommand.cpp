@@ -86,9 +86,9 @@ private:
             return ExitStatus::Done;
         if (match.weights.total() == 0)
             return refuse("it holds no weight, so --fail-under has nothing to compare", "empty-profile");
-        if (passesGate(match, *options_.failUnder))
+        if (passesGate(report, *options_.failUnder))
             return ExitStatus::Done;
-        printMessage(match.profile->path + ": " + describeGate(match, *options_.failUnder));
+        printMessage(match.profile->path + ": " + describeGate(report, *options_.failUnder));
         return ExitStatus::ThresholdFailed;
     }
 

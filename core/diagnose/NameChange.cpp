@@ -59,6 +59,13 @@ Name oldNameOf(const Proposal& proposal, const Match& match) {
     return name.empty() && proposal.before ? proposal.before->name : name;
 }
 
+bool differsInSeparator(Name before, Name after) {
+    const KeyParts old = splitKey(before.text());
+    const KeyParts today = splitKey(after.text());
+    return before != after && old.file == today.file && old.symbol == today.symbol &&
+           old.suffix == today.suffix;
+}
+
 Name newNameOf(const Proposal& proposal) {
     return proposal.applied || proposal.verdict == Verdict::Ignored ? proposal.newName : Name();
 }

@@ -22,4 +22,7 @@ Name oldNameOf(const Proposal& proposal, const Match& match);
 /// Today's name for it; empty unless the user has agreed, or the pair is more likely right than wrong.
 Name newNameOf(const Proposal& proposal);
 
+/// Whether two keys differ only as releases of LLVM do, in the character after the file.
+bool differsInSeparator(Name before, Name after);
+
 } // namespace pgolens

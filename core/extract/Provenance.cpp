@@ -58,6 +58,13 @@ bool metMainInliner(const llvm::Function& function) {
            });
 }
 
+bool isForO0(const llvm::Module& module) {
+    const auto definitions = llvm::make_filter_range(
+        module, [](const llvm::Function& function) { return !function.isDeclaration(); });
+    return 2 * llvm::count_if(definitions, std::mem_fn(&llvm::Function::hasOptNone)) >
+           std::distance(definitions.begin(), definitions.end());
+}
+
 IrState stateOf(const llvm::Module& module) {
     if (llvm::any_of(module.global_values(), isInstrumentation))
         return IrState::Instrumented;
@@ -68,7 +75,7 @@ IrState stateOf(const llvm::Module& module) {
         return function.getUnnamedAddr() == llvm::GlobalValue::UnnamedAddr::Local;
     });
     if (!metGlobalOptimizer && !hasProbes(module) && !usesArgumentsDirectly(module))
-        return IrState::FrontEnd;
+        return isForO0(module) ? IrState::ForO0 : IrState::FrontEnd;
     return llvm::any_of(module, metMainInliner) ? IrState::Optimized : IrState::Simplified;
 }
 

@@ -11,12 +11,19 @@
 namespace pgolens {
 namespace {
 
+/// LLVM's parser of mangled names recurses once for each level of nesting.
+constexpr std::size_t longestName = 8192;
+
 class ItaniumRemapping final : public Remapping {
 public:
     Error parse(llvm::StringRef text, const std::string& path) {
         text_ = llvm::MemoryBuffer::getMemBufferCopy(cleanProfileText(text), path);
         if (text_->getBuffer().trim().empty())
             return fileProblem(path, "the remapping file is empty");
+        for (const llvm::StringRef line : llvm::split(text_->getBuffer(), '\n'))
+            if (line.size() > longestName)
+                return fileProblem(path,
+                                   "a line is beyond the limit of " + formatAmount(longestName, "character"));
         return llvm::handleErrors(reader_.read(*text_), [&](const llvm::SymbolRemappingParseError& error) {
             return fileProblem(path, "line " + llvm::Twine(error.getLineNum()) + " is no symbol remapping: " +
                                          printable(error.getMessage().take_front(300)));
@@ -24,6 +31,8 @@ public:
     }
 
     std::uint64_t classOf(llvm::StringRef symbol) const override {
+        if (symbol.size() > longestName)
+            return 0;
         const std::scoped_lock lock(mutex_);
         // The reader keeps pointers into all text that it is given.
         return reader_.insert(Name(symbol).text());

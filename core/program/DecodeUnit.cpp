@@ -135,7 +135,7 @@ private:
         unit_.compiler = stored_.compiler()->str();
         unit_.compilerVersion = stored_.compiler_version();
         load(unit_.givenState, stored_.given_state());
-        require(unit_.givenState <= IrState::Annotated);
+        require(unit_.givenState <= IrState::ForO0);
         for (const flatbuffers::String* option : *stored_.loader_options())
             unit_.loaderOptions.push_back(option->str());
         unit_.pendingSuffix = stored_.pending_suffix()->str();

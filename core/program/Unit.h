@@ -51,6 +51,8 @@ enum class IrState : std::uint8_t {
     Optimized,
     Instrumented,
     Annotated,
+    /// From the front end at -O0, which marks functions so that no pass touches them.
+    ForO0,
 };
 
 /// The facts of one translation unit at one stage. They depend on no other unit and on no profile.

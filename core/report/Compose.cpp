@@ -75,8 +75,8 @@ void addSummary(const Page& page) {
     document.add(Paragraph{page.report.health});
     if (const std::optional<double> gate = page.options.failUnder;
         gate && isCompared(match) && match.weights.total() > 0)
-        document.add(Paragraph{formatv("Gate {0}: {1}.", passesGate(match, *gate) ? "passed" : "FAILED",
-                                       describeGate(match, *gate))});
+        document.add(Paragraph{formatv("Gate {0}: {1}.", passesGate(page.report, *gate) ? "passed" : "FAILED",
+                                       describeGate(page.report, *gate))});
     if (isCompared(match))
         addWeights(page);
     else

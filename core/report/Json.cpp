@@ -78,7 +78,7 @@ private:
             json_.attributeObject("gate", [&] {
                 json_.attribute("fail_under", *options_.failUnder);
                 json_.attribute("percent", 100 * shareOf(match_.weights.used(), match_.weights.total()));
-                json_.attribute("passed", passesGate(match_, *options_.failUnder));
+                json_.attribute("passed", passesGate(report_, *options_.failUnder));
             });
         if (match_.kind != ProfileKind::Instr)
             json_.attributeObject("salvage", [&] {

@@ -8,6 +8,19 @@
 #include <cmath>
 
 namespace pgolens {
+namespace {
+
+/// Why the share that the compiler takes says nothing; empty if it is sound.
+llvm::StringRef doubtAbout(const Report& report) {
+    if (report.match().program && !report.match().program->failedUnits().empty())
+        return "not all of the code could be read";
+    if (llvm::any_of(report.diagnoses,
+                     [](const Diagnosis& finding) { return finding.id == "corrupt-counter"; }))
+        return "a corrupt count outweighs the real ones";
+    return {};
+}
+
+} // namespace
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out) {
     switch (options.format) {
@@ -22,7 +35,10 @@ void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, 
     }
 }
 
-bool passesGate(const Match& match, double percent) {
+bool passesGate(const Report& report, double percent) {
+    if (!doubtAbout(report).empty())
+        return false;
+    const Match& match = report.match();
     const std::uint64_t used = match.weights.used();
     const std::uint64_t total = match.weights.total();
     // Rounding must not hide a small loss from a gate of 100.
@@ -31,7 +47,10 @@ bool passesGate(const Match& match, double percent) {
     return static_cast<double>(used) * 100 / static_cast<double>(total) >= percent;
 }
 
-std::string describeGate(const Match& match, double percent) {
+std::string describeGate(const Report& report, double percent) {
+    if (const llvm::StringRef doubt = doubtAbout(report); !doubt.empty())
+        return doubt.str();
+    const Match& match = report.match();
     // Rounded down, so that a share which fails never reads as one that passes.
     const double hundredths = std::floor(10000.0L * match.weights.used() / match.weights.total());
     return llvm::formatv("the compiler takes {0:F2}% of the weight, and the gate asks for {1}%",

@@ -32,9 +32,9 @@ struct ReportOptions {
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);
 
-/// Whether the compiler takes at least `percent` of the weight without repair.
-bool passesGate(const Match& match, double percent);
+/// Whether the compiler takes at least `percent` of the weight without repair, and that figure is sound.
+bool passesGate(const Report& report, double percent);
 /// "the compiler takes 76.80% of the weight, and the gate asks for 90%"
-std::string describeGate(const Match& match, double percent);
+std::string describeGate(const Report& report, double percent);
 
 } // namespace pgolens

@@ -18,8 +18,11 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
     if (!layers)
         return layers.takeError();
 
-    StagedCode code(inputs.code, inputs.codeOptions);
-    StagedCode trained(inputs.baselines, inputs.codeOptions);
+    CodeOptions codeOptions = inputs.codeOptions;
+    codeOptions.addsLineTables =
+        !llvm::is_contained(llvm::map_range(*layers, std::mem_fn(&ProfileLayer::kind)), ProfileKind::MemProf);
+    StagedCode code(inputs.code, codeOptions);
+    StagedCode trained(inputs.baselines, codeOptions);
     std::vector<Analysis> analyses;
     for (const auto& [profile, kind, origin] : *layers) {
         const Stage stage = stageFor(*profile, kind);
@@ -33,7 +36,7 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
             analyze(profile, kind, program, baseline, matchOptions, decisions, inputs.recoveryOptions, job);
         if (!analysis)
             return analysis.takeError();
-        analysis->pipeline = tryOtherPipelines(analysis->match(), baseline.get(), inputs.codeOptions, job);
+        analysis->pipeline = tryOtherPipelines(analysis->match(), baseline.get(), codeOptions, job);
         if (Error error = job.checkCancelled())
             return error;
         analyses.push_back(analysis->pipeline ? withDecisions(*analysis, decisions, inputs.recoveryOptions)

@@ -43,12 +43,19 @@ std::chrono::seconds timeLimitFor(const UnitSource& source) {
     return source.command.empty() ? 60s + std::chrono::seconds(sizeOf(source) / 10'000) : 2h;
 }
 
+void addLineTables(std::vector<std::string>& command) {
+    const auto isAboutDebugging = [](llvm::StringRef word) { return word.starts_with("-g"); };
+    if (!command.empty() && llvm::none_of(command, isAboutDebugging))
+        command.insert(command.begin() + 1, "-gline-tables-only");
+}
+
 /// Gets the facts of units from the cache, or else from workers.
 class Extraction {
 public:
     Extraction(llvm::ArrayRef<UnitSource> sources, llvm::ArrayRef<Stage> stages, Form form,
                const CodeOptions& options, Job& job)
-        : sources_(sources), stages_(stages), form_(form), job_(job), facts_(sources.size() * stages.size()) {
+        : sources_(sources), stages_(stages), form_(form), addsLineTables_(options.addsLineTables), job_(job),
+          facts_(sources.size() * stages.size()) {
         if (options.useCache)
             cache_.emplace();
     }
@@ -58,13 +65,16 @@ public:
         // The largest go first, so that none is left to run alone at the end.
         std::vector<std::pair<std::uint64_t, std::size_t>> order;
         for (std::size_t index = 0; index < facts_.size(); ++index)
-            order.emplace_back(sizeOf(sourceOf(index)), index);
+            order.emplace_back(sizeOf(sources_[index / stages_.size()]), index);
         std::ranges::sort(order, std::greater());
         job_.forEach("Reading code", order.size(), [&](std::size_t position) {
             const std::size_t index = order[position].second;
             facts_[index].stage = stages_[index % stages_.size()];
-            if (!takeFromCache(sourceOf(index), facts_[index]))
-                facts_[index].error = llvm::toString(extract(sourceOf(index), facts_[index]));
+            UnitSource source = sources_[index / stages_.size()];
+            if (addsLineTables_ && facts_[index].stage == Stage::Instr)
+                addLineTables(source.command);
+            if (!takeFromCache(source, facts_[index]))
+                facts_[index].error = llvm::toString(extract(source, facts_[index]));
         });
         if (hasStored_)
             cache_->prune();
@@ -72,8 +82,6 @@ public:
     }
 
 private:
-    const UnitSource& sourceOf(std::size_t index) const { return sources_[index / stages_.size()]; }
-
     Error accept(const UnitSource& source, llvm::StringRef packed, Facts& facts) const {
         Expected<Unit> unit = unpackUnit(packed);
         if (!unit)
@@ -118,6 +126,7 @@ private:
     llvm::ArrayRef<UnitSource> sources_;
     llvm::ArrayRef<Stage> stages_;
     Form form_;
+    bool addsLineTables_;
     Job& job_;
     std::vector<Facts> facts_;
     std::optional<FactCache> cache_;
@@ -148,7 +157,7 @@ Error lacksStage(const OpenSnapshot& snapshot, Stage stage) {
     constexpr std::array kinds = {"instrumentation and MemProf", "line-based sample", "probe-based sample"};
     return fileProblem(snapshot.path, llvm::Twine("this snapshot has no facts for ") +
                                           kinds[static_cast<std::size_t>(stage)] +
-                                          " profiles; make it again without --kind");
+                                          " profiles; make it again by pgolens snapshot, without --kind");
 }
 
 /// The snapshots' units at `stages`, each once, in an order that does not depend on that of the snapshots.

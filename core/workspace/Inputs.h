@@ -21,6 +21,9 @@ struct CodeOptions {
     std::vector<std::string> include;
     std::vector<std::string> exclude;
     bool useCache = true;
+    /// Gives a compile command without debug information line tables, for the views. Counters do not depend
+    /// on them; MemProf does.
+    bool addsLineTables = true;
 };
 
 struct ProfileOptions {

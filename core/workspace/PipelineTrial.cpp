@@ -1,6 +1,7 @@
 #include "core/workspace/PipelineTrial.h"
 
 #include "core/diagnose/PreInlining.h"
+#include "core/recover/Outlines.h"
 #include "core/workspace/CodeLoader.h"
 #include "core/workspace/PipelineVariants.h"
 
@@ -17,18 +18,33 @@ constexpr std::size_t smallUnit = 5000;
 
 enum class Fit : std::uint8_t { Absent, NoRecord, Misfit, Fits };
 
-Fit fitOf(const Function& function, const InstrRecords& records) {
-    Fit fit = Fit::NoRecord;
-    for (const Name key : {function.key, function.olderKey})
-        for (const std::size_t index : records.find(key.text()))
-            fit = std::max(fit, records.headline(index).hash == function.hash ? Fit::Fits : Fit::Misfit);
-    return fit;
-}
+/// The hashes of a profile by symbol, so that a respelled path hides no difference of flags.
+class Hashes {
+public:
+    explicit Hashes(const InstrRecords& records) {
+        for (std::size_t index = 0; index < records.size(); ++index) {
+            const InstrHeadline headline = records.headline(index);
+            bySymbol_.emplace_back(sourceName(Name(headline.key)).guid(), headline.hash);
+        }
+        llvm::sort(bySymbol_);
+    }
 
-std::vector<Name> functionsWithoutRecord(const Unit& unit, const InstrRecords& records) {
+    Fit fitOf(const Function& function) const {
+        const Guid symbol = sourceName(function.key).guid();
+        if (std::ranges::binary_search(bySymbol_, Entry(symbol, function.hash)))
+            return Fit::Fits;
+        return std::ranges::binary_search(bySymbol_, symbol, {}, &Entry::first) ? Fit::Misfit : Fit::NoRecord;
+    }
+
+private:
+    using Entry = std::pair<Guid, std::uint64_t>;
+    std::vector<Entry> bySymbol_;
+};
+
+std::vector<Name> functionsWithoutRecord(const Unit& unit, const Hashes& hashes) {
     std::vector<Name> names;
     for (const Function& function : unit.functions)
-        if (fitOf(function, records) == Fit::NoRecord)
+        if (hashes.fitOf(function) == Fit::NoRecord)
             names.push_back(function.name);
     return names;
 }
@@ -41,12 +57,12 @@ struct Outcome {
     /// body brings few of these about.
     std::size_t regrouped = 0;
 
-    Outcome(const Unit& given, const Unit& tried, const InstrRecords& records) {
+    Outcome(const Unit& given, const Unit& tried, const Hashes& hashes) {
         llvm::DenseMap<Name, std::array<Fit, 2>> fits;
         for (const auto [side, unit] : llvm::enumerate(std::array{&given, &tried}))
             for (const Function& function : unit->functions)
                 if (function.takesProfile && function.linkage != Linkage::AvailableExternally)
-                    fits[function.key][side] = fitOf(function, records);
+                    fits[function.key][side] = hashes.fitOf(function);
         for (const auto [before, after] : llvm::make_second_range(fits)) {
             const bool isRegrouped = (before == Fit::Absent && after == Fit::Fits) ||
                                      (before == Fit::NoRecord && after == Fit::Absent);
@@ -78,7 +94,7 @@ bool isLeaf(const Function& function) {
 }
 
 /// Smallest first.
-std::vector<Suspect> suspectsIn(const Match& match) {
+std::vector<Suspect> suspectsIn(const Match& match, const Hashes& hashes) {
     llvm::DenseSet<const Unit*> losers;
     for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
         if (function->code && function->mismatch == Mismatch::Hash && function->weights.total() > 0)
@@ -90,7 +106,7 @@ std::vector<Suspect> suspectsIn(const Match& match) {
             continue;
         Suspect suspect = {unit.get()};
         for (const Function& function : unit->functions) {
-            const bool isMisfit = fitOf(function, *match.profile->instr->records) == Fit::Misfit;
+            const bool isMisfit = hashes.fitOf(function) == Fit::Misfit;
             suspect.instructions += function.instructions.size();
             suspect.misfits += isMisfit;
             suspect.leaves += isMisfit && isLeaf(function);
@@ -113,8 +129,8 @@ bool hasSameFlags(const Unit& unit, const Program& baseline) {
 
 class Trial {
 public:
-    Trial(const Match& match, const CodeOptions& options, Job& job)
-        : match_(match), options_(options), job_(job) {}
+    Trial(const Match& match, const Hashes& hashes, const CodeOptions& options, Job& job)
+        : match_(match), hashes_(hashes), options_(options), job_(job) {}
 
     std::optional<PipelineFit> run(llvm::ArrayRef<Suspect> suspects) {
         const std::vector<PipelineVariant> variants = worthTrying(suspects);
@@ -157,7 +173,7 @@ private:
         }
         const bool isSmall = first.instructions <= smallUnit;
         std::vector<PipelineVariant> variants = variantsOf(first.unit->source);
-        if (std::vector<Name> unknown = functionsWithoutRecord(*first.unit, *match_.profile->instr->records);
+        if (std::vector<Name> unknown = functionsWithoutRecord(*first.unit, hashes_);
             first.unit->source.command.empty() && !unknown.empty() && unknown.size() <= mostFreedFunctions)
             variants.push_back({{}, "-fno-inline", false, std::move(unknown)});
         if (countOnlyInlinedRecords(match_) > 0 || first.unit->source.optLevel == "0")
@@ -186,10 +202,11 @@ private:
             loadProgram({.units = {variant.appliedTo(unit.source)}}, Stage::Instr, options_, job_));
         if (!tried || (*tried)->units().empty())
             return std::nullopt;
-        return Outcome(unit, *(*tried)->units().front(), *match_.profile->instr->records);
+        return Outcome(unit, *(*tried)->units().front(), hashes_);
     }
 
     const Match& match_;
+    const Hashes& hashes_;
     const CodeOptions& options_;
     Job& job_;
 };
@@ -198,13 +215,17 @@ private:
 
 std::optional<PipelineFit> tryOtherPipelines(const Match& match, const Program* baseline,
                                              const CodeOptions& options, Job& job) {
-    if (match.kind != ProfileKind::Instr || !match.program || match.weights.lost() == 0 ||
-        match.profile->instr->isCoverage)
+    const auto mismatches = [](const std::shared_ptr<const FunctionMatch>& function) {
+        return function->mismatch == Mismatch::Hash && !function->code.unit->isFromSnapshot;
+    };
+    if (match.kind != ProfileKind::Instr || match.profile->instr->isCoverage ||
+        llvm::none_of(match.functions, mismatches))
         return std::nullopt;
-    const std::vector<Suspect> suspects = suspectsIn(match);
+    const Hashes hashes(*match.profile->instr->records);
+    const std::vector<Suspect> suspects = suspectsIn(match, hashes);
     if (suspects.empty() || (baseline && hasSameFlags(*suspects.front().unit, *baseline)))
         return std::nullopt;
-    return Trial(match, options, job).run(suspects);
+    return Trial(match, hashes, options, job).run(suspects);
 }
 
 } // namespace pgolens

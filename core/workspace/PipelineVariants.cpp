@@ -5,8 +5,6 @@
 namespace pgolens {
 namespace {
 
-/// The front end marks all functions of such IR, whatever level it is then taken at.
-constexpr llvm::StringLiteral unoptimized = "-O0";
 constexpr llvm::StringLiteral noInline = "-fno-inline";
 constexpr llvm::StringLiteral onlyHinted = "-fno-inline-functions";
 constexpr llvm::StringLiteral noPreInline = "-mllvm -disable-preinline";
@@ -41,8 +39,7 @@ UnitSource PipelineVariant::appliedTo(UnitSource source) const {
         }
     } else if (isBare) {
         setAttribute(source, "noinline", addsFlag);
-        if (flag == unoptimized)
-            setAttribute(source, "optnone", false);
+
     } else if (addsFlag) {
         source.command.push_back(flag);
     } else {
@@ -59,7 +56,7 @@ std::vector<PipelineVariant> variantsOf(const UnitSource& source) {
     if (source.command.empty()) {
         variants.push_back({{}, noInline.str(), true});
         variants.push_back({{}, noInline.str(), false});
-        variants.push_back({{}, unoptimized.str(), false});
+
     } else {
         for (const llvm::StringRef flag : {noInline, onlyHinted})
             variants.push_back({{}, flag.str(), !llvm::is_contained(source.command, flag)});

@@ -18,6 +18,7 @@ void findEditedCallees(Inquiry& inquiry);
 void findBareNames(Inquiry& inquiry);
 void findNoDebugInfo(Inquiry& inquiry);
 void findOtherPipeline(Inquiry& inquiry);
+void findUnknownFlags(Inquiry& inquiry);
 void findPathPrefixes(Inquiry& inquiry);
 void findRenames(Inquiry& inquiry);
 /// Bare IR of another clang, which has gone through this LLVM's passes.

@@ -1,3 +1,4 @@
+#include "core/diagnose/NameChange.h"
 #include "core/diagnose/causes/Causes.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -17,13 +18,14 @@ std::string otherTrainer(const Inquiry& inquiry, unsigned today) {
     if (inquiry.baseline && !inquiry.baseline->units().empty())
         if (const unsigned version = inquiry.baseline->units().front()->compilerVersion; version != 0)
             return version == today ? "" : "clang " + std::to_string(version);
-    const auto hasColon = [](const std::shared_ptr<const FunctionMatch>& function) {
+    const bool isTodayOlder = today < firstWithSemicolon;
+    const auto hasOtherSeparator = [&](const std::shared_ptr<const FunctionMatch>& function) {
         const llvm::StringRef key = function->name.text();
-        return function->record && !splitKey(key).file.empty() && !key.contains(';');
+        return function->record && !splitKey(key).file.empty() && key.contains(';') == isTodayOlder;
     };
-    if (today >= firstWithSemicolon && llvm::any_of(inquiry.match.functions, hasColon))
-        return "a clang older than " + std::to_string(firstWithSemicolon);
-    return {};
+    if (llvm::none_of(inquiry.match.functions, hasOtherSeparator))
+        return {};
+    return llvm::formatv(isTodayOlder ? "clang {0} or later" : "a clang older than {0}", firstWithSemicolon);
 }
 
 } // namespace
@@ -55,11 +57,17 @@ void findReplayedCompiler(Inquiry& inquiry) {
 }
 
 void findUpgradedCompiler(Inquiry& inquiry) {
-    Functions functions = inquiry.unexplained(hasOtherShape);
+    Functions functions = inquiry.unexplained();
+    std::erase_if(functions, [&](FunctionId id) {
+        const Proposal* proposal = inquiry.proposalFor(id);
+        return !hasOtherShape(inquiry.match[id]) &&
+               !(proposal && differsInSeparator(inquiry.match[id].name, proposal->newName));
+    });
     const std::vector<const Unit*> units = inquiry.unitsOf(functions);
-    if (units.empty() || units.front()->compilerVersion == 0)
+    const unsigned today =
+        (units.empty() ? *inquiry.match.program->units().front() : *units.front()).compilerVersion;
+    if (functions.empty() || today == 0)
         return;
-    const unsigned today = units.front()->compilerVersion;
     if (const std::string trainer = otherTrainer(inquiry, today); !trainer.empty())
         inquiry.explain(
             {.id = "compiler-differs",

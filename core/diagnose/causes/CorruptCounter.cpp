@@ -65,19 +65,20 @@ void findCorruptCounters(Inquiry& inquiry) {
         finding.functions.push_back(id);
         finding.weight = llvm::SaturatingAdd(finding.weight, match[id].weights.total());
     }
-    finding.message = llvm::formatv(
-        "No run reaches a count of {0}, as in {1}. It ruins the hot threshold, which is now {2}",
-        formatCount(corrupt.begin()->first), inquiry.labels(finding.functions),
-        formatCount(hotThreshold(*match.profile, match.kind)));
+    finding.message =
+        llvm::formatv("No run reaches a count of {0}, as in {1}. Such a count can ruin the hot threshold, so "
+                      "that the compiler takes all other code for cold. The threshold is {2}",
+                      formatCount(corrupt.begin()->first), inquiry.labels(finding.functions),
+                      formatCount(hotThreshold(*match.profile, match.kind)));
     if (isSampleKind(match.kind)) {
         finding.remedy = "Make the profile again from its recording, or leave the function out with "
                          "llvm-profdata merge --sample --no-function=NAME.";
     } else {
-        finding.message += " and would be " + formatCount(soundThreshold(match));
+        finding.message += ", and without it would be " + formatCount(soundThreshold(match));
         finding.remedy = "Run pgolens repair, which drops the corrupt counter. Look for a stray write in the "
                          "trained program, or for runs that share one raw file without %m or %p.";
     }
-    finding.message += ", so the compiler takes all other code for cold.";
+    finding.message += ".";
     inquiry.note(std::move(finding));
 }
 

@@ -98,7 +98,9 @@ void findEditedCallees(Inquiry& inquiry) {
     });
     if (misfits.empty())
         return;
-    const bool isSure = inquiry.baseline && !inquiry.match[misfits.front()].code->scopes.empty();
+    const Proposal* first = inquiry.proposalFor(misfits.front());
+    const bool isSure = first && first->before && !first->before->scopes.empty() &&
+                        !inquiry.match[misfits.front()].code->scopes.empty();
     std::map<Name, Functions> groups =
         isSure ? blameByBaseline(inquiry, misfits) : blameByCounters(inquiry, misfits);
     std::map<FunctionId, Name> culprits;

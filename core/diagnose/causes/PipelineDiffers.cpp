@@ -122,6 +122,27 @@ void reportMissingValues(Inquiry& inquiry) {
 
 } // namespace
 
+void findUnknownFlags(Inquiry& inquiry) {
+    constexpr std::size_t fewestFunctions = 4;
+    if (inquiry.match.kind != ProfileKind::Instr || inquiry.baseline)
+        return;
+    Functions misfits = inquiry.unexplained(hasOtherShape);
+    const std::size_t fitting = llvm::count_if(inquiry.match.functions, [](const auto& function) {
+        return function->state == State::Matched && function->weights.total() > 0 &&
+               function->blockCounts.size() > 1;
+    });
+    if (misfits.size() < fewestFunctions || fitting * 10 > misfits.size())
+        return;
+    inquiry.explain(
+        {.id = "pipeline-differs",
+         .message =
+             "Nearly every function with a branch mismatches, which edits rarely bring about. Most likely "
+             "training had other flags, such as an -O level, a sanitizer, assertions or exceptions.",
+         .remedy = "Compare the flags of the two builds, and train with those of this one. IR made without "
+                   "-O is for -O0.",
+         .functions = std::move(misfits)});
+}
+
 void findOtherPipeline(Inquiry& inquiry) {
     if (inquiry.match.kind != ProfileKind::Instr)
         return;

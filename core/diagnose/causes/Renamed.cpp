@@ -91,7 +91,7 @@ void findRenames(Inquiry& inquiry) {
         const Proposal* proposal = inquiry.proposalFor(id);
         const Name after = proposal ? newNameOf(*proposal) : Name();
         if (after.empty() || inquiry.match[id].mismatch != Mismatch::NoFunction ||
-            after.guid() == inquiry.match[id].guid)
+            after.guid() == inquiry.match[id].guid || differsInSeparator(inquiry.trainedName(id), after))
             continue;
         const std::optional<Edit> edit = editBetween(inquiry.trainedName(id), after);
         (edit ? groups[*edit] : rest).push_back(id);

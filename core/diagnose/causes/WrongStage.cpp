@@ -8,7 +8,7 @@ constexpr llvm::StringLiteral frontEndRemedy =
 
 /// Whether the unit's IR is not what its options take it for.
 bool isAtWrongStage(const Unit& unit) {
-    if (unit.isFromCommand)
+    if (unit.isFromCommand || (unit.givenState == IrState::ForO0 && unit.source.optLevel == "0"))
         return false;
     return unit.givenState != (unit.source.asIs ? IrState::Simplified : IrState::FrontEnd);
 }
@@ -30,6 +30,10 @@ std::pair<llvm::StringRef, std::string> explanationOf(IrState state) {
     case IrState::Instrumented:
         return {"is already instrumented, and a profile describes code without its counters",
                 frontEndRemedy.str() + ", and without -fprofile-generate or -fmemory-profile."};
+    case IrState::ForO0:
+        return {"was made without -O, so it lacks what the front end gives an optimised build",
+                "Make it with the build's -O level and -emit-llvm -Xclang -disable-llvm-passes, or give "
+                "compile_commands.json. If the build is at -O0, pass -O 0."};
     case IrState::Annotated:
         break;
     }
@@ -40,7 +44,8 @@ std::pair<llvm::StringRef, std::string> explanationOf(IrState state) {
 /// Front-end IR at -O0, IR of other tools and IR that went through the first passes twice may well fit.
 bool isWrongEvenIfItFits(const Unit& unit) {
     return unit.givenState == IrState::Instrumented ||
-           (unit.givenState != IrState::FrontEnd && unit.compilerVersion != 0 && !unit.source.asIs);
+           (unit.givenState != IrState::FrontEnd && unit.givenState != IrState::ForO0 &&
+            unit.compilerVersion != 0 && !unit.source.asIs);
 }
 
 } // namespace

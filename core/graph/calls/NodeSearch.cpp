@@ -27,7 +27,7 @@ Fit fitOf(const CallNode& node, llvm::StringRef name, llvm::StringRef plainName)
         return Fit::Symbol;
     if (name.contains('(') && demangle(key) == name)
         return Fit::FullName;
-    const std::string label = withoutFolds(foldedName(key));
+    const std::string label = withoutFolds(foldArguments(foldedName(key)));
     const llvm::StringRef text = label;
     if (text == plainName)
         return Fit::Qualified;
@@ -54,7 +54,7 @@ std::string listOf(const CallGraph& graph, llvm::ArrayRef<NodeId> nodes) {
 } // namespace
 
 Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
-    const std::string plainName = withoutFolds(foldedName(name));
+    const std::string plainName = withoutFolds(foldArguments(foldedName(name)));
     Fit best = Fit::Similar;
     std::vector<NodeId> found;
     for (const auto& [index, node] : llvm::enumerate(graph.nodes)) {

@@ -33,7 +33,15 @@ Expected<mp::AllMemProfData> readRaw(FileContent file, llvm::StringRef binary, l
         return error;
     auto reader = mp::RawMemProfReader::create(std::move(file), binary, /*KeepName=*/true);
     if (!reader && reader.errorIsA<llvm::InstrProfError>())
-        return explainReaderError(reader.takeError(), path);
+        return llvm::handleErrors(reader.takeError(), [&](std::unique_ptr<llvm::InstrProfError> failure) {
+            if (!llvm::StringRef(failure->getMessage()).contains("after symbolization"))
+                return explainReaderError(Error(std::move(failure)), path);
+            return fileProblem(path,
+                               "none of its frames can be named, since " + binary +
+                                   " has no line tables with linkage names; build it with -gline-tables-only "
+                                   "-fdebug-info-for-profiling, do not strip it, and profile it again",
+                               "no-debug-info");
+        });
     if (!reader)
         return fileProblem(
             path,

@@ -88,8 +88,7 @@ private Q_SLOTS:
         QVERIFY2(!svg.hasError(), qPrintable(svg.errorString()));
         for (const QString& name : names) {
             // A label folds what looks like template arguments.
-            QVERIFY2(texts.contains(name == "<b" ? "f<…>" : "f" + name),
-                     qPrintable(name + " in " + texts.join(' ')));
+            QVERIFY2(texts.contains("f" + name), qPrintable(name + " in " + texts.join(' ')));
             QVERIFY2(tips.contains("f" + name), qPrintable(name + " in " + tips.join(' ')));
         }
     }

@@ -153,6 +153,12 @@ private Q_SLOTS:
         QCOMPARE(report({"-p", "a.profdata", "--fail-under", "1"}).status, 2);
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "101"}).status, 2);
         QCOMPARE(report({"old.bc", "-p", "a.profdata", "--fail-under", "nan"}).status, 2);
+        const QByteArray text =
+            box.must({"llvm-profdata-22", "merge", "--text", "a.profdata", "-o", "-"}).out.toUtf8();
+        box.write("corrupt.proftext", QByteArray(text).replace("\n100\n1\n", "\n4611686018427387904\n1\n"));
+        const Run corrupt = report({"old.bc", "-p", "corrupt.proftext", "--fail-under", "50"});
+        QCOMPARE(corrupt.status, 1);
+        VERIFY_CONTAINS(corrupt.out, "Gate FAILED: a corrupt count");
         box.write("zero.proftext", ":ir\nmain\n1\n1\n0\n");
         const Run empty = report({"old.bc", "-p", "zero.proftext", "--fail-under", "0"});
         QCOMPARE(empty.status, 2);
@@ -166,6 +172,27 @@ private Q_SLOTS:
         QCOMPARE(run.status, 2);
         QCOMPARE(run.json().value("weight")["matched"], 501);
         VERIFY_CONTAINS(run.json().value("failed_units")[0]["error"].toString(), "cut.bc");
+    }
+
+    void aBuildWithoutDebugInformationStillHasLines() {
+        box.write("compile_commands.json",
+                  R"([{"directory": ")" + box.path().toUtf8() +
+                      R"(", "file": "a.c", "command": "clang-22 -O2 -DEDIT= -c a.c"}])");
+        VERIFY_CONTAINS(report({"compile_commands.json", "-p", "a.profdata"}).out, "dispatch (a.c:7)");
+        QVERIFY(!box.pgolens({"annotate", "compile_commands.json", "-p", "a.profdata", "-o", "-"})
+                     .out.contains("!dbg"));
+    }
+
+    void deepNamesAreNotRemapped() {
+        const QByteArray deep = QByteArray(60'000, 'P') + 'i';
+        const Run refused =
+            report({"old.bc", "-p", "a.profdata", "--remap", box.write("deep.map", "type " + deep + " i\n")});
+        QCOMPARE(refused.status, 2);
+        VERIFY_CONTAINS(refused.err, "deep.map: a line is beyond the limit");
+        box.write("deep.proftext", ":ir\n_Z1f" + deep + "\n1\n1\n9\n");
+        QCOMPARE(report({"old.bc", "-p", "deep.proftext", "--remap", box.write("plain.map", "name 1f 1g\n")})
+                     .status,
+                 0);
     }
 
     void partOfAProgramIsSaidToBeThat() {

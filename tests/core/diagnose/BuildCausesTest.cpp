@@ -156,6 +156,27 @@ private Q_SLOTS:
         COMPARE_IDS(Findings(box_, {"compile_commands.json", "-p", "other.prof"}), "");
     }
 
+    void aRespelledPathHidesNoFlag() {
+        box_.train({"a.c"}, "other.prof", {"-fno-inline"});
+        writeDatabase(box_, {"./a.c"});
+        VERIFY_CONTAINS(Findings(box_, {"compile_commands.json", "-p", "other.prof"}).ids(),
+                        "pipeline-differs");
+    }
+
+    void flagsThatNoTrialFindsAreSuspected() {
+        QByteArray checked = "volatile int sink;\n";
+        for (const char* name : {"a", "b", "c", "d"})
+            checked += QByteArray("__attribute__((noinline)) void @(int x) { if (x) sink += x; }\n")
+                           .replace('@', name);
+        box_.write("checked.c", checked + "int main(void) { a(1); b(2); c(3); d(4); }");
+        box_.train({"checked.c"}, "checked.prof",
+                   {"-fsanitize=signed-integer-overflow", "-fsanitize-trap=all"});
+        box_.compile("checked.c", "checked.bc");
+        const Findings found(box_, {"checked.bc", "-p", "checked.prof"});
+        COMPARE_IDS(found, "pipeline-differs");
+        VERIFY_CONTAINS(found.text(), "a sanitizer");
+    }
+
     void pipelineNamesTheLevelForBareIr() {
         box_.compile("a.c", "small.bc", {"-Os"});
         box_.train({"a.c"}, "small.prof", {"-Os"});
@@ -163,8 +184,6 @@ private Q_SLOTS:
         COMPARE_IDS(Findings(box_, {"small.bc", "-O", "s", "-p", "small.prof"}), "");
 
         VERIFY_CONTAINS(Findings(box_, {"a.bc", "-O", "0", "-p", "a.prof"}).text(), "trained at -O2");
-        box_.compile("a.c", "plain.bc", {"-O0"});
-        VERIFY_CONTAINS(Findings(box_, {"plain.bc", "-p", "a.prof"}).text(), "trained without -O0");
     }
 
     void wrongStage_data() {
@@ -177,6 +196,7 @@ private Q_SLOTS:
         QTest::newRow("instrumented")
             << QStringList{"-fprofile-generate"} << none << "is already instrumented";
         QTest::newRow("annotated") << QStringList{"-fprofile-use=a.prof"} << none << "without -fprofile-use";
+        QTest::newRow("for -O0") << QStringList{"-O0"} << none << "was made without -O";
         QTest::newRow("front end, as is") << frontEnd() << QStringList{"--as-is"} << "Leave out --as-is";
     }
     void wrongStage() {
@@ -257,6 +277,9 @@ int main() { return !std::regex_match("ab12", std::regex("[a-z]+[0-9]*")); })");
         const Findings found = findingsFor("m.bc", "bare.prof");
         COMPARE_IDS(found, "no-debug-info");
         VERIFY_CONTAINS(found.text(), "profile it again");
+        box_.must({"llvm-strip-22", "--strip-debug", "m.prof.exe", "-o", "stripped"});
+        VERIFY_CONTAINS(box_.pgolens({"report", "-p", "m.prof.raw", "--binary", "stripped"}).err,
+                        "[no-debug-info]");
     }
 };
 
