@@ -8,8 +8,6 @@
 namespace pgolens {
 namespace {
 
-/// The compiler guesses 32 turns for a loop. A guess in a profile also moves the program's hot threshold.
-constexpr double mostTurnsOfNewLoop = 4;
 /// A new way past trained code, as by a guard, has no code of its own that needs a count.
 constexpr double shareOfBypass = 0.005;
 /// Taking hot code for cold costs most, and guesses add up along a path. So they leave trained code this much
@@ -83,7 +81,7 @@ private:
         for (const BlockId block : order_.blocks)
             if (const BlockId head = order_.heads[block.index()];
                 head && !isKnown(head) && !isKnown(block) && room_[block.index()])
-                *room_[block.index()] *= mostTurnsOfNewLoop;
+                *room_[block.index()] *= evidence_.mostTurnsOfNewLoop;
     }
 
     /// The edge with the most measured flow, else the likeliest.
@@ -175,7 +173,8 @@ private:
                    measuredReturning * (entering < measuredEntering ? entering / measuredEntering : 1);
         if (isKnown(block) || staticEntering <= 0)
             return entering;
-        return entering * std::clamp(function_[block].frequency / staticEntering, 1.0, mostTurnsOfNewLoop);
+        return entering *
+               std::clamp(function_[block].frequency / staticEntering, 1.0, evidence_.mostTurnsOfNewLoop);
     }
 
     /// The largest share of a block's `count` that a guess may send to `to`, and so past the known block

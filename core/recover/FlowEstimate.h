@@ -20,6 +20,8 @@ struct FlowEvidence {
     /// By `BlockId`: its decision is an old one that now leads to other code, so `shares` overrule the counts
     /// there.
     std::vector<bool> followsShares;
+    /// The compiler guesses 32, but a guess in a profile also moves the program's hot threshold.
+    double mostTurnsOfNewLoop = 4;
 };
 
 /// Carries the counts of the trained function to the parts of today's that are paired with it.

@@ -4,21 +4,28 @@
 #include "core/recover/FlowEstimate.h"
 #include "core/recover/Renames.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
+
 namespace pgolens {
 
 /// How each source-level branch, select and value site behaved in training, wherever it was inlined.
 /// Inlining moves code between functions, so a part without a partner in its own function may be known here.
 class BranchMemory {
 public:
+    /// Executions by outcome. Outcome 0 is the true side, or the default.
+    using Outcomes = llvm::SmallMapVector<std::uint64_t, double, 2>;
+
     explicit BranchMemory(const Renames& renames) : renames_(renames) {}
 
     void learn(const Function& trained, const FlowCounts& counts, const InstrRecord& record);
+    /// Notes a function, by today's symbol, that training never entered.
+    void learnIdle(Name function) { idle_.insert(function); }
 
     /// Sets the expected shares of the branches that `pairing`, which may be null, has no partner for.
     void recallBranches(const Function& function, const CodePairing* pairing, FlowEvidence& evidence) const;
-    /// The share of the true side of a select or a two-way branch, given by its index in
-    /// `Function::instructions`.
-    std::optional<double> recallOutcome(const Function& function, std::uint32_t instruction) const;
+    /// The share of its true side.
+    std::optional<double> recallSelect(const Function& function, const Select& select) const;
     /// Null if the site is unknown.
     const ValueSite* recallValues(const Function& function, const Site& site) const;
 
@@ -27,11 +34,19 @@ private:
     using Keys = std::array<std::uint64_t, 2>;
     Keys keysOf(const Function& function, std::uint32_t instruction, bool isOld) const;
 
+    void learnDecision(const Function& trained, std::uint32_t instruction, const Outcomes& outcomes);
+    /// Null if the branch, switch or select at this index of `Function::instructions` is unknown.
+    const Outcomes* recall(const Function& function, std::uint32_t instruction) const;
+    void avoidIdleCalls(const Function& function, const Block& block, const CodePairing* pairing,
+                        FlowEvidence& evidence) const;
+
     const Renames& renames_;
     mutable std::mutex familiesMutex_;
     mutable llvm::DenseMap<Name, std::uint64_t> families_;
-    /// Executions of the first outcome, and of both.
-    std::unordered_map<std::uint64_t, std::pair<double, double>> outcomes_;
+    std::unordered_map<std::uint64_t, Outcomes> outcomes_;
+    /// By a condition's fingerprint: the key of the one source-level branch that has it; 0 if several do.
+    std::unordered_map<std::uint32_t, std::uint64_t> homes_;
+    llvm::DenseSet<Name> idle_;
     std::unordered_map<std::uint64_t, ValueSite> values_;
 };
 

@@ -56,7 +56,7 @@ public:
             return;
         losses_.emplace(match(), baseline(), revisions(job));
         memory_.emplace(revisions().renames());
-        maker_.emplace(profile_, *memory_);
+        maker_.emplace(profile_, match().weights.total(), *memory_);
         if (baseline() && !losses_->vacancies.empty())
             learnBranches();
         job.forEach(losses_->records.size(),
@@ -128,6 +128,8 @@ public:
 private:
     void learnBranches() {
         for (const std::shared_ptr<const FunctionMatch>& function : match().functions) {
+            if (function->weights.total() == 0 && function->state == State::Matched && function->record)
+                memory_->learnIdle(function->code->name);
             if (function->weights.total() == 0 || function->weights.total() >= leastCorruptCount)
                 continue;
             const InstrRecord record = profile_.records->record(*function->record);

@@ -7,6 +7,9 @@
 namespace pgolens {
 namespace {
 
+/// Of the profile's weight, what guessed loops may add to one function.
+constexpr double mostGuessedShare = 0.03;
+
 /// For each of today's selects, the index of the trained one.
 std::vector<std::optional<std::size_t>> pairSelects(const Function& before, const Function& after,
                                                     const CodePairing& pairing) {
@@ -69,6 +72,18 @@ ValueSite scaled(const ValueSite& values, std::optional<std::uint64_t> measured,
 
 } // namespace
 
+Flow RecordMaker::estimateModestly(const Function& function, FlowEvidence evidence,
+                                   std::uint64_t measured) const {
+    Flow flow = estimateFlow(function, evidence);
+    double weight = 0;
+    for (const EdgeId edge : function.counterPlan(profile_.entryFirst, profile_.loopEntries).counted)
+        weight += static_cast<double>(flow.edges[edge.index()]);
+    if (weight <= 2 * static_cast<double>(measured) + mostGuessedShare * static_cast<double>(totalWeight_))
+        return flow;
+    evidence.mostTurnsOfNewLoop = 1.25;
+    return estimateFlow(function, evidence);
+}
+
 InstrRecord RecordMaker::assemble(const Function& function, const Flow& flow, const Details& details) const {
     InstrRecord record = {function.key, function.hash};
     for (const EdgeId edge : function.counterPlan(profile_.entryFirst, profile_.loopEntries).counted)
@@ -76,8 +91,7 @@ InstrRecord RecordMaker::assemble(const Function& function, const Flow& flow, co
     for (const auto [select, known] : llvm::zip_equal(function.selects, details.selectShares)) {
         const auto [likely, unlikely] = select.expectedWeights;
         const double expected = likely == unlikely ? 0.5 : shareOf(likely, std::uint64_t{likely} + unlikely);
-        const double share =
-            known ? *known : memory_.recallOutcome(function, select.instruction).value_or(expected);
+        const double share = known ? *known : memory_.recallSelect(function, select).value_or(expected);
         record.counters.push_back(toCount(share * static_cast<double>(flow.blocks[select.block.index()])));
     }
     for (const auto [index, site] : llvm::enumerate(function.sites)) {
@@ -124,7 +138,7 @@ InstrRecord RecordMaker::carry(const TrainedFunction& trained, const Function& f
         measured.edges.front() = counts.entry;
         FlowEvidence evidence = carryCounts(trained.code, measured, function, pairing);
         memory_.recallBranches(function, &pairing, evidence);
-        flow = estimateFlow(function, evidence);
+        flow = estimateModestly(function, std::move(evidence), weightOfCounters(trained.record.counters));
     }
     InstrRecord record = assemble(function, flow, details);
     if (!record.counters.empty() && !trained.record.counters.empty() &&
@@ -137,7 +151,7 @@ InstrRecord RecordMaker::estimate(const Function& function, std::uint64_t entryC
     FlowEvidence evidence(function);
     evidence.known.edges.front() = entryCount;
     memory_.recallBranches(function, nullptr, evidence);
-    return assemble(function, estimateFlow(function, evidence), Details(function));
+    return assemble(function, estimateModestly(function, std::move(evidence), 0), Details(function));
 }
 
 InstrRecord RecordMaker::guess(const InstrRecord& stale, const Function& function) const {

@@ -14,8 +14,8 @@ struct TrainedFunction {
 /// Makes instrumentation records for today's functions. Value targets keep their old names.
 class RecordMaker {
 public:
-    RecordMaker(const InstrProfile& profile, const BranchMemory& memory)
-        : profile_(profile), memory_(memory) {}
+    RecordMaker(const InstrProfile& profile, std::uint64_t totalWeight, const BranchMemory& memory)
+        : profile_(profile), totalWeight_(totalWeight), memory_(memory) {}
 
     /// The trained function's counts, moved onto `function`.
     InstrRecord carry(const TrainedFunction& trained, const Function& function,
@@ -39,9 +39,12 @@ private:
         /// The executions that `values` were measured over.
         std::vector<std::optional<std::uint64_t>> valueScales;
     };
+    /// Large guesses would raise the program's hot threshold, and so turn measured code lukewarm.
+    Flow estimateModestly(const Function& function, FlowEvidence evidence, std::uint64_t measured) const;
     InstrRecord assemble(const Function& function, const Flow& flow, const Details& details) const;
 
     const InstrProfile& profile_;
+    std::uint64_t totalWeight_;
     const BranchMemory& memory_;
 };
 
