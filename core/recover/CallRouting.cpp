@@ -8,6 +8,7 @@ namespace {
 /// How many new functions may lie between a caller and its old callee, and how many are looked at.
 constexpr unsigned mostNewLayers = 4;
 constexpr std::size_t mostSearchedFunctions = 200;
+constexpr std::size_t mostCallsOfWrapper = 24;
 /// The likeness at which a namesake counts as having taken a callee's place.
 constexpr double leastLikeness = 0.4;
 
@@ -25,6 +26,9 @@ std::vector<Hop> CallRouter::search(llvm::ArrayRef<PlacedCall> starts, Goal isGo
             return way;
         const Outline* function = after_.find(way.back().callee);
         if (!function || way.size() > depth || next >= mostSearchedFunctions)
+            continue;
+        // A large function that was always there is no wrapper, whatever it calls.
+        if (function->calls.size() > mostCallsOfWrapper && !renames_.isNew(function->guid))
             continue;
         for (const PlacedCall& call : callsOf_(*function))
             if (call.callee != 0 && seen.insert(call.callee).second) {

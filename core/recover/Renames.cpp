@@ -167,6 +167,7 @@ private:
         const double clarity = std::min(1.0, 0.6 + 4 * std::max(margin, 0.0));
         const double confidence = std::min(0.99, 0.3 + (score - leastScore) * 2.6) * clarity;
         renames_.renames_[before.outline->guid] = {after.outline, confidence, likeness.describe()};
+        renames_.newNames_.insert(after.outline->guid);
         proposeNeighbours(*before.outline, *after.outline);
     }
 

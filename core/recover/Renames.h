@@ -3,6 +3,8 @@
 #include "core/recover/Likeness.h"
 #include "core/support/Job.h"
 
+#include <unordered_set>
+
 namespace pgolens {
 
 struct Rename {
@@ -22,6 +24,8 @@ public:
     const Rename* find(Guid before) const;
     /// Today's GUID of an old function: its own, unless it was renamed.
     Guid current(Guid before) const;
+    /// Whether one of today's functions was not in the trained code, under any name.
+    bool isNew(Guid today) const { return !before_.find(today) && !newNames_.contains(today); }
     /// How alike any two functions are, given the pairs that are known.
     Likeness compare(const Outline& before, const Outline& after) const;
     /// Today's functions that `before` may have become, likeliest first.
@@ -35,6 +39,7 @@ private:
     const Outlines& after_;
     bool isBeforeComplete_;
     std::unordered_map<Guid, Rename> renames_;
+    std::unordered_set<Guid> newNames_;
 };
 
 } // namespace pgolens

@@ -10,6 +10,8 @@ namespace {
 
 /// About what the inliner takes without a profile.
 constexpr std::size_t mostInlinedInstructions = 50;
+/// A new function has no record, and the loader makes one of the instances that it does not inline.
+constexpr std::size_t mostInstructionsOfNewFunction = 400;
 constexpr unsigned deepestInlining = 4;
 
 class Describer {
@@ -38,8 +40,11 @@ public:
                 !described.emplace(place.location, moves_.symbolFor(*callee).guid).second)
                 continue;
             const FunctionRef code = callee->definition();
+            const std::size_t limit = moves_.revisions().renames().isNew(callee->guid)
+                                          ? mostInstructionsOfNewFunction
+                                          : mostInlinedInstructions;
             // With whole contexts, an inlined instance is a record of its own.
-            if (!code || code->instructions.size() > mostInlinedInstructions || depth == deepestInlining ||
+            if (!code || code->instructions.size() > limit || depth == deepestInlining ||
                 profile_.isContextSensitive) {
                 record.body.push_back({place.location, count, {{moves_.symbolFor(*callee), count}}});
                 continue;
