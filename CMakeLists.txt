@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(pgolens VERSION 0.1.0 DESCRIPTION "Explore and repair LLVM profiles" LANGUAGES C CXX)
 
 option(PGOLENS_WERROR "Treat compiler warnings as errors" OFF)
+option(PGOLENS_JEMALLOC "Link the programs with jemalloc" ON)
 option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -9,6 +9,6 @@ target_link_libraries(gui_arguments PRIVATE app_cli)
 target_precompile_headers(gui_arguments REUSE_FROM precompiled_cli)
 
 add_executable(pgolens-gui main.cpp)
-target_link_libraries(pgolens-gui PRIVATE gui_arguments app_gui app_cli)
+target_link_libraries(pgolens-gui PRIVATE gui_arguments app_gui app_cli ${allocator})
 target_precompile_headers(pgolens-gui REUSE_FROM precompiled_widgets)
 add_dependencies(pgolens-gui pgolens-worker)

@@ -117,6 +117,14 @@ std::vector<Suspect> suspectsIn(const Match& match, const Hashes& hashes) {
     return suspects;
 }
 
+/// No flag renames a function, so the source has changed.
+bool hasRenames(const Match& match) {
+    return llvm::any_of(match.functions, [](const std::shared_ptr<const FunctionMatch>& function) {
+        return function->mismatch == Mismatch::NoFunction && function->state == State::Recovered &&
+               sourceName(function->name) != sourceName(function->code->key);
+    });
+}
+
 /// The baseline fits the profile, so under the same flags it is the source that differs.
 bool hasSameFlags(const Unit& unit, const Program& baseline) {
     return llvm::any_of(baseline.units(), [&unit](const std::shared_ptr<const Unit>& trained) {
@@ -167,7 +175,9 @@ private:
         const Suspect& first = suspects.front();
         std::size_t leaves = 0;
         std::size_t misfits = 0;
+        std::size_t instructions = 0;
         for (const Suspect& suspect : suspects) {
+            instructions += suspect.instructions;
             leaves += suspect.leaves;
             misfits += suspect.misfits;
         }
@@ -178,6 +188,8 @@ private:
             variants.push_back({{}, "-fno-inline", false, std::move(unknown)});
         if (countOnlyInlinedRecords(match_) > 0 || first.unit->source.optLevel == "0")
             return variants;
+        if (instructions > smallUnit && hasRenames(match_))
+            return {};
         if (leaves > 0 || (!isSmall && misfits < 3))
             std::erase_if(variants, [isSmall](const PipelineVariant& variant) {
                 return !isSmall || variant.level != "0";

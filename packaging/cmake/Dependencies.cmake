@@ -4,6 +4,11 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc)
+if(PGOLENS_JEMALLOC)
+  # LLVM's passes and large repairs spend a fifth of their time in glibc's allocator.
+  pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  set(allocator PkgConfig::Jemalloc)
+endif()
 find_program(FLATC flatc REQUIRED)
 
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})

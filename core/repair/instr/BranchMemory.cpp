@@ -74,17 +74,32 @@ BranchMemory::Keys BranchMemory::keysOf(const Function& function, std::uint32_t 
             mixHash(part, family->second)};
 }
 
+void BranchMemory::prepareFor(const Function& function) {
+    const auto want = [&](std::uint32_t instruction) {
+        wanted_.insert_range(keysOf(function, instruction, false));
+        wanted_.insert(conditionOf(function, instruction));
+    };
+    for (const Block& block : function.blocks)
+        if (decides(block))
+            want(block.instructions.end - 1);
+    for (const Select& select : function.selects)
+        want(select.instruction);
+}
+
 void BranchMemory::learnDecision(const Function& trained, std::uint32_t instruction,
                                  const Outcomes& outcomes) {
     const Keys keys = keysOf(trained, instruction, true);
     const std::uint32_t condition = conditionOf(trained, instruction);
-    for (const std::uint64_t key : keys)
-        for (const std::uint64_t refined : {key, mixHash(key, condition)})
-            for (const auto& [outcome, count] : outcomes)
-                outcomes_[refined][outcome] += count;
     const std::uint64_t home = mixHash(keys.back(), condition);
-    if (std::uint64_t& known = homes_.try_emplace(condition, home).first->second; known != home)
-        known = 0;
+    const auto known = wanted_.contains(condition) ? homes_.try_emplace(condition, home).first : homes_.end();
+    const bool isAtHome = known != homes_.end() && known->second == home;
+    if (known != homes_.end() && !isAtHome)
+        known->second = 0;
+    for (const std::uint64_t key : keys)
+        if (isAtHome || wanted_.contains(key))
+            for (const std::uint64_t refined : {key, mixHash(key, condition)})
+                for (const auto& [outcome, count] : outcomes)
+                    outcomes_[refined][outcome] += count;
 }
 
 void BranchMemory::learn(const Function& trained, const FlowCounts& counts, const InstrRecord& record) {

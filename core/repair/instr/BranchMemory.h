@@ -18,6 +18,9 @@ public:
 
     explicit BranchMemory(const Renames& renames) : renames_(renames) {}
 
+    /// Only the decisions of functions that were named here first are learned, which saves most of the
+    /// memory.
+    void prepareFor(const Function& function);
     void learn(const Function& trained, const FlowCounts& counts, const InstrRecord& record);
     /// Notes a function, by today's symbol, that training never entered.
     void learnIdle(Name function) { idle_.insert(function); }
@@ -43,6 +46,8 @@ private:
     const Renames& renames_;
     mutable std::mutex familiesMutex_;
     mutable llvm::DenseMap<Name, std::uint64_t> families_;
+    /// Keys and conditions.
+    llvm::DenseSet<std::uint64_t> wanted_;
     std::unordered_map<std::uint64_t, Outcomes> outcomes_;
     /// By a condition's fingerprint: the key of the one source-level branch that has it; 0 if several do.
     std::unordered_map<std::uint32_t, std::uint64_t> homes_;

@@ -18,6 +18,7 @@ constexpr double guessConfidence = 0.2;
 
 /// One record, moved onto one of today's functions.
 struct Move {
+    /// For a guess, the stale one; see `recordOf`.
     InstrRecord record;
     std::optional<CodePairing> pairing;
     /// That the counts are in the right places, if this is the right function.
@@ -87,10 +88,10 @@ public:
             return code ? spreadCounters(*code, profile_, record.counters).blocks
                         : std::vector<std::uint64_t>();
         };
-        return compareCode(
-            {loss->before, countsOf(loss->before, soundRecord(loss->id, loss->before))},
-            {current.after, move ? countsOf(current.after, move->record) : std::vector<std::uint64_t>()},
-            move && move->pairing ? &*move->pairing : nullptr);
+        return compareCode({loss->before, countsOf(loss->before, soundRecord(loss->id, loss->before))},
+                           {current.after, move ? countsOf(current.after, recordOf(*move, current))
+                                                : std::vector<std::uint64_t>()},
+                           move && move->pairing ? &*move->pairing : nullptr);
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
@@ -111,7 +112,8 @@ public:
             const FunctionRef code = step                            ? step->proposal.after
                                      : function->blockCounts.empty() ? FunctionRef()
                                                                      : function->code;
-            InstrRecord record = step ? step->move->record : soundRecord(FunctionId(index), code);
+            InstrRecord record =
+                step ? recordOf(*step->move, step->proposal) : soundRecord(FunctionId(index), code);
             if (code)
                 newCode.addCaller(*code, spreadCounters(*code, profile_, record.counters).blocks);
             // A corrupt counter that cannot be worked out takes its record along: left in, it makes all else
@@ -127,6 +129,11 @@ public:
 
 private:
     void learnBranches() {
+        for (const FunctionRef& function : losses_->vacancies)
+            memory_->prepareFor(*function);
+        for (const Loss& loss : losses_->records)
+            if (match()[loss.id].state == State::Matched)
+                memory_->prepareFor(*loss.placement.code);
         for (const std::shared_ptr<const FunctionMatch>& function : match().functions) {
             if (function->weights.total() == 0 && function->state == State::Matched && function->record)
                 memory_->learnIdle(function->code->name);
@@ -161,8 +168,15 @@ private:
         }
         if (profile_.isCoverage || hasCorruptCounter(record.counters))
             return std::nullopt;
-        return Move{maker_->guess(record, function), std::nullopt, guessConfidence,
+        return Move{std::move(record), std::nullopt, guessConfidence,
                     "without a baseline only its total is known, and its branches are estimated", true};
+    }
+
+    /// Guesses are seldom applied, so they are made only on demand.
+    const InstrRecord& recordOf(const Move& move, const Proposal& proposal) const {
+        if (!move.isGuess)
+            return move.record;
+        return guesses_.get(&move, [&] { return maker_->guess(move.record, *proposal.after); });
     }
 
     Placement placementFor(const Loss& loss, const Decision& decision) const {
@@ -258,7 +272,7 @@ private:
     }
 
     FunctionMatch repairedMatch(const Proposal& proposal, const Move& move, const TargetNames& names) const {
-        InstrRecord record = move.record;
+        InstrRecord record = recordOf(move, proposal);
         renameTargets(record, names);
         return asRepaired(match()[proposal.function], matcher_.match(record, proposal.after), proposal,
                           move.isGuess);
@@ -271,6 +285,7 @@ private:
     std::optional<BranchMemory> memory_;
     std::optional<RecordMaker> maker_;
     Memo<std::tuple<FunctionId, const Function*, Pins>, std::optional<Move>> moves_;
+    Memo<const Move*, InstrRecord> guesses_;
 };
 
 } // namespace
