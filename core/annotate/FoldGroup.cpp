@@ -2,6 +2,8 @@
 
 #include "core/support/Format.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace pgolens {
 
 namespace json = llvm::json;

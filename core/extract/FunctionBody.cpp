@@ -40,11 +40,11 @@ llvm::SmallVector<std::uint32_t> expectedWeightsOf(const llvm::Instruction& inst
 }
 
 /// The terminator itself if its condition is no instruction.
-const llvm::Instruction& conditionOf(const llvm::Instruction& terminator) {
+const llvm::Instruction* conditionOf(const llvm::Instruction& terminator) {
     const auto* condition = llvm::isa<llvm::BranchInst, llvm::SwitchInst>(terminator)
                                 ? llvm::dyn_cast<llvm::Instruction>(terminator.getOperand(0))
                                 : nullptr;
-    return condition ? *condition : terminator;
+    return condition ? condition : &terminator;
 }
 
 template <typename Row>
@@ -88,7 +88,7 @@ private:
             addInstruction(instruction, ids_[source.getNumber()]);
         block.hasExpectation = addEdges(source);
         if (block.hasExpectation)
-            block.condition = locations_.idOf(conditionOf(*source.getTerminator()).getDebugLoc());
+            block.condition = locations_.idOf(conditionOf(*source.getTerminator())->getDebugLoc());
         block.instructions.end = endOf(facts_.instructions);
         block.sites.end = endOf(facts_.sites);
         block.edges.end = endOf(facts_.edges);

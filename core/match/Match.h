@@ -179,6 +179,8 @@ struct MatchOptions {
     /// An instrumentation profile by itself then lists only this many records, the heaviest.
     /// `Match::weights` still covers them all.
     std::optional<std::size_t> heaviest;
+    /// Without it, a match of samples leaves out the functions that have none.
+    bool listsUnprofiled = true;
 };
 
 /// What LLVM's own salvage of stale sample and MemProf profiles does to the weight.

@@ -1,6 +1,8 @@
 #include "Unit_generated.h"
 #include "core/program/UnitEncoding.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <cstring>
 
 namespace pgolens {

@@ -16,11 +16,17 @@ Name ownerOf(const Function& function, const Location& location) {
     return sourceName(location.inlinedAt ? function[location.scope].function : function.name);
 }
 
+bool isScopeOf(const Scope& scope, const Outline& outline) {
+    return scope.function == outline.name || (scope.function.text().starts_with(outline.name.text()) &&
+                                              sourceName(scope.function) == outline.name);
+}
+
 } // namespace
 
 Name sourceName(Name symbol) {
     const llvm::StringRef text = symbol.text();
-    if (text.find_first_of(".;:") == llvm::StringRef::npos)
+    // Three searches for one character are far quicker than one for three.
+    if (!text.contains('.') && !text.contains(';') && !text.contains(':'))
         return symbol;
     const KeyParts parts = splitKey(text);
     const llvm::StringRef suffix = parts.suffix.split(".llvm.").first.split(".part.").first;
@@ -150,7 +156,7 @@ const Scope* scopeOf(const Outline& outline) {
     if (!outline.host)
         return nullptr;
     for (const Scope& scope : outline.host->scopes)
-        if (!outline.isInlinedOnly || sourceName(scope.function) == outline.name)
+        if (!outline.isInlinedOnly || isScopeOf(scope, outline))
             return &scope;
     return nullptr;
 }
@@ -166,7 +172,7 @@ std::vector<std::uint32_t> bodyTokens(const Outline& outline) {
         const LocationId inlinedAt =
             instruction.location ? host[instruction.location].inlinedAt : LocationId();
         if (outline.isInlinedOnly && !copy && inlinedAt &&
-            ownerOf(host, host[instruction.location]) == outline.name)
+            isScopeOf(host[host[instruction.location].scope], outline))
             copy = inlinedAt;
         if (outline.isInlinedOnly ? copy == inlinedAt : !inlinedAt)
             tokens.insert(tokens.end(), {instruction.shape, instruction.detail});

@@ -5,9 +5,11 @@
 #include "core/support/Files.h"
 #include "core/support/Version.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/xxhash.h>
 

@@ -23,7 +23,8 @@ llvm::StringRef valueOf(llvm::StringRef option, llvm::ArrayRef<char*> arguments)
 /// Without a known name, it lists the names.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** values) {
     const llvm::ArrayRef<char*> arguments(*values, *count);
-    chosen = std::ranges::find(readers(), valueOf("--reader=", arguments), &Reader::name);
+    const llvm::ArrayRef<Reader> all = readers();
+    chosen = std::ranges::find(all, valueOf("--reader=", arguments), &Reader::name);
     if (chosen == readers().end()) {
         for (const Reader& reader : readers())
             llvm::outs() << reader.name << '\n';

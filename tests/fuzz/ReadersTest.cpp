@@ -15,7 +15,7 @@ private Q_SLOTS:
     void initTestCase_data() {
         QTest::addColumn<int>("index");
         for (const auto& [index, reader] : llvm::enumerate(readers()))
-            QTest::newRow(reader.name.data()) << static_cast<int>(index);
+            QTest::newRow(reader.name.str().c_str()) << static_cast<int>(index);
     }
 
     void takesItsSeedsAndSurvivesTheirDamage() {
@@ -39,7 +39,7 @@ private Q_SLOTS:
     void replaysFinds() {
         QFETCH_GLOBAL(int, index);
         const Reader& reader = readers()[index];
-        const QDir folder(sourcePath("tests/fuzz/data/") + reader.name.data());
+        const QDir folder(sourcePath("tests/fuzz/data/") + reader.name.str().c_str());
         for (const QString& name : folder.entryList(QDir::Files)) {
             QFile file(folder.filePath(name));
             QVERIFY(file.open(QFile::ReadOnly));

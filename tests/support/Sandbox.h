@@ -65,6 +65,6 @@ QString messageOf(Expected<T> result) {
 /// Checks that `text` holds `part`, and shows `text` if not.
 #define VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                     \
-        const QString wholeText = (text);                                                                    \
+        const QString& wholeText = (text);                                                                   \
         QVERIFY2(wholeText.contains(part), qPrintable(wholeText));                                           \
     } while (false)

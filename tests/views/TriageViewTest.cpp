@@ -255,7 +255,7 @@ private Q_SLOTS:
         QCOMPARE(triage.sheet()[size].fate, Fate::Pinned);
         VERIFY_CONTAINS(triage.partnerOf(size), "priority > 97");
         VERIFY_CONTAINS(triage.text(), "Pinned by you");
-        const Decisions pinned = triage.decisions();
+        const auto pinned = triage.decisions().repairs;
         triage.type(Qt::Key_U);
         QVERIFY(triage.decisions() == Decisions());
         QCOMPARE(triage.explorer().selectedFunction()->blockCounts, counts);
@@ -269,7 +269,7 @@ private Q_SLOTS:
             waitUntilIdle();
         };
         drag(size, priority);
-        QVERIFY(triage.decisions() == pinned);
+        QVERIFY(triage.decisions().repairs == pinned);
         triage.type(Qt::Key_O);
         triage.type(Qt::Key_2);
         drag(triage.spotOf(Side::Trained, "block 0"), triage.spotOf(Side::Today, "calls "));

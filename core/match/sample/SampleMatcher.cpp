@@ -28,7 +28,8 @@ public:
             follow(record, {fit && fit->code && !fit->code->takesProfile ? Use() : Use::always()});
         }
         const OrphanFinder orphans(program_);
-        match_.functions.resize(functions_.size() + unprofiled_.size());
+        match_.functions.resize(functions_.size() +
+                                (match_.options.listsUnprofiled ? unprofiled_.size() : 0));
         job_.forEach(match_.functions.size(), [&](std::size_t index) {
             match_.functions[index] = std::make_shared<FunctionMatch>(describe(index, orphans));
         });

@@ -76,7 +76,7 @@ std::vector<Name> symbolListOf(sp::SampleProfileReader& reader) {
         // The list cannot be walked, only written: sorted, with a zero after each name.
         std::string text;
         llvm::raw_string_ostream out(text);
-        list->write(out);
+        std::ignore = list->write(out);
         for (const llvm::StringRef name : llvm::split(text, '\0'))
             if (!name.empty())
                 names.emplace_back(name);

@@ -29,7 +29,7 @@ public:
             fail();
             return rest_;
         }
-        const llvm::StringRef taken(rest_.data(), count * itemSize);
+        const llvm::StringRef taken = rest_.take_front(count * itemSize);
         rest_ = {taken.end(), rest_.size() - taken.size()};
         return taken;
     }

@@ -2,6 +2,7 @@
 #include "core/profile/format/FileFormat.h"
 #include "core/profile/format/Indexed.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/Support/Compression.h>
 

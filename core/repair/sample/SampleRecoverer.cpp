@@ -7,36 +7,44 @@
 #include "core/repair/sample/TreeRewriter.h"
 #include "core/support/Format.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace pgolens {
 namespace {
+
+bool holdsAnyOf(const SampleRecord& record, const llvm::DenseSet<Guid>& functions) {
+    return functions.contains(record.function.guid) ||
+           llvm::any_of(record.callers,
+                        [&](const ContextFrame& frame) { return functions.contains(frame.function.guid); }) ||
+           llvm::any_of(record.inlinees,
+                        [&](const SampleRecord& inlinee) { return holdsAnyOf(inlinee, functions); });
+}
+
+SampleProfile withoutRecords(SampleProfile profile) {
+    profile.records = std::vector<SampleRecord>();
+    return profile;
+}
 
 class SampleRecoverer final : public BasicRecoverer {
 public:
     SampleRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained,
                     const Job& job)
         : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->sample),
-          moves_(profile_, revisions(job)) {
+          withoutRecords_(withoutRecords(profile_)), moves_(profile_, revisions(job)) {
         job.forEach(moves_.flat().functions().size(),
                     [this](std::size_t index) { stepFor(moves_.flat().functions()[index].symbol, {}, {}); });
     }
 
     Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
         const SamplePlan plan = makePlan(decisions, options);
-        const Profile repaired = apply(plan);
-        Job job = makeJob();
-        const std::optional<Match> after =
-            repaired.sample == match().profile->sample
-                ? std::nullopt
-                : std::optional(matchProfile(std::make_shared<const Profile>(repaired), match().kind,
-                                             match().program, match().options, job));
+        const Match after = matchRepaired(plan);
         std::unordered_map<Guid, const FunctionMatch*> repairedFunctions;
-        if (after)
-            for (const std::shared_ptr<const FunctionMatch>& function : after->functions)
-                repairedFunctions.emplace(function->guid, function.get());
+        for (const std::shared_ptr<const FunctionMatch>& function : after.functions)
+            repairedFunctions.emplace(function->guid, function.get());
 
         Draft draft = {match()};
         for (const auto [index, original] : llvm::enumerate(match().functions)) {
-            if (original->weights.total() == 0)
+            if (!needsJudging(*original, plan))
                 continue;
             const SampleStep& step = plan.at(original->guid);
             const bool isApplied = step.after && !step.isHeldBack;
@@ -87,7 +95,9 @@ public:
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
-        return apply(makePlan(decisions, options));
+        std::vector<SampleRecord> records = rewriteRecords(moves_, makePlan(decisions, options), makeJob());
+        // It shares the samples with the original if nothing changes.
+        return records == profile_.records ? unsavedCopy() : withRecords(std::move(records));
     }
 
 private:
@@ -124,16 +134,38 @@ private:
         return plan;
     }
 
-    /// Shares the samples with the original if nothing changes.
-    Profile apply(const SamplePlan& plan) const {
-        Profile repaired = unsavedCopy();
-        std::vector<SampleRecord> records = rewriteRecords(moves_, plan, makeJob());
-        if (records == profile_.records)
-            return repaired;
-        SampleProfile samples = profile_;
+    Profile withRecords(std::vector<SampleRecord> records) const {
+        SampleProfile samples = withoutRecords_;
         samples.records = std::move(records);
-        repaired.sample = std::make_shared<const SampleProfile>(std::move(samples));
-        return repaired;
+        Profile profile = unsavedCopy();
+        profile.sample = std::make_shared<const SampleProfile>(std::move(samples));
+        return profile;
+    }
+
+    static bool needsJudging(const FunctionMatch& function, const SamplePlan& plan) {
+        if (function.weights.total() == 0)
+            return false;
+        const SampleMove* move = plan.at(function.guid).move;
+        return function.weights.lost() > 0 || (move && !move->keepsLocations);
+    }
+
+    /// What the compiler would make of the repair, for the functions that need judging alone.
+    Match matchRepaired(const SamplePlan& plan) const {
+        llvm::DenseSet<Guid> wanted;
+        for (const std::shared_ptr<const FunctionMatch>& function : match().functions)
+            if (needsJudging(*function, plan) && plan.at(function->guid).after)
+                wanted.insert(moves_.symbolFor(*plan.at(function->guid).after).guid);
+        if (wanted.empty())
+            return {};
+        Job job = makeJob();
+        std::vector<SampleRecord> records = rewriteRecords(moves_, plan, job);
+        if (records == profile_.records)
+            return {};
+        std::erase_if(records, [&](const SampleRecord& record) { return !holdsAnyOf(record, wanted); });
+        MatchOptions options = match().options;
+        options.listsUnprofiled = false;
+        return matchProfile(std::make_shared<const Profile>(withRecords(std::move(records))), match().kind,
+                            match().program, options, job);
     }
 
     Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step,
@@ -177,6 +209,7 @@ private:
     }
 
     const SampleProfile& profile_;
+    SampleProfile withoutRecords_;
     SampleMoves moves_;
 };
 

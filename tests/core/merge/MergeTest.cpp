@@ -37,7 +37,7 @@ class MergeTest : public QObject {
     static void addKinds(std::initializer_list<ProfileKind> kinds) {
         QTest::addColumn<ProfileKind>("kind");
         for (const ProfileKind kind : kinds)
-            QTest::newRow(kindName(kind).data()) << kind;
+            QTest::newRow(kindName(kind).str().c_str()) << kind;
     }
 
     /// The merged profile; the test fails if there is none.
