@@ -7,6 +7,8 @@
 #include "core/workspace/CompilerLimits.h"
 #include "core/workspace/ProfileFiles.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 namespace pgolens {
 namespace {
 
@@ -97,6 +99,8 @@ public:
                 printOutcome(analysis, llvm::is_contained({output_, remapFile_, snapshot_}, "-")
                                            ? llvm::errs()
                                            : llvm::outs());
+        // The process is about to end, and freeing a large program takes seconds.
+        llvm::BuryPointer(std::make_unique<std::vector<Analysis>>(std::move(*analyses)));
         return ExitStatus::Done;
     }
 

@@ -95,9 +95,11 @@ public:
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
-        std::vector<SampleRecord> records = rewriteRecords(moves_, makePlan(decisions, options), makeJob());
+        std::optional<std::vector<SampleRecord>> records =
+            rewriteRecords(moves_, makePlan(decisions, options),
+                           llvm::to_vector(llvm::make_pointer_range(profile_.records)), makeJob());
         // It shares the samples with the original if nothing changes.
-        return records == profile_.records ? unsavedCopy() : withRecords(std::move(records));
+        return records ? withRecords(std::move(*records)) : unsavedCopy();
     }
 
 private:
@@ -153,18 +155,19 @@ private:
     Match matchRepaired(const SamplePlan& plan) const {
         llvm::DenseSet<Guid> wanted;
         for (const std::shared_ptr<const FunctionMatch>& function : match().functions)
-            if (needsJudging(*function, plan) && plan.at(function->guid).after)
-                wanted.insert(moves_.symbolFor(*plan.at(function->guid).after).guid);
-        if (wanted.empty())
-            return {};
+            if (needsJudging(*function, plan))
+                wanted.insert(function->guid);
+        std::vector<const SampleRecord*> holders;
+        for (const SampleRecord& record : profile_.records)
+            if (holdsAnyOf(record, wanted))
+                holders.push_back(&record);
         Job job = makeJob();
-        std::vector<SampleRecord> records = rewriteRecords(moves_, plan, job);
-        if (records == profile_.records)
+        std::optional<std::vector<SampleRecord>> records = rewriteRecords(moves_, plan, holders, job);
+        if (!records)
             return {};
-        std::erase_if(records, [&](const SampleRecord& record) { return !holdsAnyOf(record, wanted); });
         MatchOptions options = match().options;
         options.listsUnprofiled = false;
-        return matchProfile(std::make_shared<const Profile>(withRecords(std::move(records))), match().kind,
+        return matchProfile(std::make_shared<const Profile>(withRecords(std::move(*records))), match().kind,
                             match().program, options, job);
     }
 

@@ -188,13 +188,15 @@ private:
 
 } // namespace
 
-std::vector<SampleRecord> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan, const Job& job) {
+std::optional<std::vector<SampleRecord>> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan,
+                                                        llvm::ArrayRef<const SampleRecord*> old,
+                                                        const Job& job) {
     const TreeRewriter rewriter(moves, plan);
-    const std::vector<SampleRecord>& old = moves.profile().records;
     std::vector<SampleRecord> records(old.size());
-    job.forEach(old.size(), [&](std::size_t index) { records[index] = rewriter.rewriteTop(old[index]); });
-    if (records != old)
-        tidy(records);
+    job.forEach(old.size(), [&](std::size_t index) { records[index] = rewriter.rewriteTop(*old[index]); });
+    if (llvm::equal(records, llvm::make_pointee_range(old)))
+        return std::nullopt;
+    tidy(records);
     return records;
 }
 

@@ -4,7 +4,10 @@
 
 namespace pgolens {
 
-/// The profile's records, inline trees and contexts under today's names and locations.
-std::vector<SampleRecord> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan, const Job& job);
+/// Some of the profile's records, with their inline trees and contexts, under today's names and locations.
+/// None if they need no change.
+std::optional<std::vector<SampleRecord>> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan,
+                                                        llvm::ArrayRef<const SampleRecord*> old,
+                                                        const Job& job);
 
 } // namespace pgolens
