@@ -46,8 +46,10 @@ public:
     std::uint64_t number() {
         unsigned size = 0;
         const char* error = nullptr;
+        // LLVM would go on shifting past 64 bits.
+        const llvm::StringRef longest = rest_.take_front(10);
         const std::uint64_t value =
-            llvm::decodeULEB128(rest_.bytes_begin(), &size, rest_.bytes_end(), &error);
+            llvm::decodeULEB128(longest.bytes_begin(), &size, longest.bytes_end(), &error);
         if (error)
             fail();
         take(size);

@@ -36,7 +36,7 @@ private Q_SLOTS:
 
     void countersComeCloseToNewTraining_data() {
         QTest::addColumn<double>("leastOverlap");
-        QTest::newRow("boost") << 80.0;
+        QTest::newRow("boost") << 85.0;
         QTest::newRow("duktape") << 95.0;
     }
     void countersComeCloseToNewTraining() {
