@@ -13,7 +13,7 @@ using Callers = std::map<Guid, Caller>;
 void printText(const Callers& callers, llvm::raw_ostream& out) {
     for (const auto& [guid, caller] : callers) {
         out << guid << ' ' << printable(demangle(caller.name.text())) << '\n';
-        for (const CallEdge& call : caller.calls)
+        for (const DirectCall& call : caller.calls)
             out << "  " << call.lineOffset << ':' << call.column << ' ' << call.callee << ' '
                 << printable(demangle(call.calleeName.text())) << '\n';
     }
@@ -23,7 +23,7 @@ void printCaller(Guid guid, const Caller& caller, llvm::json::OStream& json) {
     json.attribute("name", printable(caller.name.text()));
     json.attribute("guid", std::to_string(guid));
     json.attributeArray("calls", [&] {
-        for (const CallEdge& call : caller.calls)
+        for (const DirectCall& call : caller.calls)
             json.object([&] {
                 json.attribute("line_offset", call.lineOffset);
                 json.attribute("column", call.column);

@@ -28,7 +28,7 @@ void addCalls(const Unit& unit, llvm::function_ref<bool(Guid)> isInProfile, Call
 }
 
 Callers sorted(Callers callers) {
-    const auto place = [](const CallEdge& call) {
+    const auto place = [](const DirectCall& call) {
         return std::tie(call.lineOffset, call.column, call.callee);
     };
     for (auto& [guid, caller] : callers) {

@@ -12,7 +12,7 @@ namespace pgolens {
 Guid memProfGuid(Name function);
 
 /// A direct call, as one frame of its inline stack sees it.
-struct CallEdge {
+struct DirectCall {
     std::uint32_t lineOffset = 0;
     std::uint32_t column = 0;
     /// 0 for a heap allocator.
@@ -23,7 +23,7 @@ struct CallEdge {
 struct Caller {
     Name name;
     /// Sorted by offset, column and callee, without repeats.
-    std::vector<CallEdge> calls;
+    std::vector<DirectCall> calls;
 };
 
 /// The direct calls of each caller GUID, as `memprof::extractCallsFromIR` gives them. With `isInProfile`,

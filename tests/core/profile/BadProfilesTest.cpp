@@ -132,7 +132,8 @@ private Q_SLOTS:
         // The offset of the MemProf section then points far outside.
         QByteArray bytes = box_.read("memory");
         bytes[45] = 1;
-        VERIFY_CONTAINS(errorFor(bytes), "damaged");
+        // The address sanitizer has memory there, in which the reader finds no version that it knows.
+        VERIFY_CONTAINS(errorFor(bytes), LLVM_ADDRESS_SANITIZER_BUILD ? "bad profile: " : "damaged");
     }
 
     void ourIndexedReaderStaysInBounds() {
@@ -227,9 +228,10 @@ private Q_SLOTS:
             box_.write("huge", content);
             const Run run = box_.run(capped);
             QCOMPARE(run.status, 2);
-            QVERIFY2(run.err.contains("huge: ") &&
-                         run.err.contains(QRegularExpression("beyond the limit|damaged")),
-                     qPrintable(run.err));
+            VERIFY_CONTAINS(run.err, "huge: ");
+            // The sanitizer ends a worker itself, in its own words.
+            if (!LLVM_ADDRESS_SANITIZER_BUILD)
+                VERIFY_CONTAINS(run.err, QRegularExpression("beyond the limit|damaged"));
         }
     }
 

@@ -14,8 +14,8 @@ namespace {
 constexpr std::size_t longestLine = 400;
 constexpr qsizetype tabWidth = 4;
 
-Excerpt extentOf(FunctionRef code, llvm::ArrayRef<Part> parts) {
-    Excerpt excerpt;
+TextExcerpt extentOf(FunctionRef code, llvm::ArrayRef<Part> parts) {
+    TextExcerpt excerpt;
     const auto* placed = llvm::find_if(parts, [](const Part& part) { return part.position.line != 0; });
     if (placed == parts.end())
         return excerpt;
@@ -54,7 +54,7 @@ void unindent(QStringList& lines) {
             line.remove(0, common);
 }
 
-void readLines(Excerpt& excerpt, const QString& path) {
+void readLines(TextExcerpt& excerpt, const QString& path) {
     if (path.isEmpty() || excerpt.start.line == 0)
         return;
     Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFileCopy(path.toStdString());
@@ -94,10 +94,10 @@ QString findTrainedSource(const Analysis& analysis, const Proposal& proposal, co
 
 } // namespace
 
-Sides<Excerpt> readExcerpts(const Analysis& analysis, const Proposal& proposal, const Comparison& comparison,
-                            const Sides<QStringList>& roots) {
-    Sides<Excerpt> excerpts = {extentOf(proposal.before, comparison.before),
-                               extentOf(proposal.after, comparison.after)};
+Sides<TextExcerpt> readExcerpts(const Analysis& analysis, const Proposal& proposal,
+                                const Comparison& comparison, const Sides<QStringList>& roots) {
+    Sides<TextExcerpt> excerpts = {extentOf(proposal.before, comparison.before),
+                                   extentOf(proposal.after, comparison.after)};
     readLines(excerpts.today,
               findSource(toQt(excerpts.today.start.file),
                          directoryOf(proposal.after, *analysis.match().program), roots.today));

@@ -8,7 +8,7 @@
 namespace pgolens {
 
 /// The lines of one version of a function.
-struct Excerpt {
+struct TextExcerpt {
     /// Its line is 0 without debug information.
     Position start;
     std::uint32_t lastLine = 0;
@@ -23,7 +23,7 @@ struct Excerpt {
 
 /// Reads files, so it is not for the UI thread. `roots` are as for `findSource`.
 /// A file that was edited in place is never passed off as the trained source.
-Sides<Excerpt> readExcerpts(const Analysis& analysis, const Proposal& proposal, const Comparison& comparison,
-                            const Sides<QStringList>& roots);
+Sides<TextExcerpt> readExcerpts(const Analysis& analysis, const Proposal& proposal,
+                                const Comparison& comparison, const Sides<QStringList>& roots);
 
 } // namespace pgolens

@@ -20,7 +20,7 @@ struct Strip {
     std::vector<int> rowOf;
 };
 
-std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt) {
+std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt) {
     std::vector<Cell> cells;
     bool inComment = false;
     for (const QString& line : excerpt.lines) {
@@ -34,7 +34,7 @@ std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt
     return cells;
 }
 
-std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, bool onlyCalls) {
+std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt, bool onlyCalls) {
     std::vector<Cell> cells;
     for (const auto [index, part] : llvm::enumerate(parts)) {
         if (onlyCalls && !part.isCall)
@@ -54,7 +54,7 @@ std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, 
 }
 
 /// For a side without source opposite one with it: a cell for each line that has code.
-std::vector<Cell> lineCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt) {
+std::vector<Cell> lineCells(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt) {
     std::map<std::uint32_t, Cell> lines;
     for (Cell& part : partCells(parts, excerpt, false)) {
         const auto [entry, isFirst] = lines.try_emplace(part.line, part);
@@ -70,7 +70,7 @@ std::vector<Cell> lineCells(llvm::ArrayRef<Part> parts, const Excerpt& excerpt) 
     return {cells.begin(), cells.end()};
 }
 
-Strip makeStrip(llvm::ArrayRef<Part> parts, const Excerpt& excerpt, Grain grain) {
+Strip makeStrip(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt, Grain grain) {
     Strip strip = {grain != Grain::Source    ? partCells(parts, excerpt, grain == Grain::Calls)
                    : excerpt.lines.isEmpty() ? lineCells(parts, excerpt)
                                              : sourceCells(parts, excerpt)};

@@ -53,7 +53,7 @@ struct Sheet {
     FunctionId function;
     Grain grain = Grain::Blocks;
     Comparison comparison;
-    Sides<Excerpt> excerpts;
+    Sides<TextExcerpt> excerpts;
     /// The full names from where they part, if they differ only in what folding hides.
     Sides<QString> nameChange;
     /// Why a side is empty, in words.

@@ -84,7 +84,7 @@ private:
                 drawFitted(painter_, area, text);
                 area.setLeft(area.left() + painter_.fontMetrics().horizontalAdvance(text) + padding);
             };
-            const Excerpt& excerpt = sheet_.excerpts[side];
+            const TextExcerpt& excerpt = sheet_.excerpts[side];
             const bool lacksSource = excerpt.start.line != 0 && excerpt.lines.isEmpty();
             add(title, bold, theme().text);
             add(positionText(excerpt.start) + (lacksSource ? QObject::tr(" (not found)") : QString()),
