@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
+# The tested compiler, unless the user names another.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER clang++-22)
+endif()
 # LLVM's CMake package needs the C language.
 project(pgolens VERSION 0.1.0 DESCRIPTION "Explore and repair LLVM profiles" LANGUAGES C CXX)
 
