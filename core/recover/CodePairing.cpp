@@ -130,10 +130,14 @@ double CodePairing::confidence(llvm::ArrayRef<std::uint64_t> oldBlockCounts) con
     return total == 0 ? 0 : paired / total;
 }
 
-bool isSameCode(const Function& before, const Function& after, const Renames& renames) {
-    const auto isSameEdge = [](const Edge& left, const Edge& right) {
+bool hasSameEdges(const Function& before, const Function& after) {
+    return std::ranges::equal(before.edges, after.edges, [](const Edge& left, const Edge& right) {
         return left.from == right.from && left.to == right.to && left.caseValue == right.caseValue;
-    };
+    });
+}
+
+bool isSameCode(const Function& before, const Function& after, const Renames& renames) {
+
     const auto isSameSite = [&](const Site& left, const Site& right) {
         return left.kind == right.kind && left.instruction == right.instruction &&
                (left.callee == right.callee ||
@@ -141,8 +145,7 @@ bool isSameCode(const Function& before, const Function& after, const Renames& re
     };
     return std::ranges::equal(before.instructions, after.instructions, {}, &Instruction::detail,
                               &Instruction::detail) &&
-           std::ranges::equal(before.edges, after.edges, isSameEdge) &&
-           std::ranges::equal(before.sites, after.sites, isSameSite);
+           hasSameEdges(before, after) && std::ranges::equal(before.sites, after.sites, isSameSite);
 }
 
 CodePairing pairCode(const Function& before, const Function& after, const Renames& renames,

@@ -51,4 +51,7 @@ CodePairing pairCode(const Function& before, const Function& after, const Rename
 /// Whether both have the same blocks, instructions and callees, apart from renames and source positions.
 bool isSameCode(const Function& before, const Function& after, const Renames& renames);
 
+/// Whether two functions have the same edges between the same block numbers, with the same cases.
+bool hasSameEdges(const Function& before, const Function& after);
+
 } // namespace pgolens

@@ -1,5 +1,7 @@
 #include "tests/support/Findings.h"
 
+#include "tests/support/Code.h"
+
 #include <QJsonArray>
 #include <QJsonDocument>
 
@@ -47,13 +49,10 @@ QJsonObject Findings::finding(int index) const {
 }
 
 void writeDatabase(const Sandbox& box, const QStringList& sources, const QStringList& flags) {
-    QJsonArray commands;
+    QList<QStringList> commands;
     for (const QString& source : sources)
-        commands << QJsonObject{
-            {"directory", box.path()},
-            {"file", source},
-            {"arguments", QJsonArray::fromStringList(QStringList{"clang-22", "-O2", "-c", source} + flags)}};
-    box.write("compile_commands.json", QJsonDocument(commands).toJson());
+        commands << (QStringList{"clang-22", "-O2", "-c"} + flags << source);
+    writeDatabase(box, "compile_commands.json", commands);
 }
 
 } // namespace pgolens::test

@@ -36,7 +36,11 @@ std::pair<llvm::StringRef, llvm::StringRef> explanationOf(Lack lack) {
             "-fdebug-info-for-profiling beside -gmlt, or with -g"};
 }
 
-void reportCode(Inquiry& inquiry) {
+} // namespace
+
+void findNoDebugInfo(Inquiry& inquiry) {
+    if (inquiry.match.kind == ProfileKind::Instr || inquiry.unexplained().empty())
+        return;
     std::map<Lack, std::vector<const Unit*>> groups;
     for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
         if (const std::optional<Lack> lack =
@@ -52,8 +56,6 @@ void reportCode(Inquiry& inquiry) {
                              .verdict = verdict.str()});
     }
 }
-
-} // namespace
 
 /// A program that was profiled without linkage names has its C++ functions under their bare names.
 void findBareNames(Inquiry& inquiry) {
@@ -88,11 +90,6 @@ void findBareNames(Inquiry& inquiry) {
          .remedy =
              "Build the program with -gline-tables-only -fdebug-info-for-profiling, and profile it again.",
          .functions = std::move(functions)});
-}
-
-void findNoDebugInfo(Inquiry& inquiry) {
-    if (inquiry.match.kind != ProfileKind::Instr && !inquiry.unexplained().empty())
-        reportCode(inquiry);
 }
 
 } // namespace pgolens

@@ -45,14 +45,11 @@ std::vector<std::optional<std::size_t>> pairSelects(const Function& before, cons
 }
 
 bool hasSameGraph(const Function& before, const Function& after) {
-    const auto isSameEdge = [](const Edge& left, const Edge& right) {
-        return left.from == right.from && left.to == right.to && left.caseValue == right.caseValue;
-    };
+
     const auto isSameWayRound = [&](const Block& left, const Block& right) {
         return !testsTheOpposite(before, left, after, right);
     };
-    return std::ranges::equal(before.edges, after.edges, isSameEdge) &&
-           std::ranges::equal(before.blocks, after.blocks, isSameWayRound);
+    return hasSameEdges(before, after) && std::ranges::equal(before.blocks, after.blocks, isSameWayRound);
 }
 
 /// `values`, which were measured over `measured` executions, for `executions` of them.
