@@ -1,12 +1,12 @@
 # Subcommands, worker tasks and views register themselves, so their libraries are linked whole.
-pgolens_layer(app_worker app/worker USES core_workspace EXCLUDE "/main\\.cpp$")
+pgolens_layer(app_worker app/worker USES core_jobs EXCLUDE "/main\\.cpp$")
 add_executable(pgolens-worker worker/main.cpp)
 target_link_libraries(pgolens-worker PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,app_worker>" ${allocator})
 target_precompile_headers(pgolens-worker REUSE_FROM precompiled_basic)
 # The same place, relative to the programs, as in an installed tree.
 set_target_properties(pgolens-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/pgolens")
 
-pgolens_layer(app_cli app/cli USES core_workspace CLI11::CLI11 EXCLUDE "/main\\.cpp$" PRECOMPILED cli)
+pgolens_layer(app_cli app/cli USES core_jobs CLI11::CLI11 EXCLUDE "/main\\.cpp$" PRECOMPILED cli)
 add_executable(pgolens cli/main.cpp)
 target_link_libraries(pgolens PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,app_cli>" ${allocator})
 target_precompile_headers(pgolens REUSE_FROM precompiled_cli)

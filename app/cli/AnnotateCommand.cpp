@@ -1,7 +1,7 @@
 #include "app/cli/SharedOptions.h"
+#include "core/jobs/Annotation.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "core/workspace/Annotation.h"
 
 namespace pgolens {
 namespace {

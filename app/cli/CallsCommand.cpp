@@ -1,9 +1,9 @@
 #include "app/cli/SharedOptions.h"
+#include "core/load/CodeLoader.h"
 #include "core/program/Calls.h"
 #include "core/support/Demangle.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "core/workspace/CodeLoader.h"
 
 namespace pgolens {
 namespace {

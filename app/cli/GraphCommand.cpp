@@ -2,7 +2,7 @@
 #include "core/graph/calls/CallDiagram.h"
 #include "core/graph/calls/NodeSearch.h"
 #include "core/graph/diagram/Layout.h"
-#include "core/workspace/Analysis.h"
+#include "core/jobs/Analysis.h"
 
 namespace pgolens {
 namespace {

@@ -1,5 +1,5 @@
 #include "app/cli/SharedOptions.h"
-#include "core/workspace/MergeJob.h"
+#include "core/jobs/MergeJob.h"
 
 #include <llvm/Support/FileSystem.h>
 

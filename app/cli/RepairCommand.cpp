@@ -1,11 +1,11 @@
 #include "app/cli/SharedOptions.h"
 #include "core/diagnose/RemapFile.h"
+#include "core/jobs/Analysis.h"
+#include "core/jobs/CompilerLimits.h"
+#include "core/load/CodeLoader.h"
+#include "core/load/ProfileFiles.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "core/workspace/Analysis.h"
-#include "core/workspace/CodeLoader.h"
-#include "core/workspace/CompilerLimits.h"
-#include "core/workspace/ProfileFiles.h"
 
 #include <llvm/Support/BuryPointer.h>
 

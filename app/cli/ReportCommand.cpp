@@ -1,7 +1,7 @@
 #include "app/cli/FormatOptions.h"
 #include "app/cli/SharedOptions.h"
+#include "core/jobs/Reporting.h"
 #include "core/support/Files.h"
-#include "core/workspace/Reporting.h"
 
 #include <cmath>
 

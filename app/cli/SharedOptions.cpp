@@ -1,8 +1,8 @@
 #include "app/cli/SharedOptions.h"
 
+#include "core/load/CodeLoader.h"
+#include "core/project/ProjectFile.h"
 #include "core/support/Files.h"
-#include "core/workspace/CodeLoader.h"
-#include "core/workspace/ProjectFile.h"
 
 namespace pgolens {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/Command.h"
-#include "core/workspace/Inputs.h"
+#include "core/project/Inputs.h"
 
 namespace pgolens {
 

@@ -1,9 +1,9 @@
 #include "app/cli/SharedOptions.h"
-#include "core/extract/CompileDatabase.h"
-#include "core/recover/BaselineCheck.h"
+#include "core/correspond/BaselineCheck.h"
+#include "core/load/CodeLoader.h"
+#include "core/load/ProfileFiles.h"
 #include "core/support/Files.h"
-#include "core/workspace/CodeLoader.h"
-#include "core/workspace/ProfileFiles.h"
+#include "core/toolchain/clang/CompileDatabase.h"
 
 #include <llvm/Support/Program.h>
 

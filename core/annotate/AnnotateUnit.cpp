@@ -2,9 +2,9 @@
 
 #include "core/annotate/ProfilePasses.h"
 #include "core/annotate/fold/Folding.h"
-#include "core/extract/Replay.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
+#include "core/toolchain/Replay.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -3,9 +3,9 @@
 #include "core/annotate/AnnotateUnit.h"
 #include "core/annotate/ProfilePasses.h"
 #include "core/extract/LocationTable.h"
-#include "core/extract/Replay.h"
 #include "core/program/Expectation.h"
 #include "core/support/Format.h"
+#include "core/toolchain/Replay.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/ProfDataUtils.h>

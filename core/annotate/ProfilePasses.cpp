@@ -1,9 +1,9 @@
 #include "core/annotate/ProfilePasses.h"
 
-#include "core/extract/LlvmOptions.h"
-#include "core/extract/Pipeline.h"
-#include "core/extract/Replay.h"
 #include "core/support/Format.h"
+#include "core/toolchain/LlvmOptions.h"
+#include "core/toolchain/Pipeline.h"
+#include "core/toolchain/Replay.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Support/VirtualFileSystem.h>

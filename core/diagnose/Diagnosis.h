@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/match/Match.h"
-#include "core/recover/Recovery.h"
+#include "core/repair/Recovery.h"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "core/extract/CounterPlanner.h"
 
-#include "core/extract/Components.h"
+#include "core/program/Components.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>

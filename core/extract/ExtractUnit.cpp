@@ -2,7 +2,7 @@
 
 #include "core/extract/CounterPlanner.h"
 #include "core/extract/FunctionBody.h"
-#include "core/extract/LlvmOptions.h"
+#include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ProfileData/SampleProf.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/extract/Replay.h"
+#include "core/toolchain/Replay.h"
 
 namespace pgolens {
 

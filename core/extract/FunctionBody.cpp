@@ -1,10 +1,10 @@
 #include "core/extract/FunctionBody.h"
 
 #include "core/extract/Fingerprint.h"
-#include "core/extract/LlvmOptions.h"
 #include "core/extract/LocationTable.h"
 #include "core/program/Limits.h"
 #include "core/support/Format.h"
+#include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/IR/ProfDataUtils.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/extract/Replay.h"
 #include "core/extract/Sites.h"
+#include "core/toolchain/Replay.h"
 
 namespace pgolens {
 

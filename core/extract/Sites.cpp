@@ -1,6 +1,6 @@
 #include "core/extract/Sites.h"
 
-#include "core/extract/LlvmOptions.h"
+#include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/Analysis/IndirectCallVisitor.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -227,7 +227,7 @@ Stage stageFor(const Profile& profile, ProfileKind kind);
 /// Why the layer can only be browsed, in words; empty if it can be held against code.
 llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind);
 
-/// What the compiler makes of the layer. No weight is `Recovered` or `Suspect` yet; core/recover adds those.
+/// What the compiler makes of the layer. No weight is `Recovered` or `Suspect` yet; core/repair adds those.
 /// `program` may be null. If `job` is cancelled the result is incomplete.
 Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
                    std::shared_ptr<const Program> program, const MatchOptions& options, Job& job);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/recover/Recovery.h"
-#include "core/recover/Revisions.h"
+#include "core/correspond/Revisions.h"
+#include "core/repair/Recovery.h"
 
 #include <mutex>
 

@@ -1,8 +1,8 @@
 #include "core/repair/Comparisons.h"
 
+#include "core/correspond/BlockPrints.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/match/CodeFacts.h"
-#include "core/recover/BlockPrints.h"
-#include "core/recover/FlowEstimate.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/recover/CallRouting.h"
-#include "core/recover/Recovery.h"
-#include "core/recover/Revisions.h"
+#include "core/correspond/CallRouting.h"
+#include "core/correspond/Revisions.h"
+#include "core/repair/Recovery.h"
 
 namespace pgolens {
 

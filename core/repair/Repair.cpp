@@ -1,6 +1,6 @@
 #include "core/repair/Repair.h"
 
-#include "core/recover/BaselineCheck.h"
+#include "core/correspond/BaselineCheck.h"
 #include "core/repair/instr/InstrRecoverer.h"
 #include "core/repair/memory/MemoryRecoverer.h"
 #include "core/repair/sample/SampleRecoverer.h"

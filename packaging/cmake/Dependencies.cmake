@@ -1,5 +1,5 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Concurrent Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Test)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

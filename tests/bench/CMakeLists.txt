@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pgolens-bench EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(pgolens-bench PRIVATE core_workspace CLI11::CLI11)
+target_link_libraries(pgolens-bench PRIVATE core_jobs CLI11::CLI11)
 target_include_directories(pgolens-bench PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 # Unlike a test, the generator spends its time in its own code.
 set_property(SOURCE Facts.cpp Generate.cpp Outline.cpp PROPERTY COMPILE_OPTIONS -O1)

@@ -2,9 +2,9 @@
 
 #include "Facts.h"
 #include "IrText.h"
+#include "core/load/CodeLoader.h"
+#include "core/load/ProfileFiles.h"
 #include "core/match/instr/FlowCounts.h"
-#include "core/workspace/CodeLoader.h"
-#include "core/workspace/ProfileFiles.h"
 
 #include <llvm/Support/FileSystem.h>
 

@@ -10,10 +10,10 @@ set(readers
   annotate/FoldGroup annotate/UnitRequest
   profile/format/FileFormat profile/format/IndexedReader profile/format/IndexedWriter profile/format/Transfer
   program/CheckFunction program/DecodeUnit program/PackUnit program/Snapshot program/UnitSourceJson
-  support/Json support/Worker workspace/FactCache workspace/ProjectFile)
+  support/Json support/Worker load/FactCache project/ProjectFile)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.cpp")
 add_library(fuzz_instrumented OBJECT EXCLUDE_FROM_ALL ${readers})
-target_link_libraries(fuzz_instrumented PRIVATE core_workspace)
+target_link_libraries(fuzz_instrumented PRIVATE core_jobs)
 target_include_directories(fuzz_instrumented SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/schemas/core_program")
 target_compile_options(fuzz_instrumented PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)

@@ -1,9 +1,9 @@
 #include "tests/support/Matching.h"
 
+#include "core/correspond/ProbeNames.h"
+#include "core/load/CodeLoader.h"
+#include "core/load/ProfileFiles.h"
 #include "core/match/ValueTargets.h"
-#include "core/recover/ProbeNames.h"
-#include "core/workspace/CodeLoader.h"
-#include "core/workspace/ProfileFiles.h"
 #include "tests/support/Paths.h"
 
 #include <llvm/IR/Constants.h>

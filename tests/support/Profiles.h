@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/ProfileFiles.h"
+#include "core/load/ProfileFiles.h"
 #include "tests/support/Sandbox.h"
 
 namespace pgolens::test {

@@ -1,4 +1,4 @@
-#include "core/workspace/ProjectFile.h"
+#include "core/project/ProjectFile.h"
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/Gestures.h"
 #include "tests/widgets/TestWindow.h"

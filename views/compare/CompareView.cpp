@@ -1,5 +1,5 @@
+#include "core/load/ProfileFiles.h"
 #include "core/support/Format.h"
-#include "core/workspace/ProfileFiles.h"
 #include "views/compare/DiffLists.h"
 #include "views/drawing/Drawing.h"
 #include "views/merge/MergeDialog.h"

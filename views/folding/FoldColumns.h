@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/Annotation.h"
+#include "core/jobs/Annotation.h"
 #include "views/models/Column.h"
 
 namespace pgolens {

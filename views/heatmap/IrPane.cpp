@@ -2,8 +2,8 @@
 
 #include "core/graph/Labels.h"
 #include "core/graph/Palette.h"
+#include "core/jobs/Annotation.h"
 #include "core/support/Format.h"
-#include "core/workspace/Annotation.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/CodeView.h"
 #include "views/shell/Text.h"

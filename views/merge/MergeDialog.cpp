@@ -1,6 +1,6 @@
 #include "views/merge/MergeDialog.h"
 
-#include "core/workspace/CodeLoader.h"
+#include "core/load/CodeLoader.h"
 #include "views/merge/MergeInputsTable.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/MergeJob.h"
+#include "core/jobs/MergeJob.h"
 
 #include <QTableWidget>
 

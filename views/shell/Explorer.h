@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/Analysis.h"
+#include "core/jobs/Analysis.h"
 #include "views/shell/Change.h"
 #include "views/shell/Runner.h"
 #include "views/shell/Selection.h"

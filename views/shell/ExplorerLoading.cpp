@@ -1,4 +1,4 @@
-#include "core/workspace/CodeLoader.h"
+#include "core/load/CodeLoader.h"
 #include "views/shell/Explorer.h"
 
 namespace pgolens {

@@ -1,7 +1,7 @@
 #include "views/triage/QueuePanel.h"
 
+#include "core/project/ProjectFile.h"
 #include "core/support/Format.h"
-#include "core/workspace/ProjectFile.h"
 #include "views/drawing/Drawing.h"
 #include "views/models/MatchColumns.h"
 #include "views/shell/Text.h"

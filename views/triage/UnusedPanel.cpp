@@ -1,6 +1,6 @@
 #include "views/triage/UnusedPanel.h"
 
-#include "core/workspace/ProjectFile.h"
+#include "core/project/ProjectFile.h"
 #include "views/drawing/Drawing.h"
 #include "views/shell/Text.h"
 #include "views/triage/Deciding.h"

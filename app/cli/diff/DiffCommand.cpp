@@ -1,8 +1,8 @@
 #include "app/cli/FormatOptions.h"
 #include "app/cli/SharedOptions.h"
 #include "app/cli/diff/DiffReport.h"
-#include "core/workspace/ProfileFiles.h"
-#include "core/workspace/StagedCode.h"
+#include "core/load/ProfileFiles.h"
+#include "core/load/StagedCode.h"
 
 namespace pgolens {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/CodeLoader.h"
+#include "core/load/CodeLoader.h"
 
 class QWidget;
 

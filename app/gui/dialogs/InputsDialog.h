@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/Inputs.h"
+#include "core/project/Inputs.h"
 
 #include <QDialog>
 

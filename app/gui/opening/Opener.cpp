@@ -2,9 +2,9 @@
 
 #include "app/gui/dialogs/InputsDialog.h"
 #include "app/gui/opening/Example.h"
+#include "core/jobs/SortedFiles.h"
+#include "core/project/ProjectFile.h"
 #include "core/support/Files.h"
-#include "core/workspace/ProjectFile.h"
-#include "core/workspace/SortedFiles.h"
 #include "views/shell/Explorer.h"
 #include "views/shell/Text.h"
 #include "views/widgets/Widgets.h"

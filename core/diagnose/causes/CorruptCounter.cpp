@@ -1,5 +1,5 @@
 #include "core/diagnose/causes/Causes.h"
-#include "core/recover/CorruptCounters.h"
+#include "core/profile/CorruptCounters.h"
 
 namespace pgolens {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/correspond/Renames.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/match/instr/FlowCounts.h"
-#include "core/recover/FlowEstimate.h"
-#include "core/recover/Renames.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>

@@ -1,7 +1,7 @@
 #include "core/repair/instr/InstrRecoverer.h"
 
 #include "core/match/instr/RecordMatcher.h"
-#include "core/recover/CorruptCounters.h"
+#include "core/profile/CorruptCounters.h"
 #include "core/repair/BasicRecoverer.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/instr/Losses.h"

@@ -1,7 +1,7 @@
 #include "core/repair/instr/Losses.h"
 
+#include "core/correspond/CodePairing.h"
 #include "core/match/instr/FlowCounts.h"
-#include "core/recover/CodePairing.h"
 #include "core/repair/Comparisons.h"
 #include "core/support/Demangle.h"
 

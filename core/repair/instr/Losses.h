@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/correspond/Revisions.h"
 #include "core/match/Match.h"
-#include "core/recover/Revisions.h"
 
 namespace pgolens {
 

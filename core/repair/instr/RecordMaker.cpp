@@ -1,7 +1,7 @@
 #include "core/repair/instr/RecordMaker.h"
 
-#include "core/recover/BlockPrints.h"
-#include "core/recover/CorruptCounters.h"
+#include "core/correspond/BlockPrints.h"
+#include "core/profile/CorruptCounters.h"
 #include "core/support/Format.h"
 
 namespace pgolens {

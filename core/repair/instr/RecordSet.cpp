@@ -1,6 +1,6 @@
 #include "core/repair/instr/RecordSet.h"
 
-#include "core/recover/Alignment.h"
+#include "core/correspond/Alignment.h"
 #include "core/support/Demangle.h"
 
 #include <llvm/ADT/MapVector.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recover/Recovery.h"
+#include "core/repair/Recovery.h"
 
 namespace pgolens {
 

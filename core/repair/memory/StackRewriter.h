@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/correspond/CallRouting.h"
+#include "core/correspond/Revisions.h"
 #include "core/profile/MemProfile.h"
-#include "core/recover/CallRouting.h"
-#include "core/recover/Revisions.h"
 #include "core/support/Memo.h"
 
 namespace pgolens {

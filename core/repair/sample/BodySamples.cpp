@@ -1,6 +1,6 @@
 #include "core/repair/sample/BodySamples.h"
 
-#include "core/recover/FlowEstimate.h"
+#include "core/infer/FlowEstimate.h"
 
 namespace pgolens {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/repair/sample/NewCalls.h"
 
-#include "core/recover/FlowEstimate.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/repair/sample/BodySamples.h"
 #include "core/repair/sample/Tidy.h"
 #include "core/support/Format.h"

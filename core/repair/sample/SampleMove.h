@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/correspond/CallRouting.h"
 #include "core/match/sample/FlatProfile.h"
 #include "core/match/sample/SampleCode.h"
-#include "core/recover/CallRouting.h"
 
 namespace pgolens {
 

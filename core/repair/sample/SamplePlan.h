@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recover/Revisions.h"
+#include "core/correspond/Revisions.h"
 #include "core/repair/sample/SampleMove.h"
 #include "core/support/Memo.h"
 

@@ -1,6 +1,6 @@
 #include "core/repair/sample/SampleRecoverer.h"
 
-#include "core/recover/FlowEstimate.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/repair/BasicRecoverer.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/sample/RecoveredSamples.h"

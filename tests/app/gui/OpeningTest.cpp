@@ -1,6 +1,6 @@
 #include "app/gui/dialogs/PathEditors.h"
 #include "app/gui/opening/Recent.h"
-#include "core/workspace/ProjectFile.h"
+#include "core/project/ProjectFile.h"
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/TestWindow.h"
 

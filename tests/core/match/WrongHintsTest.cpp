@@ -1,6 +1,6 @@
 #include "core/match/WrongHints.h"
 
-#include "core/workspace/HintWarnings.h"
+#include "core/jobs/HintWarnings.h"
 #include "tests/support/Matching.h"
 
 #include <QRegularExpression>

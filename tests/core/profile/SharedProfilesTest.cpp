@@ -1,4 +1,4 @@
-#include "core/workspace/ProfileFiles.h"
+#include "core/load/ProfileFiles.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Profiles.h"
 #include "tests/support/Sandbox.h"

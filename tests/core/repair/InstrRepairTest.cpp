@@ -1,4 +1,4 @@
-#include "core/workspace/ProjectFile.h"
+#include "core/project/ProjectFile.h"
 #include "tests/support/Profiles.h"
 #include "tests/support/TwoRevisions.h"
 

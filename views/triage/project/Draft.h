@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/ProjectFile.h"
+#include "core/project/ProjectFile.h"
 
 #include <QDateTime>
 #include <QLockFile>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/workspace/Analysis.h"
+#include "core/jobs/Analysis.h"
 #include "views/triage/sheet/Sides.h"
 
 #include <QStringList>

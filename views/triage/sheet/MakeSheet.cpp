@@ -1,4 +1,4 @@
-#include "core/recover/Alignment.h"
+#include "core/correspond/Alignment.h"
 #include "core/support/Format.h"
 #include "views/heatmap/Syntax.h"
 #include "views/shell/Text.h"

@@ -1,0 +1,62 @@
+#include "core/jobs/CompilerLimits.h"
+
+#include "core/match/CodeFacts.h"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace pgolens {
+namespace {
+
+constexpr unsigned firstToReadMemProf4 = 21;
+
+bool isByOtherClang(const Unit& unit) {
+    return unit.compilerVersion != 0 && unit.compilerVersion != LLVM_VERSION_MAJOR;
+}
+
+/// Empty if there is no obstacle.
+std::string obstacleToRepair(const Unit& unit, const Match& match, ProfileFormat format) {
+    const std::string version = std::to_string(unit.compilerVersion);
+    if (match.kind == ProfileKind::MemProf && unit.compilerVersion < firstToReadMemProf4)
+        return "it cannot read the MemProf format that pgolens writes, which needs clang " +
+               std::to_string(firstToReadMemProf4);
+    const bool hasHashes = match.kind == ProfileKind::Instr || match.program->stage() == Stage::Probes;
+    if (hasHashes && !unit.isFromCommand)
+        return "its hashes cannot be worked out from bare IR; give the compile database instead";
+    if (match.profile->instr && format == ProfileFormat::Binary && unit.compilerVersion < LLVM_VERSION_MAJOR)
+        return "it cannot read the indexed format of LLVM " + std::to_string(LLVM_VERSION_MAJOR) +
+               "; pass --text, and index the result with 'llvm-profdata-" + version + " merge'";
+    return {};
+}
+
+} // namespace
+
+Error checkCounterOrder(const Profile& profile, ProfileKind kind, const Program& program) {
+    if (kind != ProfileKind::Instr || !profile.instr || profile.instr->isFrontEnd)
+        return Error::success();
+    for (const std::shared_ptr<const Unit>& unit : program.units())
+        for (const auto& [isSet, option] : {std::pair(profile.instr->entryFirst, "pgo-instrument-entry"),
+                                            {profile.instr->loopEntries, "pgo-instrument-loop-entries"}})
+            if (isSet && unit->isFromCommand && isByOtherClang(*unit) && !loaderFlag(*unit, option))
+                return fileProblem(
+                    profile.path,
+                    llvm::formatv("it was trained with -{0}, which changes the order of clang {1}'s "
+                                  "counters; read the code with --mllvm=-{0}",
+                                  option, unit->compilerVersion),
+                    "compiler-differs");
+    return Error::success();
+}
+
+Error checkCompilerTakesRepair(const Match& match, ProfileFormat format) {
+    if (!match.program)
+        return Error::success();
+    for (const std::shared_ptr<const Unit>& unit : match.program->units())
+        if (isByOtherClang(*unit) && !unit->source.asIs)
+            if (const std::string obstacle = obstacleToRepair(*unit, match, format); !obstacle.empty())
+                return fileProblem(unit->source.path,
+                                   "this code is for clang " + llvm::Twine(unit->compilerVersion) + ", and " +
+                                       obstacle,
+                                   "compiler-differs");
+    return Error::success();
+}
+
+} // namespace pgolens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/jobs/Analysis.h"
+#include "core/report/Report.h"
+
+namespace pgolens {
+
+/// Adds the wrong hints, for which a sample profile goes through LLVM's loader unless `options` spare that.
+Expected<Report> reportOf(const Analysis& analysis, const Inputs& inputs, const ReportOptions& options,
+                          Job& job);
+
+} // namespace pgolens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/load/CodeOptions.h"
+#include "core/program/Program.h"
+#include "core/support/Job.h"
+
+namespace pgolens {
+
+/// What CODE arguments stand for. Nothing has been run yet.
+struct CodeList {
+    std::vector<UnitSource> units;
+    std::vector<std::string> snapshots;
+    /// The compile databases that `units` came from.
+    std::vector<std::string> databases;
+    /// Entries that cannot be used, such as a command for another compiler.
+    std::vector<FailedUnit> failedUnits;
+
+    /// Every file named above, so that none is overwritten and all can be watched.
+    std::vector<std::string> files() const;
+};
+
+/// `paths` are IR files, folders of them, compile databases or their folders, and snapshots.
+Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions& options);
+
+/// The units of one compile command, which runs in the working folder. It may have none.
+Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options);
+
+/// Extracts the units in worker processes, through the cache. A unit that fails is in `failedUnits()`.
+Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage,
+                                                     const CodeOptions& options, Job& job);
+
+/// Saves programs of different stages in one snapshot, with the digests of the profiles that they fit.
+Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
+                   llvm::ArrayRef<std::string> profileDigests, const std::string& path);
+
+/// Saves the code's facts at one stage or at all, and joins the snapshots among it. If units fail, they are
+/// returned and nothing is written.
+Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
+                                               llvm::ArrayRef<std::string> profileDigests,
+                                               const std::string& path, const CodeOptions& options, Job& job);
+
+} // namespace pgolens

@@ -1,0 +1,153 @@
+#include "core/load/FactCache.h"
+
+#include "core/program/UnitSourceJson.h"
+#include "core/support/Files.h"
+#include "core/support/Version.h"
+#include "core/toolchain/clang/CompileCommand.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/xxhash.h>
+
+namespace pgolens {
+namespace {
+
+namespace endian = llvm::support::endian;
+namespace fs = llvm::sys::fs;
+
+constexpr llvm::StringLiteral magic = "PGOFACT1";
+constexpr std::uint64_t defaultLimitInMiB = 5 * 1024;
+
+std::string wideDigest(llvm::StringRef bytes) {
+    const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
+    return llvm::utohexstr(hash.high64, /*LowerCase=*/true, 16) +
+           llvm::utohexstr(hash.low64, /*LowerCase=*/true, 16);
+}
+
+/// Programs are too large to read on every run, and are replaced rather than edited.
+std::string identityOfProgram(const std::string& path) {
+    fs::file_status status;
+    if (fs::status(path, status))
+        return {};
+    return llvm::formatv("{0} {1}", status.getSize(),
+                         status.getLastModificationTime().time_since_epoch().count());
+}
+
+bool changedSince(const std::string& path, llvm::sys::TimePoint<> start) {
+    fs::file_status status;
+    // A date in the future comes from another machine's clock, not from an edit.
+    return fs::status(path, status) || (status.getLastModificationTime() >= start &&
+                                        status.getLastModificationTime() <= std::chrono::system_clock::now());
+}
+
+} // namespace
+
+std::string encodeCacheEntry(const CacheEntry& entry) {
+    std::string bytes = magic.str() + std::string(sizeof(entry.digest), '\0');
+    endian::write64le(&bytes[magic.size()], entry.digest);
+    for (const std::string& path : entry.dependencies)
+        bytes.append(path).push_back('\0');
+    return bytes + '\0' + entry.facts;
+}
+
+std::optional<CacheEntry> decodeCacheEntry(llvm::StringRef bytes) {
+    CacheEntry entry;
+    if (!bytes.consume_front(magic) || bytes.size() < sizeof(entry.digest))
+        return std::nullopt;
+    entry.digest = endian::read64le(bytes.data());
+    bytes = bytes.drop_front(sizeof(entry.digest));
+    while (!bytes.empty() && bytes.front() != '\0') {
+        const auto [path, rest] = bytes.split('\0');
+        entry.dependencies.push_back(path.str());
+        bytes = rest;
+    }
+    if (bytes.empty())
+        return std::nullopt;
+    entry.facts = bytes.drop_front().str();
+    return entry;
+}
+
+FactCache::FactCache() : start_(std::chrono::system_clock::now()) {
+    if (llvm::SmallString<256> folder; llvm::sys::path::cache_directory(folder))
+        folder_ = joinPath(folder, "pgolens/facts");
+    tool_ = version().str() + " " LLVM_VERSION_STRING " " +
+            identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
+    for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"})
+        tool_ += '\n' + llvm::sys::Process::GetEnv(variable).value_or("");
+}
+
+std::optional<std::string> FactCache::find(const UnitSource& source, Stage stage) {
+    auto file =
+        llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/!source.command.empty()));
+    if (!file && source.command.empty())
+        file = llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/true));
+    std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
+    if (!entry || entry->digest != digestOf(entry->dependencies))
+        return std::nullopt;
+    return std::move(entry->facts);
+}
+
+void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
+                      std::string facts) {
+    const std::uint64_t digest = digestOf(dependencies);
+    // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path.
+    const std::string path = entryPath(source, stage, !source.command.empty() || unit.text() == source.path);
+    // After an edit during the run, nobody knows which content the facts came from.
+    const auto isEdited = [this](const std::string& file) { return changedSince(file, start_); };
+    if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
+        fs::create_directories(folder_))
+        return;
+    llvm::consumeError(
+        writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
+}
+
+void FactCache::prune() const {
+    std::uint64_t limit = defaultLimitInMiB;
+    llvm::to_integer(llvm::sys::Process::GetEnv("PGOLENS_CACHE_MIB").value_or(""), limit, 10);
+    llvm::CachePruningPolicy policy;
+    policy.Interval = std::chrono::seconds(0);
+    policy.Expiration = std::chrono::days(30);
+    policy.MaxSizeBytes = std::max<std::uint64_t>(llvm::SaturatingMultiply<std::uint64_t>(limit, 1 << 20), 1);
+    llvm::pruneCache(folder_, policy);
+}
+
+std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPath) {
+    if (folder_.empty())
+        return {};
+    const std::string compiler = source.command.empty() ? "" : identityOfProgram(findCompiler(source));
+    const std::string content = digestOf(source.path);
+    if (!isTiedToPath)
+        source.path.clear();
+    const std::string key =
+        llvm::formatv("{0}\n{1}\n{2}\n{3}\n{4}", tool_, stageName(stage), toJson(source), compiler, content);
+    // LLVM's pruning touches only files with this prefix.
+    return joinPath(folder_, "llvmcache-" + wideDigest(key));
+}
+
+std::string FactCache::digestOf(const std::string& path) {
+    {
+        const std::scoped_lock lock(mutex_);
+        if (const auto found = digests_.find(path); found != digests_.end())
+            return found->second;
+    }
+    std::string digest = "missing";
+    if (fs::is_regular_file(path))
+        if (const auto file =
+                llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false))
+            digest = wideDigest((*file)->getBuffer());
+    const std::scoped_lock lock(mutex_);
+    return digests_.try_emplace(path, std::move(digest)).first->second;
+}
+
+std::uint64_t FactCache::digestOf(llvm::ArrayRef<std::string> paths) {
+    std::string digests;
+    for (const std::string& path : paths)
+        digests += digestOf(path);
+    return llvm::xxh3_64bits(digests);
+}
+
+} // namespace pgolens

@@ -1,0 +1,72 @@
+#include "core/load/ProfileFiles.h"
+#include "core/profile/format/Indexed.h"
+#include "core/profile/format/Transfer.h"
+#include "core/support/Worker.h"
+
+namespace pgolens {
+namespace {
+
+/// Refuses what a format would silently turn into another profile.
+Error checkFormatFits(const Profile& profile, const std::string& path, ProfileFormat format) {
+    if (profile.sample && (profile.instr || profile.memory))
+        return fileProblem(path, "no file can hold samples together with another kind of profile");
+    if (format == ProfileFormat::Binary)
+        return Error::success();
+    if (profile.instr && profile.memory)
+        return fileProblem(path,
+                           "no text format holds both instrumentation and MemProf; leave out --text, or "
+                           "choose one of them with --kind");
+    if (profile.instr && profile.instr->entryOnly)
+        return fileProblem(
+            path, "the text format cannot mark a profile of function entries only; leave out --text");
+    return Error::success();
+}
+
+/// Writes the layers to `folder`, and names them in `request`.
+Error handOverLayers(const Profile& profile, ProfileFormat format, const TemporaryFolder& folder,
+                     llvm::json::Object& request) {
+    const auto fileFor = [&](llvm::StringLiteral layer) {
+        request[layer] = folder.file(layer);
+        return folder.file(layer);
+    };
+    if (profile.sample)
+        return writeTransfer(*profile.sample, fileFor("sample"));
+    if (profile.memory)
+        if (Error error = writeTransfer(*profile.memory, fileFor("memory")))
+            return error;
+    if (!profile.instr)
+        return Error::success();
+    InstrProfile instr = *profile.instr;
+    // LLVM's text writer finds the names of targets among the keys and the vtables, and lists neither.
+    if (format == ProfileFormat::Text)
+        llvm::append_range(instr.vtableNames, instr.knownNames);
+    return writeFile(fileFor("instr"), writeIndexed(instr));
+}
+
+} // namespace
+
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job) {
+    job.report({"Writing " + path});
+    if (Error error = checkFormatFits(profile, path, format))
+        return error;
+    if (profile.instr && !profile.memory && format == ProfileFormat::Binary) {
+        const std::string bytes = writeIndexed(*profile.instr);
+        return job.isCancelled() ? job.checkCancelled() : writeFile(path, bytes);
+    }
+
+    Expected<TemporaryFolder> folder = TemporaryFolder::create();
+    if (!folder)
+        return folder.takeError();
+    const std::string output = folder->file("output");
+    llvm::json::Object request{{"path", path}, {"output", output}, {"text", format == ProfileFormat::Text}};
+    if (Error error = handOverLayers(profile, format, *folder, request))
+        return error;
+    if (Error error = runWorker({"write-profile", path, std::move(request)}, job).takeError())
+        return error;
+    Expected<std::unique_ptr<llvm::MemoryBuffer>> written = readFile(output);
+    if (!written)
+        return written.takeError();
+    return writeFile(path, (*written)->getBuffer());
+}
+
+} // namespace pgolens
