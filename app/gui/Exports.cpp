@@ -6,8 +6,8 @@
 #include "core/load/CodeLoader.h"
 #include "core/load/ProfileFiles.h"
 #include "core/support/Format.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Text.h"
+#include "views/explorer/Explorer.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QFileInfo>

@@ -4,8 +4,8 @@
 #include "app/gui/dialogs/CommandsDialog.h"
 #include "app/gui/opening/Example.h"
 #include "core/support/Files.h"
-#include "views/shell/FindFunctions.h"
-#include "views/shell/Text.h"
+#include "views/explorer/FindFunctions.h"
+#include "views/text/Text.h"
 
 #include <QtWidgets>
 

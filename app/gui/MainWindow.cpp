@@ -7,7 +7,7 @@
 #include "app/gui/frame/WelcomePage.h"
 #include "app/gui/frame/Workbench.h"
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Activity.h"
 #include "views/widgets/Widgets.h"
 

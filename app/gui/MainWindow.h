@@ -2,7 +2,7 @@
 
 #include "app/gui/opening/InputWatcher.h"
 #include "app/gui/opening/Opener.h"
-#include "views/shell/Explorer.h"
+#include "views/explorer/Explorer.h"
 
 #include <QMainWindow>
 

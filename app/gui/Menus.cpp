@@ -7,8 +7,8 @@
 #include "app/gui/frame/Workbench.h"
 #include "app/gui/opening/InputWatcher.h"
 #include "app/gui/opening/Opener.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 
 #include <QtWidgets>
 

@@ -1,7 +1,7 @@
 #include "app/gui/Launch.h"
 #include "core/support/Version.h"
-#include "views/shell/Text.h"
 #include "views/shell/View.h"
+#include "views/text/Text.h"
 
 #include <QApplication>
 #include <QLoggingCategory>

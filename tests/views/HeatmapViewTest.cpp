@@ -5,7 +5,7 @@
 #include "views/drawing/DiagramCanvas.h"
 #include "views/heatmap/CodeView.h"
 #include "views/heatmap/TreemapChart.h"
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include <QTest>
 #include <QtWidgets>

@@ -3,9 +3,9 @@
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/TestWindow.h"
 #include "views/allocations/LogAxis.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/NamePainter.h"
 
 #include <QAbstractItemModelTester>

@@ -2,7 +2,7 @@
 
 #include "app/gui/MainWindow.h"
 #include "app/gui/opening/Example.h"
-#include "views/shell/FindFunctions.h"
+#include "views/explorer/FindFunctions.h"
 
 #include <QAbstractItemModelTester>
 #include <QTest>

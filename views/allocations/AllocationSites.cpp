@@ -3,8 +3,8 @@
 #include "core/report/Figures.h"
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 
 #include <QObject>
 

@@ -2,7 +2,7 @@
 
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QObject>
 

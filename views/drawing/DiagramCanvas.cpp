@@ -2,8 +2,8 @@
 
 #include "views/drawing/DiagramWalk.h"
 #include "views/drawing/Drawing.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 #include <QKeyEvent>
 #include <QPainter>

@@ -1,6 +1,6 @@
 #include "views/drawing/DiagramPane.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QAction>

@@ -3,7 +3,7 @@
 #include "views/drawing/DiagramCanvas.h"
 #include "views/drawing/Drawing.h"
 #include "views/drawing/Legend.h"
-#include "views/shell/Explorer.h"
+#include "views/explorer/Explorer.h"
 
 class QSpinBox;
 

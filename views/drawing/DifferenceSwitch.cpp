@@ -1,6 +1,6 @@
 #include "views/drawing/DifferenceSwitch.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 namespace pgolens {
 

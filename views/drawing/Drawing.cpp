@@ -1,7 +1,7 @@
 #include "views/drawing/Drawing.h"
 
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #include "views/flame/CallersPane.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

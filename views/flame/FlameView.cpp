@@ -3,8 +3,8 @@
 #include "views/drawing/SearchBox.h"
 #include "views/flame/CallersPane.h"
 #include "views/flame/FlameChart.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/Widgets.h"
 
 #include <QAction>

@@ -2,8 +2,8 @@
 
 #include "core/report/Figures.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

@@ -3,9 +3,9 @@
 #include "core/report/Figures.h"
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 #include "views/widgets/RichText.h"
 #include "views/widgets/Widgets.h"
 

@@ -3,7 +3,7 @@
 #include "core/graph/Labels.h"
 #include "views/drawing/Drawing.h"
 #include "views/drawing/SearchBox.h"
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include <QClipboard>
 #include <QGuiApplication>

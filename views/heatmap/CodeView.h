@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/match/State.h"
+#include "views/background/Runner.h"
 #include "views/heatmap/Syntax.h"
-#include "views/shell/Runner.h"
 
 #include <QAbstractScrollArea>
 

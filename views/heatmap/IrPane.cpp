@@ -6,7 +6,7 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/CodeView.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QBoxLayout>

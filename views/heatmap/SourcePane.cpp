@@ -3,8 +3,8 @@
 #include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/SourceText.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

@@ -5,9 +5,9 @@
 #include "core/graph/Palette.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "views/shell/Runner.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/background/Runner.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 
 namespace pgolens {
 namespace {

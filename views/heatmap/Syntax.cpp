@@ -1,6 +1,6 @@
 #include "views/heatmap/Syntax.h"
 
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

@@ -5,8 +5,8 @@
 #include "views/drawing/Drawing.h"
 #include "views/drawing/Legend.h"
 #include "views/heatmap/TreemapChart.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/Widgets.h"
 
 #include <QAction>

@@ -3,9 +3,9 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
 #include "views/shell/View.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,9 +1,9 @@
 #include "views/merge/MergeDialog.h"
 
 #include "core/load/CodeLoader.h"
+#include "views/explorer/Explorer.h"
 #include "views/merge/MergeInputsTable.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Activity.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,6 +1,6 @@
 #include "views/merge/MergeInputsTable.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QHeaderView>
 

@@ -1,8 +1,8 @@
 #include "views/models/Column.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 
 namespace pgolens {
 

@@ -1,7 +1,7 @@
 #include "views/models/MatchColumns.h"
 
 #include "core/match/ValueTargets.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QObject>
 

@@ -1,7 +1,7 @@
 #include "views/models/TableModel.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 namespace pgolens {
 namespace {

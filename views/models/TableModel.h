@@ -1,7 +1,7 @@
 #pragma once
 
+#include "views/background/Runner.h"
 #include "views/models/Column.h"
-#include "views/shell/Runner.h"
 
 #include <QAbstractTableModel>
 #include <QRegularExpression>

@@ -1,11 +1,11 @@
 #include "views/overview/Cards.h"
 
 #include "core/support/Format.h"
+#include "views/explorer/Explorer.h"
 #include "views/overview/NextCommand.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/RichText.h"
 #include "views/widgets/Widgets.h"
 

@@ -3,7 +3,7 @@
 #include "core/report/Figures.h"
 #include "core/support/Format.h"
 #include "core/support/ShellWords.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QDir>
 

@@ -2,9 +2,9 @@
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
 #include "views/overview/Cards.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
 #include "views/shell/View.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,6 +1,6 @@
 #include "views/shell/View.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QBoxLayout>

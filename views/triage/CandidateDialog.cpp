@@ -1,7 +1,7 @@
 #include "views/triage/CandidateDialog.h"
 
 #include "core/match/CodeFacts.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/sheet/Sheet.h"
 #include "views/widgets/Form.h"

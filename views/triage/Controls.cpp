@@ -1,8 +1,8 @@
 #include "views/triage/Controls.h"
 
 #include "views/drawing/Drawing.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 #include <QAction>
 #include <QPainter>

@@ -2,7 +2,7 @@
 
 #include "core/graph/Labels.h"
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"
 
 namespace pgolens {

@@ -1,8 +1,8 @@
 #include "views/triage/ProposalCard.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/sheet/Sheet.h"
 #include "views/widgets/RichText.h"

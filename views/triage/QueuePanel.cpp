@@ -4,7 +4,7 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/Deciding.h"
 #include "views/triage/sheet/Sheet.h"

@@ -2,8 +2,8 @@
 
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/Deciding.h"
 #include "views/triage/sheet/SheetView.h"

@@ -1,6 +1,6 @@
 #include "views/drawing/Drawing.h"
-#include "views/shell/Text.h"
 #include "views/shell/View.h"
+#include "views/text/Text.h"
 #include "views/triage/CandidateDialog.h"
 #include "views/triage/Controls.h"
 #include "views/triage/Deciding.h"

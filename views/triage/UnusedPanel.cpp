@@ -2,7 +2,7 @@
 
 #include "core/project/ProjectFile.h"
 #include "views/drawing/Drawing.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/triage/Deciding.h"
 
 #include <QAction>

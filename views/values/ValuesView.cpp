@@ -1,7 +1,7 @@
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Text.h"
 #include "views/shell/View.h"
+#include "views/text/Text.h"
 #include "views/values/ValueSites.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"

@@ -1,7 +1,7 @@
 #include "views/widgets/Activity.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QtWidgets>

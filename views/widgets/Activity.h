@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/shell/Runner.h"
+#include "views/background/Runner.h"
 
 #include <QWidget>
 

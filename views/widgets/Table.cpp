@@ -2,8 +2,8 @@
 
 #include "core/support/Files.h"
 #include "core/support/Format.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 #include "views/widgets/TableGrid.h"
 #include "views/widgets/Widgets.h"
 

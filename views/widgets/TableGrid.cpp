@@ -1,6 +1,6 @@
 #include "views/widgets/TableGrid.h"
 
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/CellDelegate.h"
 
 #include <QHeaderView>

@@ -1,8 +1,8 @@
 #include "views/widgets/Widgets.h"
 
 #include "core/support/Files.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Theme.h"
+#include "views/explorer/Explorer.h"
+#include "views/theme/Theme.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>

@@ -2,7 +2,7 @@
 
 #include "core/support/Format.h"
 #include "core/support/ShellWords.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,8 +1,8 @@
 #include "app/gui/dialogs/FunctionFinder.h"
 
+#include "views/explorer/Explorer.h"
+#include "views/explorer/FindFunctions.h"
 #include "views/models/MatchColumns.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/FindFunctions.h"
 #include "views/widgets/Form.h"
 #include "views/widgets/TableGrid.h"
 

@@ -1,8 +1,8 @@
 #include "app/gui/dialogs/Help.h"
 
 #include "core/support/Version.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
 #include "views/widgets/RichText.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,7 +1,7 @@
 #include "app/gui/dialogs/InputsDialog.h"
 
 #include "app/gui/dialogs/PathEditors.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Form.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,7 +1,7 @@
 #include "app/gui/dialogs/Preferences.h"
 
 #include "app/gui/dialogs/PathEditors.h"
-#include "views/shell/Sources.h"
+#include "views/sources/Sources.h"
 #include "views/widgets/Form.h"
 
 #include <QtWidgets>

@@ -1,9 +1,9 @@
 #include "app/gui/frame/WeightBar.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Glossary.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Glossary.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 #include <QHelpEvent>
 #include <QPainter>

@@ -2,8 +2,8 @@
 
 #include "app/gui/opening/Opener.h"
 #include "app/gui/opening/Recent.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Theme.h"
+#include "views/explorer/Explorer.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/Activity.h"
 #include "views/widgets/RichText.h"
 #include "views/widgets/Widgets.h"

@@ -5,7 +5,7 @@
 #include "views/functions/FunctionsPanel.h"
 #include "views/functions/SitesPanel.h"
 #include "views/functions/WhyPanel.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 

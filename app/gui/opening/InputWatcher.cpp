@@ -1,7 +1,7 @@
 #include "app/gui/opening/InputWatcher.h"
 
-#include "views/shell/Explorer.h"
-#include "views/shell/Text.h"
+#include "views/explorer/Explorer.h"
+#include "views/text/Text.h"
 
 #include <QFileInfo>
 

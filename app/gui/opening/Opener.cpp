@@ -5,8 +5,8 @@
 #include "core/jobs/SortedFiles.h"
 #include "core/project/ProjectFile.h"
 #include "core/support/Files.h"
-#include "views/shell/Explorer.h"
-#include "views/shell/Text.h"
+#include "views/explorer/Explorer.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 namespace pgolens {

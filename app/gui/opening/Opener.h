@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/opening/Recent.h"
-#include "views/shell/Runner.h"
+#include "views/background/Runner.h"
 
 #include <QStringList>
 

@@ -1,6 +1,6 @@
 #include "app/gui/opening/Recent.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QSettings>
 

@@ -3,8 +3,8 @@
 #include "core/support/Files.h"
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/TestWindow.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 #include "views/widgets/Widgets.h"
 
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "views/triage/project/Draft.h"
 
-#include "views/shell/Runner.h"
-#include "views/shell/Text.h"
+#include "views/background/Runner.h"
+#include "views/text/Text.h"
 
 #include <QCryptographicHash>
 #include <QDir>

@@ -1,7 +1,7 @@
 #include "views/triage/project/ProjectKeeper.h"
 
 #include "core/support/Files.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
 #include <QAction>

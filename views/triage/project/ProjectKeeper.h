@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/shell/Explorer.h"
+#include "views/explorer/Explorer.h"
 #include "views/triage/project/Draft.h"
 
 class QAction;

@@ -2,8 +2,8 @@
 
 #include "core/match/CodeFacts.h"
 #include "core/support/Files.h"
-#include "views/shell/Sources.h"
-#include "views/shell/Text.h"
+#include "views/sources/Sources.h"
+#include "views/text/Text.h"
 
 #include <QDir>
 

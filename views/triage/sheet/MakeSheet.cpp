@@ -1,7 +1,7 @@
 #include "core/correspond/Alignment.h"
 #include "core/support/Format.h"
 #include "views/heatmap/Syntax.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"
 
 #include <QObject>

@@ -1,7 +1,7 @@
 #include "views/triage/sheet/Sheet.h"
 
 #include "core/support/Format.h"
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QObject>
 

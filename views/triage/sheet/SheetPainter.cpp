@@ -3,8 +3,8 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/Syntax.h"
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 #include <QPainter>
 #include <QPainterPath>

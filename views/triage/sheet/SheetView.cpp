@@ -1,7 +1,7 @@
 #include "views/triage/sheet/SheetView.h"
 
 #include "views/drawing/Drawing.h"
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include <QKeyEvent>
 #include <QPainter>

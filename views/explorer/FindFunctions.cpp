@@ -1,6 +1,6 @@
-#include "views/shell/FindFunctions.h"
+#include "views/explorer/FindFunctions.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QStringList>
 

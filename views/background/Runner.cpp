@@ -1,4 +1,4 @@
-#include "views/shell/Runner.h"
+#include "views/background/Runner.h"
 
 #include <QElapsedTimer>
 #include <QThreadPool>

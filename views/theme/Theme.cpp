@@ -1,4 +1,4 @@
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include "core/graph/Labels.h"
 

@@ -1,6 +1,6 @@
-#include "views/shell/Glossary.h"
+#include "views/text/Glossary.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 namespace pgolens {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/jobs/Analysis.h"
-#include "views/shell/Change.h"
-#include "views/shell/Runner.h"
-#include "views/shell/Selection.h"
+#include "views/background/Runner.h"
+#include "views/explorer/Change.h"
+#include "views/explorer/Selection.h"
 
 #include <QStringList>
 #include <QUndoStack>
@@ -58,7 +58,6 @@ public:
     QUndoStack& undoStack() { return undoStack_; }
     /// Matches again in the background.
     void setMatchOptions(const MatchOptions& options);
-    void setRecoveryOptions(const RecoveryOptions& options);
 
     /// A second profile to compare the current one with; null for none. `Change::Profile` clears it.
     const std::shared_ptr<const Match>& comparison() const { return comparison_; }

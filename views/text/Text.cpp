@@ -1,8 +1,8 @@
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
-#include "views/shell/Theme.h"
+#include "views/theme/Theme.h"
 
 #include <llvm/Support/Path.h>
 

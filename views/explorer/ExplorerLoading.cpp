@@ -1,5 +1,5 @@
 #include "core/load/CodeLoader.h"
-#include "views/shell/Explorer.h"
+#include "views/explorer/Explorer.h"
 
 namespace pgolens {
 

@@ -1,4 +1,4 @@
-#include "views/shell/Selection.h"
+#include "views/explorer/Selection.h"
 
 namespace pgolens {
 

@@ -1,6 +1,6 @@
-#include "views/shell/Sources.h"
+#include "views/sources/Sources.h"
 
-#include "views/shell/Text.h"
+#include "views/text/Text.h"
 
 #include <QDesktopServices>
 #include <QDir>

@@ -1,7 +1,7 @@
-#include "views/shell/Explorer.h"
+#include "views/explorer/Explorer.h"
 
-#include "views/shell/Text.h"
-#include "views/shell/Theme.h"
+#include "views/text/Text.h"
+#include "views/theme/Theme.h"
 
 namespace pgolens {
 namespace {
@@ -98,11 +98,6 @@ void Explorer::decide(const QString& description, Decisions decisions) {
 
 void Explorer::setMatchOptions(const MatchOptions& options) {
     inputs_.matchOptions = options;
-    updateAnalyses();
-}
-
-void Explorer::setRecoveryOptions(const RecoveryOptions& options) {
-    inputs_.recoveryOptions = options;
     updateAnalyses();
 }
 
