@@ -1,11 +1,11 @@
 #include "app/cli/Command.h"
+#include "core/support/Exits.h"
 #include "core/support/Format.h"
 #include "core/support/Version.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <csignal>
 #include <map>
 
 namespace {
@@ -28,12 +28,7 @@ ExitStatus run(Command& command, unsigned parallelism) {
     return ExitStatus::BadInput;
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
-    // A file-size limit is then an error of the write, like a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
-
+int runCommandLine(int argc, char** argv) {
     CLI::App app(
         "pgolens shows what a compiler does with a profile, says why part of it is lost, and wins that "
         "part back.",
@@ -62,10 +57,11 @@ int main(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return static_cast<int>(app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::BadInput);
     }
-    try {
-        return static_cast<int>(run(*commands.at(app.get_subcommands().front()->get_name()), parallelism));
-    } catch (const std::bad_alloc&) {
-        printMessage("out of memory");
-        return static_cast<int>(ExitStatus::BadInput);
-    }
+    return static_cast<int>(run(*commands.at(app.get_subcommands().front()->get_name()), parallelism));
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return runMain("pgolens", [&] { return runCommandLine(argc, argv); });
 }

@@ -1,4 +1,6 @@
 #include "app/gui/Launch.h"
+#include "core/support/Exits.h"
+#include "core/support/Leftovers.h"
 #include "core/support/Version.h"
 #include "views/shell/View.h"
 #include "views/text/Text.h"
@@ -7,7 +9,7 @@
 #include <QLoggingCategory>
 #include <QThreadPool>
 
-#include <csignal>
+#include <cstdlib>
 
 namespace {
 
@@ -20,13 +22,8 @@ std::vector<std::string> viewNames() {
     return names;
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
+int runProgram(int argc, char** argv) {
     using namespace pgolens;
-    // A file-size limit is then an error of the write, like a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
-
     const std::variant<Arguments, int> parsed = parseArguments(argc, argv, viewNames());
     if (const int* status = std::get_if<int>(&parsed))
         return *status;
@@ -51,7 +48,15 @@ int main(int argc, char** argv) {
     const int status = runWindow(arguments);
     // Cancelled work ends at once, unless it waits for a pipe or a dead network drive.
     constexpr int patienceMs = 3000;
-    if (!QThreadPool::globalInstance()->waitForDone(patienceMs))
+    if (!QThreadPool::globalInstance()->waitForDone(patienceMs)) {
+        clearLeftoversForGood();
         std::_Exit(status);
+    }
     return status;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return pgolens::runMain("pgolens-gui", [&] { return runProgram(argc, argv); });
 }

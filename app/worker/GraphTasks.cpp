@@ -2,17 +2,14 @@
 #include "core/graph/diagram/Graphviz.h"
 #include "core/graph/heat/IrListing.h"
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 
 namespace pgolens {
 namespace {
 
-std::string textOf(const llvm::json::Object& request, llvm::StringRef field) {
-    return request.getString(field).value_or("").str();
-}
-
 class LayOutTask : public Task {
     Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
-        Expected<Layout> layout = graphvizLayout(textOf(request, "dot"));
+        Expected<Layout> layout = graphvizLayout(bytesIn(request, "dot"));
         if (!layout)
             return layout.takeError();
         return *toJSON(*layout).getAsObject();
@@ -21,10 +18,10 @@ class LayOutTask : public Task {
 
 class RenderTask : public Task {
     Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
-        Expected<std::string> picture = graphvizPicture(textOf(request, "dot"), textOf(request, "format"));
+        Expected<std::string> picture = graphvizPicture(bytesIn(request, "dot"), bytesIn(request, "format"));
         if (!picture)
             return picture.takeError();
-        if (Error error = writeFile(textOf(request, "output"), *picture))
+        if (Error error = writeFile(bytesIn(request, "output"), *picture))
             return error;
         return llvm::json::Object();
     }
@@ -33,9 +30,9 @@ class RenderTask : public Task {
 class ListIrTask : public Task {
     Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
         const auto write = [&](llvm::raw_ostream& out) {
-            return writeUnitListing(textOf(request, "input"), out);
+            return writeUnitListing(bytesIn(request, "input"), out);
         };
-        if (Error error = writeFile(textOf(request, "output"), write))
+        if (Error error = writeFile(bytesIn(request, "output"), write))
             return error;
         return llvm::json::Object();
     }

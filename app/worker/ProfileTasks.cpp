@@ -2,6 +2,7 @@
 #include "core/profile/convert/Conversions.h"
 #include "core/profile/format/Transfer.h"
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Signals.h>
@@ -11,10 +12,6 @@
 
 namespace pgolens {
 namespace {
-
-llvm::StringRef field(const llvm::json::Object& request, llvm::StringRef name) {
-    return request.getString(name).value_or("");
-}
 
 Expected<llvm::json::Object> replyTo(Error error) {
     if (error)
@@ -63,19 +60,19 @@ std::uint64_t sizeOf(llvm::StringRef path) {
 class ReadProfiles final : public Task {
 public:
     Expected<llvm::json::Object> run(const llvm::json::Object& request) override {
-        const llvm::StringRef binary = field(request, "binary");
+        const std::string binary = bytesIn(request, "binary");
         std::vector<const llvm::json::Object*> files;
         std::uint64_t size = sizeOf(binary);
         if (const llvm::json::Array* entries = request.getArray("files"))
             for (const llvm::json::Value& entry : *entries)
                 if (const llvm::json::Object* file = entry.getAsObject()) {
                     files.push_back(file);
-                    size += sizeOf(field(*file, "input"));
+                    size += sizeOf(bytesIn(*file, "input"));
                 }
         guardAgainstDamage(size);
         for (const llvm::json::Object* file : files)
-            if (Error error =
-                    convert(field(*file, "input"), field(*file, "output"), binary, field(*file, "path")))
+            if (Error error = convert(bytesIn(*file, "input"), bytesIn(*file, "output"), binary,
+                                      bytesIn(*file, "path")))
                 return error;
         return llvm::json::Object();
     }
@@ -110,19 +107,19 @@ private:
     }
 
     static Error writeSampleLayer(const llvm::json::Object& request) {
-        auto sample = readTransfer<SampleProfile>(field(request, "sample"));
+        auto sample = readTransfer<SampleProfile>(bytesIn(request, "sample"));
         if (!sample)
             return sample.takeError();
-        return writeFile(field(request, "output"), [&](llvm::raw_ostream& out) {
+        return writeFile(bytesIn(request, "output"), [&](llvm::raw_ostream& out) {
             return writeSamples(**sample, wantsText(request), out);
         });
     }
 
     static Error writeIndexedLayers(const llvm::json::Object& request) {
-        const llvm::StringRef output = field(request, "output");
+        const std::string output = bytesIn(request, "output");
         std::shared_ptr<const MemProfile> memory;
         if (request.get("memory"))
-            if (Error error = readTransfer<MemProfile>(field(request, "memory")).moveInto(memory))
+            if (Error error = readTransfer<MemProfile>(bytesIn(request, "memory")).moveInto(memory))
                 return error;
         if (memory && wantsText(request))
             return writeFile(output, [&memory](llvm::raw_ostream& out) {
@@ -131,10 +128,10 @@ private:
             });
         FileContent instr;
         if (request.get("instr"))
-            if (Error error = readFile(field(request, "instr")).moveInto(instr))
+            if (Error error = readFile(bytesIn(request, "instr")).moveInto(instr))
                 return error;
         return convertInstr(std::move(instr), memory.get(), wantsText(request), output,
-                            field(request, "path"));
+                            bytesIn(request, "path"));
     }
 };
 

@@ -1,5 +1,6 @@
 #include "app/worker/Task.h"
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 #include "core/support/Worker.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -53,7 +54,8 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
     Expected<llvm::json::Object> result = runTask(argv[1], argv[2]);
     const llvm::json::Value reply =
-        result ? std::move(*result) : llvm::json::Object{{"error", llvm::toString(result.takeError())}};
+        result ? std::move(*result)
+               : llvm::json::Object{{"error", escapeBytes(llvm::toString(result.takeError()))}};
     if (Error error = writeFile(argv[3], llvm::formatv("{0}", reply).str())) {
         llvm::errs() << llvm::toString(std::move(error)) << '\n';
         return 2;

@@ -1,6 +1,7 @@
 #include "core/annotate/UnitRequest.h"
 
 #include "core/program/UnitSourceJson.h"
+#include "core/support/Json.h"
 
 namespace pgolens {
 
@@ -9,20 +10,20 @@ namespace json = llvm::json;
 json::Object toMessage(const UnitRequest& request) {
     const LoaderFiles& profiles = request.profiles;
     return json::Object{{"unit", toJson(request.source)},
-                        {"instr", profiles.instr},
-                        {"sample", profiles.sample},
-                        {"probe_names", profiles.probeNames},
-                        {"memory", profiles.memory},
-                        {"remapping", profiles.remapping},
+                        {"instr", escapeBytes(profiles.instr)},
+                        {"sample", escapeBytes(profiles.sample)},
+                        {"probe_names", escapeBytes(profiles.probeNames)},
+                        {"memory", escapeBytes(profiles.memory)},
+                        {"remapping", escapeBytes(profiles.remapping)},
                         {"promote", request.promote},
                         {"merge_functions", request.mergeFunctions},
-                        {"kept_apart", request.keptApart},
-                        {"output", request.output},
+                        {"kept_apart", escapeByteList(request.keptApart)},
+                        {"output", escapeBytes(request.output)},
                         {"text", request.text}};
 }
 
 json::Object toMessage(const UnitResult& result) {
-    return json::Object{{"warnings", result.warnings},
+    return json::Object{{"warnings", escapeByteList(result.warnings)},
                         {"groups", result.groups},
                         {"counted_functions", result.countedFunctions},
                         {"hinted_allocations", result.hintedAllocations}};
@@ -33,14 +34,17 @@ Expected<UnitRequest> requestIn(json::Object message) {
     if (Error error = unitSourceFromJson(message.get("unit")).moveInto(request.source))
         return error;
     LoaderFiles& profiles = request.profiles;
+    profiles.instr = bytesIn(message, "instr");
+    profiles.sample = bytesIn(message, "sample");
+    profiles.probeNames = bytesIn(message, "probe_names");
+    profiles.memory = bytesIn(message, "memory");
+    profiles.remapping = bytesIn(message, "remapping");
+    request.keptApart = byteListIn(message, "kept_apart");
+    request.output = bytesIn(message, "output");
     const json::Value value(std::move(message));
     json::Path::Root root("a worker's request");
     json::ObjectMapper fields(value, root);
-    if (fields.map("instr", profiles.instr) && fields.map("sample", profiles.sample) &&
-        fields.map("probe_names", profiles.probeNames) && fields.map("memory", profiles.memory) &&
-        fields.map("remapping", profiles.remapping) && fields.map("promote", request.promote) &&
-        fields.map("merge_functions", request.mergeFunctions) &&
-        fields.map("kept_apart", request.keptApart) && fields.map("output", request.output) &&
+    if (fields.map("promote", request.promote) && fields.map("merge_functions", request.mergeFunctions) &&
         fields.map("text", request.text))
         return request;
     return root.getError();
@@ -48,11 +52,11 @@ Expected<UnitRequest> requestIn(json::Object message) {
 
 Expected<UnitResult> resultIn(json::Object message) {
     UnitResult result;
+    result.warnings = byteListIn(message, "warnings");
     const json::Value value(std::move(message));
     json::Path::Root root("a worker's message");
     json::ObjectMapper fields(value, root);
-    if (fields.map("warnings", result.warnings) && fields.map("groups", result.groups) &&
-        fields.map("counted_functions", result.countedFunctions) &&
+    if (fields.map("groups", result.groups) && fields.map("counted_functions", result.countedFunctions) &&
         fields.map("hinted_allocations", result.hintedAllocations))
         return result;
     return root.getError();

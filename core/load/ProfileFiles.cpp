@@ -3,6 +3,7 @@
 #include "core/profile/format/FileFormat.h"
 #include "core/profile/format/Indexed.h"
 #include "core/profile/format/Transfer.h"
+#include "core/support/Json.h"
 #include "core/support/Worker.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -35,9 +36,9 @@ Expected<std::string> readableFile(const OpenFile& file, const std::string& copy
     const llvm::StringRef content = file.content->getBuffer();
     const std::string text = isText(file.format) ? cleanProfileText(content) : std::string();
     const llvm::StringRef clean = isText(file.format) ? llvm::StringRef(text) : content;
-    // A pipe can be read only once, and a worker's request can only name a file in UTF-8.
+    // A pipe can be read only once.
     if ((!isText(file.format) || clean == content) && llvm::sys::fs::is_regular_file(file.path) &&
-        !llvm::StringRef(file.path).starts_with("/dev/") && llvm::json::isUTF8(file.path))
+        !llvm::StringRef(file.path).starts_with("/dev/"))
         return file.path;
     if (Error error = writeFile(copy, clean))
         return error;
@@ -76,10 +77,11 @@ Error readInWorker(llvm::ArrayRef<Reading> readings, const ProfileOptions& optio
         Expected<std::string> input = readableFile(reading.file, folder->file("input-" + llvm::Twine(index)));
         if (!input)
             return input.takeError();
-        files.push_back(
-            llvm::json::Object{{"path", reading.file.path}, {"input", *input}, {"output", outputOf(index)}});
+        files.push_back(llvm::json::Object{{"path", escapeBytes(reading.file.path)},
+                                           {"input", escapeBytes(*input)},
+                                           {"output", escapeBytes(outputOf(index))}});
     }
-    llvm::json::Object request{{"files", std::move(files)}, {"binary", options.binary}};
+    llvm::json::Object request{{"files", std::move(files)}, {"binary", escapeBytes(options.binary)}};
     if (Error error =
             runWorker({"read-profiles", readings.front().file.path, std::move(request)}, job).takeError())
         return error;

@@ -7,6 +7,8 @@
 
 namespace pgolens {
 
+class OutputGroup;
+
 using LoadedProfile = Expected<std::shared_ptr<const Profile>>;
 
 /// Reads a profile of any kind and format. LLVM's readers run in a worker process.
@@ -25,6 +27,9 @@ enum class ProfileFormat : std::uint8_t {
 
 /// Writes every layer of `profile` to `path`, atomically.
 Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job);
+/// The same, as one of several outputs.
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, OutputGroup& outputs,
+                  Job& job);
 
 /// The path of a file from which LLVM's loader passes take `profile`: its own file where they can read that,
 /// else a new one in `folder`. A sample profile keeps its format, which LLVM's figures depend on.

@@ -1,6 +1,8 @@
 #include "core/load/ProfileFiles.h"
 #include "core/profile/format/Indexed.h"
 #include "core/profile/format/Transfer.h"
+#include "core/support/Json.h"
+#include "core/support/Outputs.h"
 #include "core/support/Worker.h"
 
 namespace pgolens {
@@ -26,7 +28,7 @@ Error checkFormatFits(const Profile& profile, const std::string& path, ProfileFo
 Error handOverLayers(const Profile& profile, ProfileFormat format, const TemporaryFolder& folder,
                      llvm::json::Object& request) {
     const auto fileFor = [&](llvm::StringLiteral layer) {
-        request[layer] = folder.file(layer);
+        request[layer] = escapeBytes(folder.file(layer));
         return folder.file(layer);
     };
     if (profile.sample)
@@ -45,20 +47,23 @@ Error handOverLayers(const Profile& profile, ProfileFormat format, const Tempora
 
 } // namespace
 
-Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job) {
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, OutputGroup& outputs,
+                  Job& job) {
     job.report({"Writing " + path});
     if (Error error = checkFormatFits(profile, path, format))
         return error;
     if (profile.instr && !profile.memory && format == ProfileFormat::Binary) {
         const std::string bytes = writeIndexed(*profile.instr);
-        return job.isCancelled() ? job.checkCancelled() : writeFile(path, bytes);
+        return job.isCancelled() ? job.checkCancelled() : outputs.add(path, bytes);
     }
 
     Expected<TemporaryFolder> folder = TemporaryFolder::create();
     if (!folder)
         return folder.takeError();
     const std::string output = folder->file("output");
-    llvm::json::Object request{{"path", path}, {"output", output}, {"text", format == ProfileFormat::Text}};
+    llvm::json::Object request{{"path", escapeBytes(path)},
+                               {"output", escapeBytes(output)},
+                               {"text", format == ProfileFormat::Text}};
     if (Error error = handOverLayers(profile, format, *folder, request))
         return error;
     if (Error error = runWorker({"write-profile", path, std::move(request)}, job).takeError())
@@ -66,7 +71,14 @@ Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat
     Expected<std::unique_ptr<llvm::MemoryBuffer>> written = readFile(output);
     if (!written)
         return written.takeError();
-    return writeFile(path, (*written)->getBuffer());
+    return outputs.add(path, (*written)->getBuffer());
+}
+
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job) {
+    OutputGroup outputs;
+    if (Error error = saveProfile(profile, path, format, outputs, job))
+        return error;
+    return outputs.commit();
 }
 
 } // namespace pgolens

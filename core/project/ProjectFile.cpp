@@ -4,6 +4,7 @@
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "core/support/Json.h"
+#include "core/support/WrappedFiles.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -182,6 +183,8 @@ Expected<Project> readProject(const std::string& path) {
     Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
     if (!file)
         return file.takeError();
+    if (Error error = checkIsNotWrapped((*file)->getBuffer(), path))
+        return error;
     if (!looksLikeProject((*file)->getBuffer()))
         return fileProblem(path, "this is not a pgolens project");
     const auto damaged = [&path](Error error) {

@@ -1,38 +1,16 @@
 #include "core/support/Files.h"
 
-#include <llvm/ADT/ScopeExit.h>
+#include "core/support/Leftovers.h"
+
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
+
+#include <cstdlib>
 
 namespace pgolens {
 namespace fs = llvm::sys::fs;
 namespace {
-
-Error cannotWrite(llvm::StringRef path, const std::string& cause) {
-    return fileProblem(path, "cannot write it: " + cause);
-}
-
-/// Runs `write`, and turns a failure of the stream, such as a full disk, into an error.
-Error writeStream(llvm::raw_fd_ostream& stream, llvm::StringRef path,
-                  llvm::function_ref<Error(llvm::raw_ostream&)> write) {
-    Error written = write(stream);
-    stream.flush();
-    const std::error_code failure = stream.error();
-    // A stream that still holds an error aborts the process when it is destroyed.
-    stream.clear_error();
-    if (written)
-        return written;
-    return failure ? cannotWrite(path, failure.message()) : Error::success();
-}
-
-Error openAndWrite(llvm::StringRef file, fs::CreationDisposition disposition, llvm::StringRef shownPath,
-                   llvm::function_ref<Error(llvm::raw_ostream&)> write) {
-    std::error_code failure;
-    llvm::raw_fd_ostream stream(file, failure, disposition);
-    return failure ? cannotWrite(shownPath, failure.message()) : writeStream(stream, shownPath, write);
-}
 
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readBytes(const llvm::Twine& path, bool asCopy) {
     if (fs::is_directory(path))
@@ -66,50 +44,6 @@ std::string normalizeText(llvm::StringRef text) {
     return clean;
 }
 
-Error writeFile(llvm::StringRef path, llvm::function_ref<Error(llvm::raw_ostream&)> write) {
-    if (path == "-")
-        return writeStream(llvm::outs(), "standard output", write);
-    if (fs::is_directory(path))
-        return fileProblem(path, "this is a folder, and a file is needed");
-    // Renaming over a device or a pipe would replace it rather than write to it.
-    if (fs::exists(path) && !fs::is_regular_file(path))
-        return openAndWrite(path, fs::CD_OpenExisting, path, write);
-
-    // Not LLVM's TempFile, which takes a "%" in the folder's name for a part of its pattern.
-    const std::string temporary = joinPath(llvm::sys::path::parent_path(path),
-                                           ".pgolens-" + llvm::Twine(llvm::sys::Process::GetRandomNumber()));
-    const llvm::scope_exit cleanUp([&temporary] { std::ignore = fs::remove(temporary); });
-    if (Error error = openAndWrite(temporary, fs::CD_CreateNew, path, write))
-        return error;
-    const std::error_code failure = fs::rename(temporary, path);
-    return failure ? cannotWrite(path, failure.message()) : Error::success();
-}
-
-Error writeFile(llvm::StringRef path, llvm::StringRef content) {
-    return writeFile(path, [content](llvm::raw_ostream& out) {
-        out << content;
-        return Error::success();
-    });
-}
-
-Error checkWritable(llvm::StringRef path) {
-    if (fs::is_directory(path))
-        return fileProblem(path, "this is a folder, and a file is needed");
-    if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
-        return Error::success();
-    const std::error_code failure =
-        fs::access(llvm::sys::path::parent_path(absolutePath(path)), fs::AccessMode::Write);
-    return failure ? cannotWrite(path, failure.message()) : Error::success();
-}
-
-Error checkNotAnInput(llvm::StringRef output, llvm::ArrayRef<std::string> inputs) {
-    for (const std::string& input : inputs)
-        if (fs::equivalent(output, input))
-            return fileProblem(output,
-                               "this is an input, and inputs are never changed; choose another output");
-    return Error::success();
-}
-
 std::string absolutePath(llvm::StringRef path, llvm::StringRef base) {
     llvm::SmallString<256> result(llvm::sys::path::is_absolute(path) ? path.str() : joinPath(base, path));
     // Fails only when the working folder is gone; the path then stays relative.
@@ -130,15 +64,21 @@ std::string installedPath(llvm::StringRef relative) {
 }
 
 Expected<TemporaryFolder> TemporaryFolder::create() {
-    llvm::SmallString<128> path;
-    if (const std::error_code failure = fs::createUniqueDirectory("pgolens", path))
-        return problem("cannot make a temporary folder (TMPDIR chooses its place): " + failure.message());
-    return TemporaryFolder(absolutePath(path));
+    llvm::SmallString<128> parent;
+    llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, parent);
+    // Not LLVM's createUniqueDirectory, which takes a "%" in TMPDIR for a part of its pattern.
+    std::string path = absolutePath("pgolens-XXXXXX", parent);
+    const std::scoped_lock lock(leftovers().mutex);
+    if (!::mkdtemp(path.data()))
+        return problem("cannot make a temporary folder (TMPDIR chooses its place): " +
+                       llvm::errnoAsErrorCode().message());
+    leftovers().paths.insert(path);
+    return TemporaryFolder(std::move(path));
 }
 
 TemporaryFolder::~TemporaryFolder() {
     if (!path_.empty())
-        std::ignore = fs::remove_directories(path_);
+        removeTemporary(path_);
 }
 
 } // namespace pgolens

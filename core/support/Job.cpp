@@ -2,6 +2,9 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <algorithm>
+#include <exception>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -24,14 +27,29 @@ Error Job::checkCancelled() const {
 
 void Job::forEach(std::size_t count, llvm::function_ref<void(std::size_t)> body) const {
     std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::exception_ptr thrown;
     const auto work = [&] {
-        for (std::size_t index = next++; index < count && !isCancelled(); index = next++)
-            body(index);
+        try {
+            for (std::size_t index = next++; index < count && !isCancelled(); index = next++)
+                body(index);
+        } catch (...) {
+            // Memory ran out. The caller's thread is the one that can report it.
+            const std::scoped_lock lock(mutex);
+            thrown = std::current_exception();
+            next = count;
+        }
     };
     std::vector<std::jthread> threads;
-    for (std::size_t started = 1; started < std::min<std::size_t>(parallelism_, count); ++started)
-        threads.emplace_back(work);
+    try {
+        while (threads.size() + 1 < std::min<std::size_t>(parallelism_, count))
+            threads.emplace_back(work);
+    } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer threads will do.
+    }
     work();
+    threads.clear();
+    if (thrown)
+        std::rethrow_exception(thrown);
 }
 
 void Job::forEach(const std::string& activity, std::size_t count,

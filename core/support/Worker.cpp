@@ -3,48 +3,12 @@
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "core/support/Json.h"
+#include "core/support/Process.h"
 
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Program.h>
-
-#include <csignal>
-#include <thread>
 
 namespace pgolens {
 namespace {
-
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-void stop(const llvm::sys::ProcessInfo& worker) {
-    // The worker leads a process group, but may not have formed it yet.
-    ::kill(-worker.Pid, SIGKILL);
-    ::kill(worker.Pid, SIGKILL);
-    llvm::sys::Wait(worker, std::nullopt);
-}
-
-/// Returns how the worker ended: empty for a clean exit.
-Expected<std::string> await(const llvm::sys::ProcessInfo& worker, const WorkerCall& call, const Job& job) {
-    const Clock::time_point start = Clock::now();
-    while (true) {
-        std::string signal;
-        const llvm::sys::ProcessInfo state = llvm::sys::Wait(worker, /*SecondsToWait=*/0, &signal);
-        if (state.Pid != 0)
-            return state.ReturnCode > 0 ? "exit status " + std::to_string(state.ReturnCode) : signal;
-        if (job.isCancelled()) {
-            stop(worker);
-            return job.checkCancelled();
-        }
-        const Clock::duration elapsed = Clock::now() - start;
-        if (call.timeLimit && elapsed > *call.timeLimit) {
-            stop(worker);
-            const double seconds = std::chrono::duration<double>(*call.timeLimit).count();
-            return fileProblem(call.subject, llvm::formatv("stopped at the time limit of {0:F0} s", seconds));
-        }
-        // A pause in proportion to the wait so far costs short tasks little, and long ones few wake-ups.
-        std::this_thread::sleep_for(std::clamp<Clock::duration>(elapsed / 100, 200us, 10ms));
-    }
-}
 
 std::string contentOf(const std::string& path) {
     const auto buffer = llvm::MemoryBuffer::getFile(path);
@@ -67,8 +31,8 @@ Expected<llvm::json::Object> parseWorkerMessage(llvm::StringRef text) {
     llvm::json::Object* fields = message->getAsObject();
     if (!fields)
         return problem("a worker's message is damaged: it is not an object");
-    if (const std::optional<llvm::StringRef> error = fields->getString("error"))
-        return problem(*error);
+    if (fields->getString("error"))
+        return problem(bytesIn(*fields, "error"));
     return std::move(*fields);
 }
 
@@ -78,30 +42,27 @@ Expected<WorkerReply> runWorker(WorkerCall call, const Job& job) {
         return folder.takeError();
     const std::string request = folder->file("request");
     const std::string reply = folder->file("reply");
-    const std::string log = folder->file("log");
     if (Error error =
             writeFile(request, llvm::formatv("{0}", llvm::json::Value(std::move(call.request))).str()))
         return error;
 
-    const std::string program = installedPath("libexec/pgolens/pgolens-worker");
-    std::string failure;
-    const llvm::sys::ProcessInfo worker = llvm::sys::ExecuteNoWait(
-        program, {program, call.task, request, reply}, std::nullopt, {"", log, log}, 0, &failure);
-    if (worker.Pid == 0)
-        return fileProblem(program, "cannot start it: " + failure);
-
-    Expected<std::string> ending = await(worker, call, job);
-    if (!ending)
-        return ending.takeError();
-    if (!ending->empty()) {
-        // A compiler that it started would run on.
-        ::kill(-worker.Pid, SIGKILL);
-        return died(call, *ending, contentOf(log));
+    Expected<ProcessResult> worker =
+        runProcess({.command = {installedPath("libexec/pgolens/pgolens-worker"), call.task, request, reply},
+                    .timeLimit = call.timeLimit},
+                   job);
+    if (!worker)
+        return worker.takeError();
+    if (worker->ranOutOfTime) {
+        const double seconds = std::chrono::duration<double>(*call.timeLimit).count();
+        return fileProblem(call.subject, llvm::formatv("stopped at the time limit of {0:F0} s", seconds));
     }
+    std::string log = worker->output + worker->errors;
+    if (!worker->failure.empty())
+        return died(call, worker->failure, log);
     Expected<llvm::json::Object> result = parseWorkerMessage(contentOf(reply));
     if (!result)
         return result.takeError();
-    return WorkerReply{std::move(*result), contentOf(log)};
+    return WorkerReply{std::move(*result), std::move(log)};
 }
 
 } // namespace pgolens

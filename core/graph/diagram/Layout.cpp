@@ -1,6 +1,7 @@
 #include "core/graph/diagram/Layout.h"
 
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 #include "core/support/Worker.h"
 
 #include <llvm/Support/Path.h>
@@ -81,7 +82,7 @@ Error exportDiagram(const Diagram& diagram, const std::string& path, std::chrono
     if (!folder)
         return folder.takeError();
     const std::string picture = folder->file("picture");
-    Object request{{"dot", dot}, {"format", *format}, {"output", picture}};
+    Object request{{"dot", dot}, {"format", *format}, {"output", escapeBytes(picture)}};
     if (Error error = runWorker({"render", path, std::move(request), timeLimit}, job).takeError())
         return error;
     Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes = readFile(picture);

@@ -1,6 +1,7 @@
 #include "core/graph/heat/IrListing.h"
 
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 #include "core/support/Worker.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -67,7 +68,9 @@ Expected<std::shared_ptr<const UnitListing>> UnitListing::create(llvm::StringRef
     if (Error error = writeFile(input, module))
         return error;
     if (Error error =
-            runWorker({"list-ir", subject, llvm::json::Object{{"input", input}, {"output", output}}}, job)
+            runWorker({"list-ir", subject,
+                       llvm::json::Object{{"input", escapeBytes(input)}, {"output", escapeBytes(output)}}},
+                      job)
                 .takeError())
         return error;
     Expected<std::unique_ptr<llvm::MemoryBuffer>> text = readFile(output);

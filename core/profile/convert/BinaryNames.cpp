@@ -1,5 +1,6 @@
 #include "core/profile/convert/Conversions.h"
 #include "core/support/Files.h"
+#include "core/support/WrappedFiles.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/Object/ObjectFile.h>
@@ -13,6 +14,8 @@ Expected<OpenProgram> openProgram(llvm::StringRef binary) {
     Expected<FileContent> file = readFile(binary);
     if (!file)
         return file.takeError();
+    if (Error error = checkIsNotWrapped((*file)->getBuffer(), binary))
+        return error;
     auto object = llvm::object::ObjectFile::createObjectFile(**file);
     if (!object)
         return fileProblem(binary, "--binary needs a program: " + llvm::toString(object.takeError()));

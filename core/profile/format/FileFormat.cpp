@@ -1,6 +1,7 @@
 #include "core/profile/format/FileFormat.h"
 
 #include "core/profile/format/ByteReader.h"
+#include "core/support/WrappedFiles.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/ProfileData/InstrProf.h>
@@ -234,6 +235,8 @@ StringRef describeFormat(FileFormat format) {
 }
 
 Expected<FileFormat> detectFormat(StringRef content, StringRef path) {
+    if (Error error = checkIsNotWrapped(content, path))
+        return error;
     for (const Signature& signature : signatures) {
         if (content.starts_with(signature.magic))
             return signature.check(content, path);
