@@ -1,6 +1,6 @@
 pgolens_layer(core_support core/support)
 pgolens_layer(core_program core/program USES core_support)
-pgolens_layer(core_profile core/profile USES core_support PRECOMPILED profile)
+pgolens_layer(core_profile core/profile USES core_program PRECOMPILED profile)
 pgolens_layer(core_toolchain core/toolchain USES core_program PRECOMPILED ir)
 pgolens_layer(core_extract core/extract USES core_toolchain PRECOMPILED ir)
 pgolens_layer(core_match core/match USES core_program core_profile)

@@ -26,7 +26,7 @@ void printOutcome(const Analysis& analysis, llvm::raw_ostream& out) {
     out << "Of the " << describeKind(analysis.match().kind) << ", " << share(weights[State::Matched])
         << " fitted already, " << share(repaired) << " is repaired (" << formatAmount(functions, "function")
         << "), and " << share(weights.lost() - repaired) << " stays lost.\n";
-    if (analysis.match().kind == ProfileKind::Instr &&
+    if (analysis.match().traits().countsBlocks &&
         llvm::is_contained(llvm::map_range(analysis.diagnoses, std::mem_fn(&Diagnosis::id)),
                            "corrupt-counter"))
         out << "Its corrupt counters are dropped.\n";

@@ -85,7 +85,7 @@ public:
         Canonicalizer reader;
         Canonicalizer general;
         std::string text = "# Symbol remappings by pgolens, for clang's -fprofile-remapping-file.\n";
-        if (match_.kind == ProfileKind::MemProf)
+        if (!match_.traits().takesRemapping)
             text += "# Clang remaps no MemProf profile; use the repaired one.\n";
         for (const Rule& rule : generalRules())
             if (rule.addTo(reader) && rule.addTo(general))

@@ -79,10 +79,6 @@ std::string elide(llvm::StringRef text, std::size_t width) {
     return (text.take_front(starts[head]) + "…" + text.drop_front(starts[starts.size() - tail])).str();
 }
 
-std::string shortWeight(ProfileKind kind, std::uint64_t weight) {
-    return kind == ProfileKind::MemProf ? formatBytes(weight) : formatShortCount(weight);
-}
-
 std::string longWeight(const Match& match, std::uint64_t weight) {
     return formatCount(weight) + " " + weightUnit(match.kind).str() + " (" +
            formatPercent(shareOf(weight, match.weights.total())) + ")";

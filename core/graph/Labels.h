@@ -28,8 +28,6 @@ std::vector<std::string> wrapName(llvm::StringRef text, llvm::function_ref<bool(
 /// `text` with its middle replaced by an ellipsis if it has more than `width` characters.
 std::string elide(llvm::StringRef text, std::size_t width);
 
-/// "1.23M", or "1.17 MiB" where weight is bytes.
-std::string shortWeight(ProfileKind kind, std::uint64_t weight);
 /// "1,234,567 samples (12.3%)"
 std::string longWeight(const Match& match, std::uint64_t weight);
 

@@ -20,7 +20,7 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
 
     CodeOptions codeOptions = inputs.codeOptions;
     codeOptions.addsLineTables =
-        !llvm::is_contained(llvm::map_range(*layers, std::mem_fn(&ProfileLayer::kind)), ProfileKind::MemProf);
+        llvm::none_of(*layers, [](const ProfileLayer& layer) { return traitsOf(layer.kind).weighsAllocations; });
     StagedCode code(inputs.code, codeOptions);
     StagedCode trained(inputs.baselines, codeOptions);
     std::vector<Analysis> analyses;
@@ -92,12 +92,7 @@ Expected<Profile> repairLayers(llvm::ArrayRef<Analysis> analyses, const Decision
         if (!analysis.recoverer)
             continue;
         Profile repaired = analysis.recoverer->repair(decisions, options);
-        if (!whole)
-            whole = std::move(repaired);
-        else if (analysis.match().kind == ProfileKind::MemProf)
-            whole->memory = repaired.memory;
-        else
-            whole->instr = repaired.instr;
+whole = whole ? withLayer(std::move(*whole), analysis.match().kind, repaired) : std::move(repaired);
     }
     return std::move(*whole);
 }

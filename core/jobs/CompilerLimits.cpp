@@ -16,11 +16,10 @@ bool isByOtherClang(const Unit& unit) {
 /// Empty if there is no obstacle.
 std::string obstacleToRepair(const Unit& unit, const Match& match, ProfileFormat format) {
     const std::string version = std::to_string(unit.compilerVersion);
-    if (match.kind == ProfileKind::MemProf && unit.compilerVersion < firstToReadMemProf4)
+    if (match.traits().weighsAllocations && unit.compilerVersion < firstToReadMemProf4)
         return "it cannot read the MemProf format that pgolens writes, which needs clang " +
                std::to_string(firstToReadMemProf4);
-    const bool hasHashes = match.kind == ProfileKind::Instr || match.program->stage() == Stage::Probes;
-    if (hasHashes && !unit.isFromCommand)
+    if (match.hasHashes() && !unit.isFromCommand)
         return "its hashes cannot be worked out from bare IR; give the compile database instead";
     if (match.profile->instr && format == ProfileFormat::Binary && unit.compilerVersion < LLVM_VERSION_MAJOR)
         return "it cannot read the indexed format of LLVM " + std::to_string(LLVM_VERSION_MAJOR) +
@@ -31,7 +30,7 @@ std::string obstacleToRepair(const Unit& unit, const Match& match, ProfileFormat
 } // namespace
 
 Error checkCounterOrder(const Profile& profile, ProfileKind kind, const Program& program) {
-    if (kind != ProfileKind::Instr || !profile.instr || profile.instr->isFrontEnd)
+    if (!traitsOf(kind).countsBlocks || !profile.instr || profile.instr->isFrontEnd)
         return Error::success();
     for (const std::shared_ptr<const Unit>& unit : program.units())
         for (const auto& [isSet, option] : {std::pair(profile.instr->entryFirst, "pgo-instrument-entry"),

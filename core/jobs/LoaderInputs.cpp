@@ -62,14 +62,14 @@ Expected<LoaderInputs> LoaderInputs::prepare(llvm::ArrayRef<ProfileLayer> layers
     const ProfileLayer* counts = nullptr;
     const ProfileLayer* allocations = nullptr;
     for (const ProfileLayer& layer : layers) {
-        if (layer.kind == ProfileKind::CsInstr) {
+        if (traitsOf(layer.kind).earlierLayer) {
             inputs.warnings_.push_back(layer.origin +
                                        ": its -fcs-profile-generate layer is not applied, since it "
                                        "describes code after inlining");
             if (layer.profile->instr->records->size() != 0)
                 continue;
         }
-        const ProfileLayer*& taken = layer.kind == ProfileKind::MemProf ? allocations : counts;
+        const ProfileLayer*& taken = traitsOf(layer.kind).weighsAllocations ? allocations : counts;
         if (taken)
             return problem(
                 taken->origin + " and " + layer.origin +

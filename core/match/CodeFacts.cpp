@@ -49,11 +49,11 @@ std::vector<SiteMatch> unprofiledSites(FunctionRef code, ProfileKind kind, Name 
     std::vector<SiteMatch> sites;
     sites.reserve(code->sites.size());
     for (const auto [index, site] : llvm::enumerate(code->sites)) {
-        if (!isCall(site) && (site.kind != SiteKind::MemOp || kind != ProfileKind::Instr))
+        if (!isCall(site) && (site.kind != SiteKind::MemOp || !traitsOf(kind).countsBlocks))
             continue;
         SiteMatch& match = sites.emplace_back();
         match.role =
-            site.isAllocation && kind == ProfileKind::MemProf ? SiteRole::Allocation : roleOf(site.kind);
+            site.isAllocation && traitsOf(kind).weighsAllocations ? SiteRole::Allocation : roleOf(site.kind);
         match.site = SiteId(index);
         match.position = positionOf(*code, site.location);
         match.cause = cause;

@@ -13,17 +13,11 @@ void SalvageEffect::add(std::uint64_t weight, bool asGiven, bool withoutSalvage,
     }
 }
 
-Stage stageFor(const Profile& profile, ProfileKind kind) {
-    if (!isSampleKind(kind))
-        return Stage::Instr;
-    return profile.sample && profile.sample->isProbeBased ? Stage::Probes : Stage::Lines;
-}
-
 llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
-    if (kind == ProfileKind::CsInstr)
+    if (traitsOf(kind).earlierLayer)
         return "the layer of -fcs-profile-generate describes code after inlining, which depends on the other "
                "layer, so it cannot be matched to this IR";
-    if (kind != ProfileKind::Instr || !profile.instr)
+    if (!traitsOf(kind).countsBlocks || !profile.instr)
         return {};
     if (profile.instr->isFrontEnd)
         return "a front-end profile (-fprofile-instr-generate) counts regions of the syntax tree, so it "
@@ -37,15 +31,17 @@ llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
 Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
                    std::shared_ptr<const Program> program, const MatchOptions& options, Job& job) {
     Match match = {kind, std::move(profile), std::move(program), options};
-    if (kind == ProfileKind::MemProf) {
-        if (match.profile->memory)
-            matchMemory(match, job);
-    } else if (isSampleKind(kind)) {
-        if (match.profile->sample)
-            matchSamples(match, job);
-    } else if (match.profile->instr) {
-        matchInstr(match, job);
-    }
+switch (match.traits().records) {
+case RecordType::Counters:
+if (match.profile->instr) matchInstr(match, job);
+break;
+case RecordType::Samples:
+if (match.profile->sample) matchSamples(match, job);
+break;
+case RecordType::Allocations:
+if (match.profile->memory) matchMemory(match, job);
+break;
+}
     if (job.isCancelled()) {
         match.functions.clear();
         match.allocations.clear();

@@ -217,12 +217,12 @@ struct Match {
     /// Sample kinds with code: heaviest first, before any repair.
     std::vector<UnreadSamples> unreadSamples;
 
+    const KindTraits& traits() const { return traitsOf(kind); }
+    bool hasHashes() const { return pgolens::hasHashes(*profile, kind); }
+
     const FunctionMatch& operator[](FunctionId id) const { return *functions[id.index()]; }
     const AllocationMatch& operator[](AllocationId id) const { return allocations[id.index()]; }
 };
-
-/// The stage at which a layer is loaded.
-Stage stageFor(const Profile& profile, ProfileKind kind);
 
 /// Why the layer can only be browsed, in words; empty if it can be held against code.
 llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind);

@@ -54,7 +54,7 @@ void promoteSizes(llvm::ArrayRef<Target> targets, std::uint64_t total, std::uint
 } // namespace
 
 std::optional<std::size_t> annotationLimit(ProfileKind kind, SiteRole role) {
-    if (kind == ProfileKind::MemProf)
+    if (traitsOf(kind).weighsAllocations)
         return std::nullopt;
     switch (role) {
     case SiteRole::IndirectCall:

@@ -71,17 +71,7 @@ Error checkCompatible(const Profile& first, const Profile& second, llvm::StringR
 }
 
 Profile onlyLayer(const Profile& profile, ProfileKind kind) {
-    Profile layer{profile.path, profile.format};
-    if (isSampleKind(kind)) {
-        layer.sample = profile.sample;
-    } else if (kind == ProfileKind::MemProf) {
-        layer.memory = profile.memory;
-    } else if (profile.instr) {
-        auto instr = std::make_shared<InstrProfile>(*profile.instr);
-        (kind == ProfileKind::Instr ? instr->csRecords : instr->records) = makeInstrRecords({});
-        layer.instr = std::move(instr);
-    }
-    return layer;
+    return withLayer({profile.path, profile.format}, kind, profile);
 }
 
 } // namespace pgolens

@@ -1,29 +1,10 @@
 #include "core/profile/Profile.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <cassert>
 
 namespace pgolens {
 namespace {
-
-struct KindWords {
-    ProfileKind kind;
-    llvm::StringLiteral name;
-    llvm::StringLiteral description;
-    llvm::StringLiteral unit;
-};
-
-constexpr std::array<KindWords, 6> kindWords = {{
-    {ProfileKind::Instr, "instr", "instrumentation profile", "counts"},
-    {ProfileKind::CsInstr, "cs-instr", "context-sensitive instrumentation profile", "counts"},
-    {ProfileKind::Sample, "sample", "line-based sample profile", "samples"},
-    {ProfileKind::Probe, "probe", "probe-based sample profile", "samples"},
-    {ProfileKind::Cs, "cs", "context-sensitive sample profile", "samples"},
-    {ProfileKind::MemProf, "memprof", "MemProf profile", "bytes"},
-}};
-
-const KindWords& wordsFor(ProfileKind kind) {
-    return kindWords[static_cast<std::size_t>(kind)];
-}
 
 ProfileKind kindOf(const SampleProfile& sample) {
     if (sample.isContextSensitive || sample.isPreInlined)
@@ -31,26 +12,11 @@ ProfileKind kindOf(const SampleProfile& sample) {
     return sample.isProbeBased ? ProfileKind::Probe : ProfileKind::Sample;
 }
 
+std::shared_ptr<const InstrRecords> InstrProfile::* tableOf(ProfileKind kind) {
+    return traitsOf(kind).earlierLayer ? &InstrProfile::csRecords : &InstrProfile::records;
+}
+
 } // namespace
-
-llvm::StringRef kindName(ProfileKind kind) {
-    return wordsFor(kind).name;
-}
-
-std::optional<ProfileKind> parseKind(llvm::StringRef name) {
-    for (const KindWords& words : kindWords)
-        if (words.name == name)
-            return words.kind;
-    return std::nullopt;
-}
-
-llvm::StringRef describeKind(ProfileKind kind) {
-    return wordsFor(kind).description;
-}
-
-llvm::StringRef weightUnit(ProfileKind kind) {
-    return wordsFor(kind).unit;
-}
 
 std::vector<ProfileKind> Profile::kinds() const {
     std::vector<ProfileKind> result;
@@ -69,16 +35,43 @@ std::vector<ProfileKind> Profile::kinds() const {
 
 const InstrRecords& recordsOf(const Profile& profile, ProfileKind kind) {
     static const InstrProfile none;
-    const InstrProfile& instr = profile.instr ? *profile.instr : none;
-    return kind == ProfileKind::CsInstr ? *instr.csRecords : *instr.records;
+    return *((profile.instr ? *profile.instr : none).*tableOf(kind));
+}
+
+InstrProfile withRecords(InstrProfile profile, ProfileKind kind, std::shared_ptr<const InstrRecords> records) {
+    assert(traitsOf(kind).records == RecordType::Counters && records);
+    profile.*tableOf(kind) = std::move(records);
+    return profile;
+}
+
+Profile withLayer(Profile profile, ProfileKind kind, const Profile& source) {
+    switch (traitsOf(kind).records) {
+    case RecordType::Counters:
+        if (source.instr) {
+            // The header and the names of targets, which both layers share, come with the source.
+            InstrProfile joined = *source.instr;
+            for (const auto table : {&InstrProfile::records, &InstrProfile::csRecords})
+                if (table != tableOf(kind))
+                    joined.*table = profile.instr ? (*profile.instr).*table : makeInstrRecords({});
+            profile.instr = std::make_shared<const InstrProfile>(std::move(joined));
+        }
+        break;
+    case RecordType::Samples:
+        profile.sample = source.sample;
+        break;
+    case RecordType::Allocations:
+        profile.memory = source.memory;
+        break;
+    }
+    return profile;
 }
 
 std::string describeContent(const Profile& profile) {
     std::vector<std::string> layers;
     for (const ProfileKind kind : profile.kinds()) {
-        const bool isInstr = kind == ProfileKind::Instr;
-        const bool isFrontEnd = isInstr && profile.instr && profile.instr->isFrontEnd;
-        layers.push_back((isFrontEnd ? "a front-end " : isInstr ? "an " : "a ") + describeKind(kind).str());
+        const KindTraits& traits = traitsOf(kind);
+        const bool isFrontEnd = traits.countsBlocks && profile.instr && profile.instr->isFrontEnd;
+        layers.push_back(((isFrontEnd ? "a front-end" : traits.article) + " " + traits.description).str());
     }
     const std::string last = layers.back();
     layers.pop_back();

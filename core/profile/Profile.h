@@ -7,34 +7,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include "core/profile/Kind.h"
 
 namespace pgolens {
-
-/// A layer of a profile file that is matched and shown by itself.
-enum class ProfileKind : std::uint8_t {
-    Instr,
-    /// The CS layer of an instrumentation profile. It can be browsed, but not matched.
-    CsInstr,
-    /// Line-based samples without contexts.
-    Sample,
-    /// Probe-based samples without contexts.
-    Probe,
-    /// Context-sensitive samples, by probes or by lines: flat with `callers`, or nested by the pre-inliner.
-    Cs,
-    MemProf,
-};
-
-/// "instr", "cs-instr", "sample", "probe", "cs" or "memprof".
-llvm::StringRef kindName(ProfileKind kind);
-std::optional<ProfileKind> parseKind(llvm::StringRef name);
-/// "instrumentation profile", "line-based sample profile" and so on.
-llvm::StringRef describeKind(ProfileKind kind);
-/// What weight measures: "counts", "samples" or "bytes".
-llvm::StringRef weightUnit(ProfileKind kind);
-
-inline bool isSampleKind(ProfileKind kind) {
-    return kind == ProfileKind::Sample || kind == ProfileKind::Probe || kind == ProfileKind::Cs;
-}
 
 /// The content of one profile file. Layers that it lacks are null.
 struct Profile {
@@ -54,13 +29,16 @@ struct Profile {
 /// The records of `Instr` or `CsInstr`; none if the profile has no instrumentation.
 const InstrRecords& recordsOf(const Profile& profile, ProfileKind kind);
 
+/// `profile` with its layer of that kind taken from `source`. The others stay.
+Profile withLayer(Profile profile, ProfileKind kind, const Profile& source);
+/// `profile` with these records as its layer of `Instr` or `CsInstr`.
+InstrProfile withRecords(InstrProfile profile, ProfileKind kind, std::shared_ptr<const InstrRecords> records);
+
 /// Identifies a layer's records, whatever format they were stored in.
 std::string digestOf(const Profile& profile, ProfileKind kind);
 
 /// The least count that LLVM's profile summary takes for hot.
 std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind);
-/// The same at another cut-off: the least count among those that make up `cutoff` millionths of the total.
-std::uint64_t countAtCutoff(const Profile& profile, ProfileKind kind, std::uint32_t cutoff);
 
 /// "an instrumentation profile and a MemProf profile"
 std::string describeContent(const Profile& profile);

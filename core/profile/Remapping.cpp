@@ -7,12 +7,10 @@
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
 #include <mutex>
+#include "core/support/Demangle.h"
 
 namespace pgolens {
 namespace {
-
-/// LLVM's parser of mangled names recurses once for each level of nesting.
-constexpr std::size_t longestName = 8192;
 
 class ItaniumRemapping final : public Remapping {
 public:
@@ -21,9 +19,9 @@ public:
         if (text_->getBuffer().trim().empty())
             return fileProblem(path, "the remapping file is empty");
         for (const llvm::StringRef line : llvm::split(text_->getBuffer(), '\n'))
-            if (line.size() > longestName)
+            if (line.size() > longestMangledName)
                 return fileProblem(path,
-                                   "a line is beyond the limit of " + formatAmount(longestName, "character"));
+                                   "a line is beyond the limit of " + formatAmount(longestMangledName, "character"));
         return llvm::handleErrors(reader_.read(*text_), [&](const llvm::SymbolRemappingParseError& error) {
             return fileProblem(path, "line " + llvm::Twine(error.getLineNum()) + " is no symbol remapping: " +
                                          printable(error.getMessage().take_front(300)));
@@ -31,7 +29,7 @@ public:
     }
 
     std::uint64_t classOf(llvm::StringRef symbol) const override {
-        if (symbol.size() > longestName)
+        if (symbol.size() > longestMangledName)
             return 0;
         const std::scoped_lock lock(mutex_);
         // The reader keeps pointers into all text that it is given.

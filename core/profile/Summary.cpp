@@ -47,12 +47,17 @@ void addCounts(CountSummary& counts, const MemProfile& profile) {
 
 std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
     CountSummary counts;
-    if (isSampleKind(kind) && profile.sample)
-        addCounts(counts, *profile.sample);
-    else if (kind == ProfileKind::MemProf && profile.memory)
-        addCounts(counts, *profile.memory);
-    else
-        addCounts(counts, recordsOf(profile, kind));
+switch (traitsOf(kind).records) {
+case RecordType::Counters:
+addCounts(counts, recordsOf(profile, kind));
+break;
+case RecordType::Samples:
+if (profile.sample) addCounts(counts, *profile.sample);
+break;
+case RecordType::Allocations:
+if (profile.memory) addCounts(counts, *profile.memory);
+break;
+}
     return counts.cutoffs(hotCutoff).front().leastCount;
 }
 

@@ -4,17 +4,9 @@
 
 #include <string>
 #include <vector>
+#include "core/program/Stage.h"
 
 namespace pgolens {
-
-/// The points of clang's pipeline at which profiles are loaded. Facts about code hold for one of them.
-enum class Stage : std::uint8_t {
-    /// Instrumentation and MemProf.
-    Instr,
-    Lines,
-    Probes,
-};
-constexpr std::array<Stage, 3> allStages = {Stage::Instr, Stage::Lines, Stage::Probes};
 
 /// How to get a unit's IR: from a file, or by running a compile command.
 struct UnitSource {

@@ -139,7 +139,7 @@ void addHeaviest(const Page& page) {
         table.rows.push_back({{formatCount(match[id].weights.total()), page.share(match[id].weights.total()),
                                describe(match[id])}});
     // The match of a large profile by itself holds only the heaviest records.
-    if (match.kind == ProfileKind::Instr || match.kind == ProfileKind::CsInstr)
+    if (match.traits().countsBlocks)
         available = recordsOf(*match.profile, match.kind).size();
     page.addTable("Heaviest functions", std::move(table), available);
 }
@@ -179,7 +179,7 @@ Document compose(llvm::ArrayRef<Report> reports, const ReportOptions& options) {
             addLosses(page);
         else
             addHeaviest(page);
-        if (match.kind == ProfileKind::MemProf)
+        if (match.traits().weighsAllocations)
             addMemorySections(page);
         else if (isSampleKind(match.kind) && isCompared(match))
             addSampleSections(page);

@@ -43,7 +43,7 @@ public:
         const llvm::ArrayRef<WrongHint> hints = report_.wrongHints;
         list("wrong_hints", hints.take_front(options_.top.value_or(hints.size())));
         list("functions", worstFunctions(match_, options_.top));
-        if (match_.kind == ProfileKind::MemProf)
+        if (match_.traits().weighsAllocations)
             list("allocations", worstAllocations(match_, options_.top));
     }
 
@@ -80,7 +80,7 @@ private:
                 json_.attribute("percent", 100 * shareOf(match_.weights.used(), match_.weights.total()));
                 json_.attribute("passed", passesGate(report_, *options_.failUnder));
             });
-        if (match_.kind != ProfileKind::Instr)
+        if (match_.traits().usesLocations)
             json_.attributeObject("salvage", [&] {
                 json_.attribute("saved", match_.salvage.saved);
                 json_.attribute("would_save", match_.salvage.wouldSave);

@@ -9,9 +9,6 @@
 namespace pgolens {
 namespace {
 
-/// LLVM's demangler recurses once for each level of nesting, so longer names are shown as they are.
-constexpr std::size_t longestDemangledName = 8192;
-
 /// The length of the operator's name that `text` starts with, if its angle brackets open no arguments.
 std::size_t angleOperatorLength(llvm::StringRef text) {
     if (!text.consume_front("operator"))
@@ -60,7 +57,7 @@ KeyParts splitKey(llvm::StringRef key) {
 
 std::string demangle(llvm::StringRef key) {
     const KeyParts parts = splitKey(key);
-    if (parts.symbol.size() > longestDemangledName)
+    if (parts.symbol.size() > longestMangledName)
         return (parts.symbol + parts.suffix).str();
     return llvm::demangle(parts.symbol) + parts.suffix.str();
 }
@@ -71,7 +68,7 @@ std::string foldedName(llvm::StringRef key) {
     const auto [beforeUnique, unique] = parts.suffix.split(".__uniq.");
     const std::string suffix = (beforeUnique + unique.drop_while(llvm::isDigit)).str();
     llvm::ItaniumPartialDemangler demangler;
-    if (symbol.size() > longestDemangledName || !parts.symbol.starts_with("_Z") ||
+    if (symbol.size() > longestMangledName || !parts.symbol.starts_with("_Z") ||
         demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
         // Only in a mangled name do angle brackets surely hold template arguments.
         const std::string plain = demangle(symbol);

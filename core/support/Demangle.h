@@ -6,6 +6,9 @@
 
 namespace pgolens {
 
+/// LLVM's demangler recurses once for each level of nesting, so it is never given a longer name.
+inline constexpr std::size_t longestMangledName = 8192;
+
 /// A function's name in a profile, taken apart: "src/a.c;helper.llvm.12".
 struct KeyParts {
     /// "src/a.c": the file that makes the name of a local function unique.

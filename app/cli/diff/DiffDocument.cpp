@@ -60,7 +60,7 @@ private:
         document_.add(Document::Paragraph{text + "."});
         document_.add(Document::Paragraph{llvm::formatv(
             "Each is {0}, with {1} {2} before and {3} after. Shares are of each profile's own total.",
-            (kind == ProfileKind::Instr ? "an " : "a ") + describeKind(kind).str(),
+            (traitsOf(kind).article + " " + describeKind(kind)).str(),
             formatCount(diff_.before->weights.total()), weightUnit(kind),
             formatCount(diff_.after->weights.total()))});
     }

@@ -9,10 +9,6 @@ namespace {
 /// From this release on, a semicolon follows the file in the name of a static function.
 constexpr unsigned firstWithSemicolon = 18;
 
-bool hasHashes(const Match& match) {
-    return match.kind == ProfileKind::Instr || match.program->stage() == Stage::Probes;
-}
-
 /// The clang that trained the profile, if it is known not to be `today`; else empty.
 std::string otherTrainer(const Inquiry& inquiry, unsigned today) {
     if (inquiry.baseline && !inquiry.baseline->units().empty())
@@ -31,7 +27,7 @@ std::string otherTrainer(const Inquiry& inquiry, unsigned today) {
 } // namespace
 
 void findReplayedCompiler(Inquiry& inquiry) {
-    if (!hasHashes(inquiry.match))
+    if (!inquiry.match.hasHashes())
         return;
     std::map<unsigned, std::vector<const Unit*>> groups;
     for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())

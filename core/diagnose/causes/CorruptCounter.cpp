@@ -49,7 +49,7 @@ std::uint64_t soundThreshold(const Match& match) {
 void findCorruptCounters(Inquiry& inquiry) {
     const Match& match = inquiry.match;
     // Bytes set no threshold.
-    if (match.kind == ProfileKind::MemProf)
+    if (match.traits().weighsAllocations)
         return;
     std::multimap<std::uint64_t, FunctionId, std::greater<>> corrupt;
     for (const auto [index, function] : llvm::enumerate(match.functions))

@@ -5,9 +5,9 @@ namespace {
 
 /// Marks of hotness and temporal traces steer the compiler without any count.
 bool hasOtherContent(const Match& match) {
-    if (match.kind == ProfileKind::MemProf)
+    if (match.traits().weighsAllocations)
         return match.profile->memory && !match.profile->memory->dataAccesses.empty();
-    if (isSampleKind(match.kind) || !match.profile->instr)
+    if (!match.traits().countsBlocks || !match.profile->instr)
         return false;
     const InstrRecords& records = recordsOf(*match.profile, match.kind);
     for (std::size_t index = 0; index < records.size(); ++index)
@@ -23,23 +23,27 @@ void findEmptyProfile(Inquiry& inquiry) {
     if (match.weights.total() > 0 || hasOtherContent(match))
         return;
     Diagnosis finding = {.id = "empty-profile", .verdict = "This profile is empty: nothing was measured."};
-    if (isSampleKind(match.kind)) {
+    switch (match.traits().records) {
+case RecordType::Samples:
         finding.message = "The profile holds no samples: none was recorded, or none was traced to a line of "
                           "the program.";
         finding.remedy = "Record a longer run, and give llvm-profgen the very program that ran, built with "
                          "-gline-tables-only -fdebug-info-for-profiling.";
-    } else if (match.kind == ProfileKind::MemProf) {
+    break;
+case RecordType::Allocations:
         finding.message = "The profile holds no allocations: none was recorded, or none was traced to a line "
                           "of the program.";
         finding.remedy = "Build with -fmemory-profile -gline-tables-only -fdebug-info-for-profiling, and let "
                          "the program leave by exit or by returning from main.";
-    } else {
+    break;
+case RecordType::Counters:
         finding.message = "No counter is above 0: the counters were never written, as when a program is "
                           "killed or leaves by _exit, or they were reset before it ended.";
         finding.remedy = "Build with -fprofile-continuous -mllvm -disable-vp and put %c in "
                          "LLVM_PROFILE_FILE, which keeps the "
                          "counters in the file as the program runs; or call __llvm_profile_write_file() "
                          "before it leaves.";
+break;
     }
     inquiry.conclude(std::move(finding));
 }

@@ -16,7 +16,7 @@ std::optional<Lack> lackOf(const Unit& unit, const Match& match) {
         return function.name.text().starts_with("_Z") && !function.scopes.empty() &&
                !function.scopes.front().function.text().starts_with("_Z");
     };
-    if (match.kind == ProfileKind::MemProf && llvm::any_of(unit.functions, lacksName))
+    if (match.traits().weighsAllocations && llvm::any_of(unit.functions, lacksName))
         return Lack::LinkageNames;
     return std::nullopt;
 }
@@ -39,7 +39,7 @@ std::pair<llvm::StringRef, llvm::StringRef> explanationOf(Lack lack) {
 } // namespace
 
 void findNoDebugInfo(Inquiry& inquiry) {
-    if (inquiry.match.kind == ProfileKind::Instr || inquiry.unexplained().empty())
+    if (!inquiry.match.traits().usesLocations || inquiry.unexplained().empty())
         return;
     std::map<Lack, std::vector<const Unit*>> groups;
     for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
@@ -59,7 +59,7 @@ void findNoDebugInfo(Inquiry& inquiry) {
 
 /// A program that was profiled without linkage names has its C++ functions under their bare names.
 void findBareNames(Inquiry& inquiry) {
-    if (inquiry.match.kind == ProfileKind::Instr)
+    if (!inquiry.match.traits().usesLocations)
         return;
     const Functions orphans = inquiry.unexplained([](const FunctionMatch& function) {
         return function.mismatch == Mismatch::NoFunction && function.absence == Absence::None &&

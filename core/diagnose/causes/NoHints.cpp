@@ -87,7 +87,7 @@ void reportNothingCold(Inquiry& inquiry) {
 } // namespace
 
 void findNoHints(Inquiry& inquiry) {
-    if (inquiry.match.kind != ProfileKind::MemProf)
+    if (!inquiry.match.traits().weighsAllocations)
         return;
     reportAllocators(inquiry);
     reportNothingCold(inquiry);

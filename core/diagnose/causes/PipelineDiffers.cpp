@@ -124,7 +124,7 @@ void reportMissingValues(Inquiry& inquiry) {
 
 void findUnknownFlags(Inquiry& inquiry) {
     constexpr std::size_t fewestFunctions = 4;
-    if (inquiry.match.kind != ProfileKind::Instr || inquiry.baseline)
+    if (!inquiry.match.traits().countsBlocks || inquiry.baseline)
         return;
     Functions misfits = inquiry.unexplained(hasOtherShape);
     const std::size_t fitting = llvm::count_if(inquiry.match.functions, [](const auto& function) {
@@ -144,7 +144,7 @@ void findUnknownFlags(Inquiry& inquiry) {
 }
 
 void findOtherPipeline(Inquiry& inquiry) {
-    if (inquiry.match.kind != ProfileKind::Instr)
+    if (!inquiry.match.traits().countsBlocks)
         return;
     if (inquiry.pipeline)
         reportTrial(inquiry, *inquiry.pipeline);

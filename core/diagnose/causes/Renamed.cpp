@@ -70,7 +70,7 @@ std::string remedyFor(const Inquiry& inquiry, const Functions& functions) {
     const auto isMangled = [&](FunctionId id) {
         return splitKey(inquiry.trainedName(id).text()).symbol.starts_with("_Z");
     };
-    if (inquiry.match.kind != ProfileKind::MemProf && llvm::any_of(functions, isMangled))
+    if (inquiry.match.traits().takesRemapping && llvm::any_of(functions, isMangled))
         remedy += "; with --write-remap FILE it also writes a remapping file for -fprofile-remapping-file";
     const auto isDoubtful = [&](FunctionId id) {
         const Proposal& proposal = *inquiry.proposalFor(id);

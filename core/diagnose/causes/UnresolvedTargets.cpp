@@ -87,7 +87,7 @@ std::pair<llvm::StringRef, llvm::StringRef> explanationOf(Reason reason) {
 
 void findUnresolvedTargets(Inquiry& inquiry) {
     const Match& match = inquiry.match;
-    if (match.kind != ProfileKind::Instr)
+    if (!match.traits().countsBlocks)
         return;
     Tally tally;
     for (const auto [index, function] : llvm::enumerate(match.functions))

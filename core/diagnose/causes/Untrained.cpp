@@ -36,7 +36,7 @@ llvm::DenseSet<Name> keysThatRan(const Inquiry& inquiry) {
 void findUntrainedUnits(Inquiry& inquiry) {
     const Match& match = inquiry.match;
     // Most code allocates nothing, whether or not it runs.
-    if (match.kind == ProfileKind::MemProf || match.weights.total() == 0)
+    if (match.traits().weighsAllocations || match.weights.total() == 0)
         return;
     const llvm::DenseSet<Name> ran = keysThatRan(inquiry);
     const auto hasRun = [&](const Function& function) {

@@ -22,13 +22,13 @@ bool lacksCoverageHashes(const Match& match) {
 void findWrongKind(Inquiry& inquiry) {
     const Match& match = inquiry.match;
     const InstrProfile* profile = match.profile->instr.get();
-    if (match.kind == ProfileKind::CsInstr && profile && profile->records->size() == 0)
+    if (match.traits().earlierLayer && profile && profile->records->size() == 0)
         concludeWith(inquiry,
                      "The file has only the CS layer, from -fcs-profile-generate. It describes code after "
                      "inlining, and is used with the first profile, under which that build was made.",
                      "Join the two with pgolens merge FIRST.profdata CS.profraw -o OUT, and give OUT to "
                      "-fprofile-use and to pgolens.");
-    if (match.kind != ProfileKind::Instr || !profile)
+    if (!match.traits().countsBlocks || match.traits().earlierLayer || !profile)
         return;
     if (profile->isFrontEnd)
         concludeWith(inquiry,

@@ -38,7 +38,7 @@ Overlap overlapOf(const Inquiry& inquiry) {
     const bool mainDiffers = main != match.functions.end() && (*main)->state == State::Stale;
     // Hashes of short functions agree by chance, so `main` counts only where nothing else can.
     overlap.sharedFunctions =
-        mainFits && (match.kind != ProfileKind::Instr || overlap.ownFunctions == 0) ? 1 : 0;
+        mainFits && (!match.traits().countsBlocks || overlap.ownFunctions == 0) ? 1 : 0;
 
     std::vector<bool> isOpen(match.functions.size());
     for (const FunctionId id : inquiry.unexplained())

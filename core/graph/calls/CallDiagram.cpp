@@ -73,7 +73,7 @@ DiagramNode functionNode(const Match& match, const CallNode& node) {
                          : node.own == 0 ? percent(node.inclusive) + " in callees"
                                          : percent(node.own) + " own of " + percent(node.inclusive)};
         drawn.tooltip += "\nOwn: " + longWeight(match, node.own) +
-                         "\nWith callees: " + (match.kind == ProfileKind::MemProf ? "" : "about ") +
+                         "\nWith callees: " + (match.traits().weighsAllocations ? "" : "about ") +
                          longWeight(match, node.inclusive);
     }
     if (isLoss(node.state) || node.lost > 0)
@@ -110,16 +110,13 @@ DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_
     if (edge.isBridge) {
         drawn.tooltip += "\nThrough functions that are left out";
     } else {
-        const char* unit = match.kind == ProfileKind::MemProf ? "allocation"
-                           : isSampleKind(match.kind)         ? "sample"
-                                                              : "call";
         drawn.tooltip += "\n" + callKindName(edge.kind).str() + ", " +
-                         (edge.count > 0 ? formatAmount(edge.count, unit) : "count unknown");
+                         (edge.count > 0 ? formatAmount(edge.count, match.traits().callUnit) : "count unknown");
     }
     if (edge.weight > 0)
         drawn.tooltip += "\nCarries " + longWeight(match, edge.weight);
 
-    if (match.kind == ProfileKind::MemProf)
+    if (match.traits().weighsAllocations)
         drawn.label = formatBytes(edge.weight);
     else if (edge.count > 0)
         drawn.label = formatShortCount(edge.count);
@@ -134,7 +131,7 @@ DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_
 
 std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
     const Match& match = *graph.match;
-    const bool isHeap = match.kind == ProfileKind::MemProf;
+    const bool isHeap = match.traits().weighsAllocations;
     std::uint64_t shownWeight = 0;
     for (const NodeId id : pruned.nodes)
         if (!isHeap || graph[id].allocation)
@@ -149,7 +146,7 @@ std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
                       formatPercent(shareOf(shownWeight, match.weights.total())), weightUnit(match.kind));
     if (pruned.hiddenEdges > 0)
         summary += " " + formatAmount(pruned.hiddenEdges, "light edge") + " left out.";
-    if (!match.program && !isHeap && !isSampleKind(match.kind))
+    if (!match.program && match.traits().countsBlocks)
         summary += " Without code, only indirect calls are known.";
     return summary;
 }
@@ -176,7 +173,7 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
             states += (" " + stateSymbol(state) + " " + stateName(state)).str();
     if (!states.empty())
         diagram.key.push_back("Marks on functions and calls:" + states);
-    if (match.kind == ProfileKind::MemProf)
+    if (match.traits().weighsAllocations)
         diagram.key.emplace_back("Cylinder: an allocation, with its bytes, count and mean lifetime.");
 
     std::uint64_t heaviestNode = 0;

@@ -25,14 +25,14 @@ public:
         for (const auto& [index, function] : llvm::enumerate(match_.functions))
             graph_.nodes.push_back({function->name, function->guid, FunctionId(index), function->state,
                                     function->weights.total(), function->weights.lost()});
-        if (match_.kind == ProfileKind::MemProf) {
+        if (match_.traits().weighsAllocations) {
             addAllocationFrames();
             for (std::size_t index = 0; index < match_.allocations.size(); ++index)
                 addContext(AllocationId(index));
         } else {
             for (const auto& [index, function] : llvm::enumerate(match_.functions)) {
                 addCalls(NodeId(index), *function);
-                if (match_.kind == ProfileKind::Instr && function->code)
+                if (match_.traits().countsBlocks && function->code)
                     addInlinedCode(NodeId(index), *function);
             }
             if (isSampleKind(match_.kind))
@@ -73,7 +73,7 @@ private:
     }
 
     bool hasLostCounts(const FunctionMatch& function) const {
-        return match_.kind == ProfileKind::Instr && function.blockCounts.empty() &&
+        return match_.traits().countsBlocks && function.blockCounts.empty() &&
                function.weights.lost() > 0;
     }
 
@@ -171,7 +171,7 @@ private:
         for (const auto& [index, node] : llvm::enumerate(graph_.nodes)) {
             // Instrumentation counts inlined code as the caller's own.
             const auto numbers = llvm::make_filter_range(shape.entering(index), [&](std::uint32_t number) {
-                return graph_.edges[number].kind != CallKind::Inlined || match_.kind != ProfileKind::Instr;
+                return graph_.edges[number].kind != CallKind::Inlined || !match_.traits().countsBlocks;
             });
             const auto claimOf = [&](const Arc& arc) {
                 return arc.weight == 0 ? static_cast<double>(graph_.nodes[arc.from].own) + 1 : 0;
@@ -194,7 +194,7 @@ private:
                 }
             }
             own.push_back(node.own);
-            const bool isExact = match_.kind == ProfileKind::Instr && node.state == State::Matched;
+            const bool isExact = match_.traits().countsBlocks && node.state == State::Matched;
             unknownCalls.push_back(isExact && claims == 0 ? unexplained : 0);
         }
         const WeightFlow flow = shareOutWeight({graph_.nodes.size(), std::move(calls)}, own, unknownCalls);

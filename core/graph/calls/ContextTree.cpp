@@ -20,7 +20,7 @@ public:
         : match_(match), index_(match), direction_(direction) {}
 
     ContextTree build() {
-        if (match_.kind == ProfileKind::MemProf)
+        if (match_.traits().weighsAllocations)
             for (const AllocationMatch& context : match_.allocations)
                 addAllocation(context);
         else if (isSampleKind(match_.kind) && match_.profile->sample)
@@ -132,7 +132,7 @@ private:
 } // namespace
 
 bool hasContexts(ProfileKind kind) {
-    return isSampleKind(kind) || kind == ProfileKind::MemProf;
+    return traitsOf(kind).hasContexts;
 }
 
 ContextTree buildContextTree(const Match& match, TreeDirection direction) {

@@ -27,7 +27,7 @@ double interestOf(const CallGraph& graph, std::uint32_t index) {
         return static_cast<double>(node.inclusive - std::min(heaviest, node.inclusive));
     };
     // In a heap profile the allocation frame stands for its function's own weight.
-    const bool holdsWeight = node.allocation || graph.match->kind != ProfileKind::MemProf;
+    const bool holdsWeight = node.allocation || !graph.match->traits().weighsAllocations;
     const double own = holdsWeight ? static_cast<double>(node.own) + static_cast<double>(node.lost) : 0;
     return own + besideHeaviest(graph.shape.leaving(index)) +
            besideHeaviest(graph.shape.entering(index)) / 2 + static_cast<double>(node.inclusive) / 16;

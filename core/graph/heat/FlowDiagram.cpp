@@ -22,9 +22,9 @@ public:
         : match_(match), function_(function), code_(*function.code),
           states_(code_.blocks.size(), function.state), heat_(function.blockCounts) {
         // Samples and heap profiles are lost site by site, so most of a stale function may be well.
-        if (match.kind != ProfileKind::Instr)
+        if (match.traits().usesLocations)
             std::ranges::fill(states_, heaviestState(function.weights, function.state));
-        if (match.kind == ProfileKind::MemProf)
+        if (match.traits().weighsAllocations)
             heat_.assign(code_.blocks.size(), 0);
         for (const SiteMatch& site : function.sites) {
             if (!site.site)
@@ -32,7 +32,7 @@ public:
             const std::uint32_t block = code_[site.site].block.index();
             if (isLoss(site.state))
                 states_[block] = site.state;
-            if (match.kind == ProfileKind::MemProf)
+            if (match.traits().weighsAllocations)
                 heat_[block] = llvm::SaturatingAdd(heat_[block], site.weight);
         }
         highest_ = heat_.empty() ? 0 : std::ranges::max(heat_);

@@ -39,15 +39,15 @@ void addBlocks(const FunctionMatch& function, FunctionId id, Files& files) {
 
 void addLines(const Match& match, FunctionId id, Files& files) {
     const FunctionMatch& function = match[id];
-    if (match.kind == ProfileKind::Instr && function.code)
+    if (match.traits().countsBlocks && function.code)
         addBlocks(function, id, files);
     for (const LineMatch& line : function.lines)
         raise(files, line.position.file, line.position.line,
               {line.count, line.state, isLoss(line.state) ? function.cause : Name(), id});
     for (const SiteMatch& site : function.sites) {
         LineHeat heat = {std::nullopt, site.state, site.cause, id};
-        if (match.kind != ProfileKind::Instr)
-            heat.count = match.kind == ProfileKind::MemProf ? site.weight : site.count;
+        if (!match.traits().countsBlocks)
+            heat.count = match.traits().weighsAllocations ? site.weight : site.count;
         if (site.state != State::Unprofiled)
             raise(files, site.position.file, site.position.line, heat);
     }
@@ -100,10 +100,10 @@ std::string placeOf(const Match& match, SampleLocation location) {
 
 std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& function) {
     std::vector<StrayRecord> strays;
-    if (match.kind == ProfileKind::Instr && function.record && function.blockCounts.empty() &&
+    if (match.traits().countsBlocks && function.record && function.blockCounts.empty() &&
         function.weights.lost() > 0)
         strays.push_back(
-            {formatAmount(match.profile->instr->records->record(*function.record).counters.size(), "counter"),
+            {formatAmount(recordsOf(*match.profile, match.kind).record(*function.record).counters.size(), "counter"),
              function.weights.lost(),
              function.state,
              {},
@@ -116,7 +116,7 @@ std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& funct
         const bool namesCallee = !site.targets.empty() && site.role != SiteRole::MemOp;
         calls.try_emplace(location, strays.size());
         strays.push_back(
-            {isSampleKind(match.kind) || match.kind == ProfileKind::MemProf ? placeOf(match, location)
+            {match.traits().usesLocations ? placeOf(match, location)
                                                                             : "value site",
              std::max(site.weight, site.count), site.state,
              namesCallee ? shortLabel(site.targets.front().name, site.targets.front().value) : "",

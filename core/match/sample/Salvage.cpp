@@ -9,15 +9,13 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include <set>
+#include "core/support/Demangle.h"
 
 namespace pgolens {
 namespace {
 
 using Calls = CallList<SampleLocation, Name>;
 using Pairs = std::map<SampleLocation, SampleLocation>;
-
-/// LLVM's demangler recurses once for each level of nesting.
-constexpr std::size_t longestDemangledName = 8192;
 
 /// A function's profile, as far as the matcher looks at it.
 struct Recorded {
@@ -100,7 +98,7 @@ std::set<SampleLocation> agreeingSites(llvm::ArrayRef<Anchor> anchors, const Cal
 std::string baseNameOf(Name symbol) {
     const std::string text = symbol.str();
     llvm::ItaniumPartialDemangler demangler;
-    if (text.size() > longestDemangledName || demangler.partialDemangle(text.c_str()))
+    if (text.size() > longestMangledName || demangler.partialDemangle(text.c_str()))
         return {};
     const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionBaseName(nullptr, nullptr),
                                                            std::free);

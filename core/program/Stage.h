@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace pgolens {
+
+/// The points of the compiler's pipeline at which profiles are loaded. Facts about code hold for one of them.
+/// Snapshots store these numbers, so new stages go at the end.
+enum class Stage : std::uint8_t {
+    /// IR-level instrumentation and MemProf.
+    Instr,
+    Lines,
+    Probes,
+};
+constexpr std::array<Stage, 3> allStages = {Stage::Instr, Stage::Lines, Stage::Probes};
+
+} // namespace pgolens
