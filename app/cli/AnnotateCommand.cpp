@@ -1,6 +1,5 @@
 #include "app/cli/SharedOptions.h"
 #include "core/jobs/Annotation.h"
-#include "core/support/Files.h"
 #include "core/support/Format.h"
 
 namespace pgolens {
@@ -64,8 +63,7 @@ public:
     }
 
     Expected<ExitStatus> run(Job& job) override {
-        if (Error error = checkNotAnInput(output_, arguments_.decisionsFile))
-            return error;
+        options_.otherInputs = {arguments_.decisionsFile};
         Expected<Decisions> decisions = arguments_.readDecisions();
         if (!decisions)
             return decisions.takeError();

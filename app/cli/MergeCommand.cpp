@@ -67,6 +67,7 @@ public:
             ->check(CLI::Range(0.0, 1.0).description(""))
             ->capture_default_str()
             ->group(group);
+        declareDecisions(command, decisionsFile_)->needs("--code")->group(group);
         declareCodeOptions(command, request_.codeOptions);
         declareProfileOptions(command, request_.profileOptions);
     }
@@ -74,6 +75,9 @@ public:
     Expected<ExitStatus> run(Job& job) override {
         if (Error error = collectInputs())
             return error;
+        if (Error error = readDecisions(decisionsFile_).moveInto(request_.decisions))
+            return error;
+        request_.otherInputs = {decisionsFile_};
         Expected<MergeOutcome> outcome = mergeProfileFiles(request_, job);
         if (!outcome)
             return outcome.takeError();
@@ -82,7 +86,7 @@ public:
         for (const std::string& note : outcome->notes)
             printMessage(note);
         printMessage(outcome->summary);
-        return reportFailedUnits(outcome->failedUnits);
+        return ExitStatus::Done;
     }
 
 private:
@@ -106,6 +110,7 @@ private:
     MergeRequest request_;
     std::vector<std::string> profiles_;
     std::vector<std::string> baselines_;
+    std::string decisionsFile_;
 };
 
 const Commands::Add<MergeCommand> registration("merge",

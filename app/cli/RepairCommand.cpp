@@ -1,10 +1,5 @@
 #include "app/cli/SharedOptions.h"
-#include "core/diagnose/RemapFile.h"
-#include "core/jobs/Analysis.h"
-#include "core/jobs/CompilerLimits.h"
-#include "core/load/CodeLoader.h"
-#include "core/load/ProfileFiles.h"
-#include "core/support/Files.h"
+#include "core/jobs/RepairJob.h"
 #include "core/support/Format.h"
 
 #include <llvm/Support/BuryPointer.h>
@@ -26,10 +21,6 @@ void printOutcome(const Analysis& analysis, llvm::raw_ostream& out) {
     out << "Of the " << describeKind(analysis.match().kind) << ", " << share(weights[State::Matched])
         << " fitted already, " << share(repaired) << " is repaired (" << formatAmount(functions, "function")
         << "), and " << share(weights.lost() - repaired) << " stays lost.\n";
-    if (analysis.match().traits().countsBlocks &&
-        llvm::is_contained(llvm::map_range(analysis.diagnoses, std::mem_fn(&Diagnosis::id)),
-                           "corrupt-counter"))
-        out << "Its corrupt counters are dropped.\n";
     if (!analysis.baseline && weights.lost() > repaired)
         out << "With --baseline, the code that was trained, counts also follow edited functions block by "
                "block, and counts that fit but land on other code are found.\n";
@@ -48,9 +39,12 @@ public:
         arguments_.declare(command);
         command.get_option("CODE")->required();
         command.get_option("--profile")->required();
-        command.add_option("-o,--output", output_, "The repaired profile")->type_name("OUT")->required();
-        command.add_flag("--text", asText_,
-                         "Write LLVM's text format, which older releases of LLVM can read");
+        command.add_option("-o,--output", request_.output, "The repaired profile")
+            ->type_name("OUT")
+            ->required();
+        command.add_flag_callback(
+            "--text", [this] { request_.format = ProfileFormat::Text; },
+            "Write LLVM's text format, which older releases of LLVM can read");
         command
             .add_option("--min-confidence", arguments_.inputs.recoveryOptions.minConfidence,
                         "Leave proposals of a lower confidence out, unless a decision accepts them")
@@ -58,86 +52,39 @@ public:
             ->check(CLI::Range(0.0, 1.0).description(""))
             ->capture_default_str();
         command
-            .add_option("--write-remap", remapFile_,
+            .add_option("--write-remap", request_.remapFile,
                         "Also write the renames as a file for clang's -fprofile-remapping-file")
             ->type_name("FILE");
         command
-            .add_option("--snapshot-out", snapshot_,
+            .add_option("--snapshot-out", request_.snapshot,
                         "Also save today's code, the repaired profile's baseline")
             ->type_name("FILE");
     }
 
     Expected<ExitStatus> run(Job& job) override {
-        if (Error error = checkArguments())
-            return error;
         Expected<Decisions> decisions = arguments_.readDecisions();
         if (!decisions)
             return decisions.takeError();
-        Expected<std::vector<Analysis>> analyses = analyze(arguments_.inputs, *decisions, job);
-        if (!analyses)
-            return analyses.takeError();
-        // The functions of a failed unit would look deleted, and their records could be given to others.
-        const std::shared_ptr<const Program> program = analyses->front().match().program;
-        if (reportFailedUnits(program->failedUnits()) != ExitStatus::Done)
-            return problem("nothing was written, since not all of the code could be read");
-        const ProfileFormat format = asText_ ? ProfileFormat::Text : ProfileFormat::Binary;
-        for (const Analysis& analysis : *analyses)
-            if (Error error = checkCompilerTakesRepair(analysis.match(), format))
-                return error;
-        Expected<Profile> repaired = repairLayers(*analyses, *decisions, arguments_.inputs.recoveryOptions);
+        request_.otherInputs = {arguments_.decisionsFile};
+        Expected<RepairedProfile> repaired = repairProfileFile(arguments_.inputs, *decisions, request_, job);
         if (!repaired)
             return repaired.takeError();
-        if (Error error = saveProfile(*repaired, output_, format, job))
-            return error;
-        if (Error error = writeSnapshot(*analyses, *repaired))
-            return error;
-        if (!remapFile_.empty())
-            if (Error error = writeFile(remapFile_, remappingFor(*analyses->front().recovery)))
-                return error;
-        for (const Analysis& analysis : *analyses)
-            if (analysis.recoverer)
-                printOutcome(analysis, llvm::is_contained({output_, remapFile_, snapshot_}, "-")
-                                           ? llvm::errs()
-                                           : llvm::outs());
+        llvm::raw_ostream& out =
+            llvm::is_contained({request_.output, request_.remapFile, request_.snapshot}, "-") ? llvm::errs()
+                                                                                              : llvm::outs();
+        for (const Analysis& layer : repaired->layers)
+            if (layer.recoverer)
+                printOutcome(layer, out);
+        for (const std::string& note : repaired->notes)
+            out << note << '\n';
         // The process is about to end, and freeing a large program takes seconds.
-        llvm::BuryPointer(std::make_unique<std::vector<Analysis>>(std::move(*analyses)));
+        llvm::BuryPointer(std::make_unique<RepairedProfile>(std::move(*repaired)));
         return ExitStatus::Done;
     }
 
 private:
-    Error checkArguments() const {
-        if (arguments_.inputs.profiles.size() != 1)
-            return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
-        std::set<std::string> outputs;
-        for (const std::string& output : {output_, remapFile_, snapshot_}) {
-            if (output.empty())
-                continue;
-            if (!outputs.insert(absolutePath(output)).second)
-                return fileProblem(output, "two outputs cannot share one file");
-            if (Error error = arguments_.checkOutput(output))
-                return error;
-            // One output should not be replaced when another is bound to fail.
-            if (Error error = checkWritable(output))
-                return error;
-        }
-        return Error::success();
-    }
-
-    Error writeSnapshot(llvm::ArrayRef<Analysis> analyses, const Profile& repaired) const {
-        if (snapshot_.empty())
-            return Error::success();
-        std::vector<std::string> digests;
-        for (const Analysis& analysis : analyses)
-            digests.push_back(digestOf(repaired, analysis.match().kind));
-        // The layers of one file are all loaded at one stage.
-        return saveSnapshot({analyses.front().match().program}, digests, snapshot_);
-    }
-
     MatchingArguments arguments_;
-    std::string output_;
-    std::string remapFile_;
-    std::string snapshot_;
-    bool asText_ = false;
+    RepairRequest request_;
 };
 
 const Commands::Add<RepairCommand> registration("repair", "Write a profile that fits today's code");

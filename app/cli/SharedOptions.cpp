@@ -1,8 +1,7 @@
 #include "app/cli/SharedOptions.h"
 
-#include "core/load/CodeLoader.h"
+#include "core/jobs/InputFiles.h"
 #include "core/project/ProjectFile.h"
-#include "core/support/Files.h"
 
 namespace pgolens {
 
@@ -85,6 +84,11 @@ void declareProfileOptions(CLI::App& command, ProfileOptions& options) {
         ->group(group);
 }
 
+CLI::Option* declareDecisions(CLI::App& command, std::string& file) {
+    return command.add_option("--decisions", file, "Apply the triage decisions of a .pgolens file")
+        ->type_name("FILE");
+}
+
 void MatchingArguments::declare(CLI::App& command) {
     command.add_option("CODE", inputs.code, "IR files, folders of them, compile_commands.json or snapshots")
         ->type_name("");
@@ -93,13 +97,11 @@ void MatchingArguments::declare(CLI::App& command) {
     declareProfileOptions(command, inputs.profileOptions);
     addRepeatable(command, "--baseline", inputs.baselines, "CODE", "The code that was trained")
         ->group("Matching");
-    command.add_option("--decisions", decisionsFile, "Apply the triage decisions of a .pgolens file")
-        ->type_name("FILE")
-        ->group("Matching");
+    declareDecisions(command, decisionsFile)->group("Matching");
     declareMatchOptions(command, inputs.matchOptions);
 }
 
-Expected<Decisions> MatchingArguments::readDecisions() const {
+Expected<Decisions> readDecisions(const std::string& decisionsFile) {
     if (decisionsFile.empty())
         return Decisions();
     Expected<Project> project = readProject(decisionsFile);
@@ -109,15 +111,7 @@ Expected<Decisions> MatchingArguments::readDecisions() const {
 }
 
 Error MatchingArguments::checkOutput(llvm::StringRef output) const {
-    std::vector<std::string> files = inputs.profiles;
-    files.insert(files.end(), {decisionsFile, inputs.profileOptions.binary, inputs.profileOptions.remapFile});
-    for (const std::vector<std::string>* paths : {&inputs.code, &inputs.baselines}) {
-        Expected<CodeList> code = listCode(*paths, inputs.codeOptions);
-        if (!code)
-            return code.takeError();
-        llvm::append_range(files, code->files());
-    }
-    return checkNotAnInput(output, files);
+    return checkOutputs(output.str(), inputs, decisionsFile);
 }
 
 ExitStatus reportFailedUnits(llvm::ArrayRef<FailedUnit> failedUnits) {

@@ -18,6 +18,11 @@ void declareProfileOptions(CLI::App& command, ProfileOptions& options);
 /// `--cold-lifetime`, `--cold-density`, `--hot-density` and `--misexpect-tolerance`.
 void declareMatchOptions(CLI::App& command, MatchOptions& options);
 
+/// `--decisions`.
+CLI::Option* declareDecisions(CLI::App& command, std::string& file);
+/// The decisions of a project file; none if `decisionsFile` is empty.
+Expected<Decisions> readDecisions(const std::string& decisionsFile);
+
 /// The options of a command that matches profiles to code.
 struct MatchingArguments {
     Inputs inputs;
@@ -25,7 +30,7 @@ struct MatchingArguments {
 
     /// CODE, `-p`, and the code, profile and matching options. The caller may tighten "CODE" and "--profile".
     void declare(CLI::App& command);
-    Expected<Decisions> readDecisions() const;
+    Expected<Decisions> readDecisions() const { return pgolens::readDecisions(decisionsFile); }
     /// Fails if `output` is one of the files that these arguments name.
     Error checkOutput(llvm::StringRef output) const;
 };

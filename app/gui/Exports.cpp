@@ -1,7 +1,7 @@
 #include "app/gui/Exports.h"
 
 #include "app/gui/dialogs/AnnotateDialog.h"
-#include "core/jobs/CompilerLimits.h"
+#include "core/jobs/RepairJob.h"
 #include "core/jobs/Reporting.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/ProfileFiles.h"
@@ -25,9 +25,10 @@ Error problemOf(llvm::ArrayRef<FailedUnit> failedUnits, llvm::StringRef outcome)
 }
 
 void exportIr(QWidget* window, Explorer& explorer) {
-    const std::optional<AnnotateRequest> request = askHowToAnnotate(window, *explorer.match());
+    std::optional<AnnotateRequest> request = askHowToAnnotate(window, *explorer.match());
     if (!request)
         return;
+    request->options.otherInputs = {explorer.projectPath().toStdString()};
     exportInBackground(
         explorer, request->output,
         [request = *request, inputs = explorer.inputs(), decisions = explorer.decisions()](Job& job) {
@@ -39,7 +40,7 @@ void exportIr(QWidget* window, Explorer& explorer) {
 
 void exportRepaired(QWidget* window, Explorer& explorer) {
     const std::shared_ptr<const Match> match = explorer.match();
-    const QString extension = isSampleKind(match->kind) ? "prof" : "profdata";
+    const QString extension = toQt(match->traits().extension);
     const QString path = askSavePath(
         window, QObject::tr("Export Repaired Profile"), "repaired." + extension,
         QObject::tr("Binary profile (*.%1);;Text profile (*.proftext *.txt *.yaml)").arg(extension));
@@ -49,22 +50,11 @@ void exportRepaired(QWidget* window, Explorer& explorer) {
     for (const std::shared_ptr<const Analysis>& analysis : explorer.analyses())
         if (analysis->match().profile->path == match->profile->path)
             layers.push_back(*analysis);
-    exportInBackground(
-        explorer, path,
-        [path, format, layers, decisions = explorer.decisions(),
-         options = explorer.inputs().recoveryOptions](Job& job) -> Error {
-            for (const Analysis& layer : layers) {
-                // A failed unit's functions look deleted, and their records could go to others.
-                if (Error error = problemOf(layer.match().program->failedUnits(), "so nothing was repaired"))
-                    return error;
-                if (Error error = checkCompilerTakesRepair(layer.match(), format))
-                    return error;
-            }
-            Expected<Profile> repaired = repairLayers(layers, decisions, options);
-            if (!repaired)
-                return repaired.takeError();
-            return saveProfile(*repaired, path.toStdString(), format, job);
-        });
+    exportInBackground(explorer, path,
+                       [request = RepairRequest{path.toStdString(), format}, layers,
+                        decisions = explorer.decisions(), inputs = explorer.inputs()](Job& job) {
+                           return repairProfileFile(inputs, decisions, request, job, layers).takeError();
+                       });
 }
 
 /// The stages that the open profiles need are those that their successors will need.
@@ -75,13 +65,13 @@ void exportSnapshot(QWidget* window, Explorer& explorer) {
     for (const std::shared_ptr<const Analysis>& analysis : explorer.analyses())
         if (const std::shared_ptr<const Program>& program = analysis->match().program)
             programs[program->stage()] = program;
-    exportInBackground(
-        explorer, path, [path, programs = llvm::to_vector(llvm::make_second_range(programs))](Job&) -> Error {
-            for (const std::shared_ptr<const Program>& program : programs)
-                if (Error error = problemOf(program->failedUnits(), "so no snapshot was written"))
-                    return error;
-            return saveSnapshot(programs, {}, path.toStdString());
-        });
+    exportInBackground(explorer, path,
+                       [path, programs = llvm::to_vector(llvm::make_second_range(programs))](Job&) -> Error {
+                           for (const std::shared_ptr<const Program>& program : programs)
+                               if (Error error = checkAllUnitsRead(program->failedUnits()))
+                                   return error;
+                           return saveSnapshot(programs, {}, path.toStdString());
+                       });
 }
 
 void exportReport(QWidget* window, Explorer& explorer) {

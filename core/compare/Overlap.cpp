@@ -152,15 +152,15 @@ Overlap overlapOf(const MemProfile& before, const MemProfile& after) {
 } // namespace
 
 Overlap overlapOf(const Profile& before, const Profile& after, ProfileKind kind) {
-switch (traitsOf(kind).records) {
-case RecordType::Counters:
-return InstrOverlap(recordsOf(before, kind), recordsOf(after, kind)).result();
-case RecordType::Samples:
-return overlapOf(*before.sample, *after.sample);
-case RecordType::Allocations:
-return overlapOf(*before.memory, *after.memory);
-}
-llvm_unreachable("unknown type of record");
+    switch (traitsOf(kind).records) {
+    case RecordType::Counters:
+        return InstrOverlap(recordsOf(before, kind), recordsOf(after, kind)).result();
+    case RecordType::Samples:
+        return overlapOf(*before.sample, *after.sample);
+    case RecordType::Allocations:
+        return overlapOf(*before.memory, *after.memory);
+    }
+    llvm_unreachable("unknown type of record");
 }
 
 } // namespace pgolens

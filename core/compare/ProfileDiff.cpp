@@ -72,17 +72,17 @@ Expected<ProfileDiff> compareProfiles(std::shared_ptr<const Match> before,
     ProfileDiff diff{std::move(before), std::move(after)};
     diff.overlap = overlapOf(*diff.before->profile, *diff.after->profile, kind);
     listFunctions(diff);
-switch (traitsOf(kind).records) {
-case RecordType::Counters:
-addInstrChanges(diff);
-break;
-case RecordType::Samples:
-addSampleChanges(diff);
-break;
-case RecordType::Allocations:
-addAllocationChanges(diff);
-break;
-}
+    switch (traitsOf(kind).records) {
+    case RecordType::Counters:
+        addInstrChanges(diff);
+        break;
+    case RecordType::Samples:
+        addSampleChanges(diff);
+        break;
+    case RecordType::Allocations:
+        addAllocationChanges(diff);
+        break;
+    }
     rank(diff.flippedBranches);
     rank(diff.changedTargets);
     rank(diff.changedHints);

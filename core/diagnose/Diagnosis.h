@@ -20,6 +20,8 @@ struct Diagnosis {
     std::vector<FunctionId> functions;
     /// Stands for the health sentence where this cause is the main one, and advice to repair would mislead.
     std::string verdict;
+    /// If not empty, why the share that the compiler takes says nothing. No gate then passes.
+    std::string gateFailure;
 };
 
 /// What a trial of other flags on a few units found.

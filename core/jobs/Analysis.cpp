@@ -9,34 +9,64 @@
 
 namespace pgolens {
 
-Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
-    MatchOptions matchOptions = inputs.matchOptions;
-    if (!inputs.profileOptions.remapFile.empty())
-        if (Error error = Remapping::read(inputs.profileOptions.remapFile).moveInto(matchOptions.remapping))
+namespace {
+
+/// Whether `match` would come out differently under `options`.
+bool isAffected(const Match& match, const MatchOptions& options) {
+    const MatchOptions& old = match.options;
+    if (!match.traits().weighsAllocations)
+        return old.misexpectTolerance != options.misexpectTolerance;
+    return old.coldLifetime != options.coldLifetime || old.coldDensity != options.coldDensity ||
+           old.hotDensity != options.hotDensity;
+}
+
+} // namespace
+
+Analyzer::Analyzer(Inputs inputs)
+    : inputs_(std::move(inputs)), code_(inputs_.code, inputs_.codeOptions),
+      trained_(inputs_.baselines, inputs_.codeOptions) {}
+
+Expected<Analyzer> Analyzer::create(const Inputs& inputs, llvm::ArrayRef<ProfileLayer> layers) {
+    Inputs own = inputs;
+    if (!own.profileOptions.remapFile.empty())
+        if (Error error = Remapping::read(own.profileOptions.remapFile).moveInto(own.matchOptions.remapping))
             return error;
+    own.codeOptions.addsLineTables = llvm::none_of(
+        layers, [](const ProfileLayer& layer) { return traitsOf(layer.kind).weighsAllocations; });
+    return Analyzer(std::move(own));
+}
+
+void Analyzer::setBaselines(const std::vector<std::string>& paths) {
+    if (trained_.paths() != paths)
+        trained_ = {paths, inputs_.codeOptions};
+}
+
+Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job) {
+    const Stage stage = stageFor(*layer.profile, layer.kind);
+    std::shared_ptr<const Program> program;
+    std::shared_ptr<const Program> baseline;
+    if (Error error = code_.at(stage, job).moveInto(program))
+        return error;
+    if (Error error = trained_.at(stage, job).moveInto(baseline))
+        return error;
+    return pgolens::analyze(layer.profile, layer.kind, std::move(program), std::move(baseline),
+                            inputs_.matchOptions, decisions, inputs_.recoveryOptions, job);
+}
+
+Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
     Expected<std::vector<ProfileLayer>> layers = loadLayers(inputs.profiles, inputs.profileOptions, job);
     if (!layers)
         return layers.takeError();
-
-    CodeOptions codeOptions = inputs.codeOptions;
-    codeOptions.addsLineTables =
-        llvm::none_of(*layers, [](const ProfileLayer& layer) { return traitsOf(layer.kind).weighsAllocations; });
-    StagedCode code(inputs.code, codeOptions);
-    StagedCode trained(inputs.baselines, codeOptions);
+    Expected<Analyzer> analyzer = Analyzer::create(inputs, *layers);
+    if (!analyzer)
+        return analyzer.takeError();
     std::vector<Analysis> analyses;
-    for (const auto& [profile, kind, origin] : *layers) {
-        const Stage stage = stageFor(*profile, kind);
-        std::shared_ptr<const Program> program;
-        std::shared_ptr<const Program> baseline;
-        if (Error error = code.at(stage, job).moveInto(program))
-            return error;
-        if (Error error = trained.at(stage, job).moveInto(baseline))
-            return error;
-        Expected<Analysis> analysis =
-            analyze(profile, kind, program, baseline, matchOptions, decisions, inputs.recoveryOptions, job);
+    for (const ProfileLayer& layer : *layers) {
+        Expected<Analysis> analysis = analyzer->analyze(layer, decisions, job);
         if (!analysis)
             return analysis.takeError();
-        analysis->pipeline = tryOtherPipelines(analysis->match(), baseline.get(), codeOptions, job);
+        analysis->pipeline =
+            tryOtherPipelines(analysis->match(), analysis->baseline.get(), analyzer->codeOptions(), job);
         if (Error error = job.checkCancelled())
             return error;
         analyses.push_back(analysis->pipeline ? withDecisions(*analysis, decisions, inputs.recoveryOptions)
@@ -78,23 +108,20 @@ Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, con
     return result;
 }
 
-Expected<Profile> repairLayers(llvm::ArrayRef<Analysis> analyses, const Decisions& decisions,
-                               const RecoveryOptions& options) {
-    const Match& first = analyses.front().match();
-    if (llvm::none_of(analyses, [](const Analysis& analysis) { return bool(analysis.recoverer); }))
-        return first.program
-                   ? fileProblem(first.profile->path,
-                                 "it cannot be repaired: " + whyNotMatchable(*first.profile, first.kind),
-                                 "wrong-kind")
-                   : fileProblem(first.profile->path, "it cannot be repaired without code");
-    std::optional<Profile> whole;
-    for (const Analysis& analysis : analyses) {
-        if (!analysis.recoverer)
-            continue;
-        Profile repaired = analysis.recoverer->repair(decisions, options);
-whole = whole ? withLayer(std::move(*whole), analysis.match().kind, repaired) : std::move(repaired);
-    }
-    return std::move(*whole);
+Expected<Analysis> reanalyze(const Analysis& analysis, const Inputs& inputs, const Decisions& decisions,
+                             Job& job) {
+    const Match& match = analysis.match();
+    if (!isAffected(match, inputs.matchOptions))
+        return withDecisions(analysis, decisions, inputs.recoveryOptions);
+    MatchOptions options = inputs.matchOptions;
+    options.remapping = match.options.remapping;
+    Expected<Analysis> result = analyze(match.profile, match.kind, match.program, analysis.baseline, options,
+                                        decisions, inputs.recoveryOptions, job);
+    if (!result || !analysis.pipeline)
+        return result;
+    // No threshold changes which hashes fit, so what the trial of other flags found still holds.
+    result->pipeline = analysis.pipeline;
+    return withDecisions(*result, decisions, inputs.recoveryOptions);
 }
 
 } // namespace pgolens

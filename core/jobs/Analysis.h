@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/diagnose/Diagnosis.h"
+#include "core/load/ProfileLayers.h"
+#include "core/load/StagedCode.h"
 #include "core/project/Inputs.h"
 #include "core/repair/Recovery.h"
 
@@ -34,9 +36,26 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
 /// The same inputs under other decisions.
 Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, const RecoveryOptions& options);
 
-/// One profile file with each analysed layer repaired. All `analyses` must be of that file.
-/// It is an error if none of them can be repaired.
-Expected<Profile> repairLayers(llvm::ArrayRef<Analysis> analyses, const Decisions& decisions,
-                               const RecoveryOptions& options);
+/// The same profile and code under other decisions and thresholds. It matches again only if that is needed.
+Expected<Analysis> reanalyze(const Analysis& analysis, const Inputs& inputs, const Decisions& decisions,
+                             Job& job);
+
+/// Analyses one profile after another against the same code, which is loaded once for each stage.
+class Analyzer {
+public:
+    /// Takes the code, the baseline and the options of `inputs`. `layers` are those that will be analysed.
+    static Expected<Analyzer> create(const Inputs& inputs, llvm::ArrayRef<ProfileLayer> layers);
+
+    void setBaselines(const std::vector<std::string>& paths);
+    Expected<Analysis> analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job);
+    const CodeOptions& codeOptions() const { return inputs_.codeOptions; }
+
+private:
+    explicit Analyzer(Inputs inputs);
+
+    Inputs inputs_;
+    StagedCode code_;
+    StagedCode trained_;
+};
 
 } // namespace pgolens

@@ -1,9 +1,11 @@
 #include "core/jobs/AnnotatedFiles.h"
 
 #include "core/annotate/OutputNames.h"
+#include "core/jobs/InputFiles.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 
 namespace pgolens {
@@ -38,24 +40,6 @@ Expected<std::vector<AnnotatedFile>> nameFiles(llvm::ArrayRef<UnitSource> units,
     return outputs;
 }
 
-/// Looks each file up once, where `checkNotAnInput` for each output would be quadratic.
-Error checkNoneIsAnInput(llvm::ArrayRef<AnnotatedFile> outputs, const Inputs& inputs, const CodeList& code) {
-    Expected<CodeList> baseline = listCode(inputs.baselines, inputs.codeOptions);
-    if (!baseline)
-        return baseline.takeError();
-    const std::vector<std::string> others = {inputs.profileOptions.binary, inputs.profileOptions.remapFile};
-    std::map<fs::UniqueID, std::string> files;
-    fs::UniqueID id;
-    for (const std::vector<std::string>& paths : {code.files(), baseline->files(), inputs.profiles, others})
-        for (const std::string& path : paths)
-            if (!fs::getUniqueID(path, id))
-                files[id] = path;
-    for (const AnnotatedFile& output : outputs)
-        if (!fs::getUniqueID(output.path, id) && files.contains(id))
-            return checkNotAnInput(output.path, files[id]);
-    return Error::success();
-}
-
 } // namespace
 
 bool namesOneFile(llvm::StringRef output) {
@@ -65,11 +49,13 @@ bool namesOneFile(llvm::StringRef output) {
 }
 
 Expected<std::vector<AnnotatedFile>> planFiles(const Inputs& inputs, const CodeList& code,
-                                               const std::string& output, bool text) {
+                                               const std::string& output, bool text,
+                                               llvm::ArrayRef<std::string> otherInputs) {
     Expected<std::vector<AnnotatedFile>> files = nameFiles(code.units, output, text);
     if (!files)
         return files;
-    if (Error error = checkNoneIsAnInput(*files, inputs, code))
+    if (Error error =
+            checkOutputs(llvm::map_to_vector(*files, std::mem_fn(&AnnotatedFile::path)), inputs, otherInputs))
         return error;
     return files;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/load/CodeLoader.h"
+#include "core/project/Inputs.h"
 
 namespace pgolens {
 
@@ -15,6 +16,7 @@ bool namesOneFile(llvm::StringRef output);
 
 /// One for each unit, and none of them an input. In a folder, they are all text if `text` is set.
 Expected<std::vector<AnnotatedFile>> planFiles(const Inputs& inputs, const CodeList& code,
-                                               const std::string& output, bool text);
+                                               const std::string& output, bool text,
+                                               llvm::ArrayRef<std::string> otherInputs);
 
 } // namespace pgolens

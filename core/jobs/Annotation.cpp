@@ -112,7 +112,8 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
     Expected<CodeList> code = listUnits(inputs);
     if (!code)
         return code.takeError();
-    Expected<std::vector<AnnotatedFile>> outputs = planFiles(inputs, *code, output, options.text);
+    Expected<std::vector<AnnotatedFile>> outputs =
+        planFiles(inputs, *code, output, options.text, options.otherInputs);
     if (!outputs)
         return outputs.takeError();
     Expected<LoaderInputs> loaders = prepareLoaders(inputs, decisions, options, job);

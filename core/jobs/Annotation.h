@@ -15,6 +15,8 @@ struct AnnotateOptions {
     bool persistStaleness = false;
     /// Write `.ll` files into a folder. Without it, only units that were given as `.ll` are text.
     bool text = false;
+    /// Files beside the inputs that no output may replace, such as the project file.
+    std::vector<std::string> otherInputs;
 };
 
 struct Export {
@@ -30,8 +32,8 @@ struct Export {
 };
 
 /// Loads the profiles into the code as the compiler does, and writes the IR to `output`: a `.ll` or `.bc`
-/// file or "-" for one unit, or else a folder. A unit that fails is listed, and the others are still written.
-/// No input is ever overwritten.
+/// file or "-" for one unit, or else a folder. A unit that fails is listed, and the others are still written,
+/// unless the profiles are to be repaired. No input is ever overwritten.
 Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decisions,
                                  const AnnotateOptions& options, const std::string& output, Job& job);
 

@@ -1,6 +1,6 @@
 #include "core/jobs/LoaderInputs.h"
 
-#include "core/jobs/Analysis.h"
+#include "core/jobs/RepairJob.h"
 #include "core/load/ProfileFiles.h"
 #include "core/profile/SampleNames.h"
 #include "core/program/UniqueNames.h"
@@ -41,14 +41,17 @@ Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const D
     if (!analyses)
         return analyses.takeError();
     std::vector<ProfileLayer> layers;
-    for (const Analysis& analysis : *analyses) {
-        const Match& match = analysis.match();
-        layers.push_back({match.profile, match.kind, match.profile->path});
-        if (!analysis.recoverer)
-            continue;
-        Profile repaired = analysis.recoverer->repair(decisions, inputs.recoveryOptions);
-        repaired.path.clear();
-        layers.back().profile = std::make_shared<const Profile>(std::move(repaired));
+    for (llvm::ArrayRef<Analysis> rest = *analyses; !rest.empty();) {
+        const std::shared_ptr<const Profile> given = rest.front().match().profile;
+        const llvm::ArrayRef<Analysis> ofFile =
+            rest.take_while([&](const Analysis& analysis) { return analysis.match().profile == given; });
+        rest = rest.drop_front(ofFile.size());
+        Expected<RepairedProfile> repaired = repairLayers(ofFile.vec(), inputs, decisions, job);
+        if (!repaired)
+            return repaired.takeError();
+        const auto profile = std::make_shared<const Profile>(std::move(repaired->profile));
+        for (const Analysis& analysis : ofFile)
+            layers.push_back({profile, analysis.match().kind, given->path});
     }
     return layers;
 }

@@ -2,6 +2,7 @@
 
 #include "core/annotate/UnitRequest.h"
 #include "core/load/ProfileLayers.h"
+#include "core/project/Inputs.h"
 #include "core/support/Files.h"
 
 namespace pgolens {

@@ -1,7 +1,8 @@
 #include "core/jobs/MergeJob.h"
 
-#include "core/jobs/Analysis.h"
-#include "core/load/StagedCode.h"
+#include "core/jobs/CompilerLimits.h"
+#include "core/jobs/InputFiles.h"
+#include "core/jobs/RepairJob.h"
 #include "core/merge/ProfileMerger.h"
 #include "core/profile/Compatibility.h"
 #include "core/support/Format.h"
@@ -17,45 +18,45 @@ namespace fs = llvm::sys::fs;
 class Repairer {
 public:
     Repairer(const MergeRequest& request, MergeOutcome& outcome, Job& job)
-        : request_(request), outcome_(outcome), job_(job), today_(request.code, request.codeOptions),
-          trained_({}, request.codeOptions) {}
-
-    std::vector<FailedUnit> failedUnits() const { return today_.failedUnits(); }
+        : request_(request), outcome_(outcome), job_(job),
+          inputs_{.code = request.code,
+                  .codeOptions = request.codeOptions,
+                  .profileOptions = request.profileOptions,
+                  .recoveryOptions = request.recoveryOptions} {}
 
     Error repair(Profile& profile, const std::vector<std::string>& baselines) {
-        if (!request_.profileOptions.remapFile.empty() && !matchOptions_.remapping)
-            if (Error error =
-                    Remapping::read(request_.profileOptions.remapFile).moveInto(matchOptions_.remapping))
-                return error;
-        if (trained_.paths() != baselines)
-            trained_ = {baselines, request_.codeOptions};
         const auto original = std::make_shared<const Profile>(profile);
-        std::vector<Analysis> analyses;
+        std::vector<ProfileLayer> layers;
         for (const ProfileKind kind : profile.kinds())
-            if (Error error = analyzeLayer(original, kind).moveInto(analyses.emplace_back()))
-                return error;
-        if (Error error = repairLayers(analyses, {}, request_.recoveryOptions).moveInto(profile))
+            layers.push_back({original, kind, original->path});
+        if (Error error =
+                analyzer_ ? Error::success() : Analyzer::create(inputs_, layers).moveInto(analyzer_))
             return error;
+        analyzer_->setBaselines(baselines);
+        std::vector<Analysis> analyses;
+        for (const ProfileLayer& layer : layers)
+            if (Error error =
+                    analyzer_->analyze(layer, request_.decisions, job_).moveInto(analyses.emplace_back()))
+                return error;
+        Expected<RepairedProfile> repaired =
+            repairLayers(std::move(analyses), inputs_, request_.decisions, job_);
+        if (!repaired)
+            return repaired.takeError();
+        for (const Analysis& layer : repaired->layers) {
+            if (Error error = checkCompilerTakesRepair(layer.match(), request_.format))
+                return error;
+            if (layer.recoverer)
+                outcome_.notes.push_back(describeRepair(layer));
+        }
+        for (const std::string& note : repaired->notes)
+            outcome_.notes.push_back(original->path + ": " + note);
+        profile = std::move(repaired->profile);
         // Messages about the merge still name the file.
         profile.path = original->path;
-        for (const Analysis& analysis : analyses)
-            if (analysis.recoverer)
-                outcome_.notes.push_back(describeRepair(analysis));
         return Error::success();
     }
 
 private:
-    Expected<Analysis> analyzeLayer(const std::shared_ptr<const Profile>& profile, ProfileKind kind) {
-        const Stage stage = stageFor(*profile, kind);
-        Expected<std::shared_ptr<const Program>> program = today_.at(stage, job_);
-        if (!program)
-            return program.takeError();
-        Expected<std::shared_ptr<const Program>> baseline = trained_.at(stage, job_);
-        if (!baseline)
-            return baseline.takeError();
-        return analyze(profile, kind, *program, *baseline, matchOptions_, {}, request_.recoveryOptions, job_);
-    }
-
     static std::string describeRepair(const Analysis& analysis) {
         const Match& match = analysis.match();
         const Weights& weights = match.weights;
@@ -72,14 +73,13 @@ private:
     const MergeRequest& request_;
     MergeOutcome& outcome_;
     Job& job_;
-    MatchOptions matchOptions_;
-    StagedCode today_;
-    /// The last baseline: the files of a folder share one, and come one after another.
-    StagedCode trained_;
+    Inputs inputs_;
+    /// It keeps the last baseline: the files of a folder share one, and come one after another.
+    std::optional<Analyzer> analyzer_;
 };
 
 /// One input for each file.
-Expected<std::vector<MergeInput>> listInputs(const MergeRequest& request) {
+Expected<std::vector<MergeInput>> listMergeInputs(const MergeRequest& request) {
     std::vector<MergeInput> files;
     for (const MergeInput& input : request.inputs) {
         if (input.weight == 0)
@@ -100,20 +100,15 @@ Expected<std::vector<MergeInput>> listInputs(const MergeRequest& request) {
 }
 
 Error checkOutput(const MergeRequest& request, llvm::ArrayRef<MergeInput> profiles) {
-    std::vector<std::string> files = {request.profileOptions.binary, request.profileOptions.remapFile};
-    std::set<std::vector<std::string>> codePaths = {request.code};
+    Inputs inputs = {
+        .code = request.code, .codeOptions = request.codeOptions, .profileOptions = request.profileOptions};
+    std::set<std::vector<std::string>> baselines;
     for (const MergeInput& profile : profiles) {
-        files.push_back(profile.path);
-        codePaths.insert(profile.baselines);
+        inputs.profiles.push_back(profile.path);
+        if (baselines.insert(profile.baselines).second)
+            llvm::append_range(inputs.baselines, profile.baselines);
     }
-    codePaths.erase(std::vector<std::string>());
-    for (const std::vector<std::string>& paths : codePaths) {
-        Expected<CodeList> code = listCode(paths, request.codeOptions);
-        if (!code)
-            return code.takeError();
-        llvm::append_range(files, code->files());
-    }
-    return checkNotAnInput(request.output, files);
+    return checkOutputs(request.output, inputs, request.otherInputs);
 }
 
 /// Takes the files that one thread reads at a time: a large one, or many small ones.
@@ -171,7 +166,6 @@ Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, 
             outcome.merged.push_back(input.path);
         }
     }
-    outcome.failedUnits = repairer.failedUnits();
     job.report({"Merging profiles", inputs.size(), inputs.size()});
     return Error::success();
 }
@@ -197,7 +191,7 @@ Expected<std::vector<std::string>> listProfiles(const std::string& path) {
 }
 
 Expected<MergeOutcome> mergeProfileFiles(const MergeRequest& request, Job& job) {
-    Expected<std::vector<MergeInput>> inputs = listInputs(request);
+    Expected<std::vector<MergeInput>> inputs = listMergeInputs(request);
     if (!inputs)
         return inputs.takeError();
     if (Error error = checkOutput(request, *inputs))

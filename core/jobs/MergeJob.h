@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/load/CodeOptions.h"
 #include "core/load/ProfileFiles.h"
+#include "core/repair/Recovery.h"
 
 namespace pgolens {
 
@@ -22,10 +24,14 @@ struct MergeRequest {
     /// Its `kind` takes that layer alone from each input.
     ProfileOptions profileOptions;
 
-    /// Today's code. With it, each input is repaired before it is merged.
+    /// Today's code. With it, each input is repaired before it is merged, and all of it must be readable.
     std::vector<std::string> code;
     CodeOptions codeOptions;
     RecoveryOptions recoveryOptions;
+    /// They hold for every input.
+    Decisions decisions;
+    /// Files beside the inputs that the output may not replace, such as the project file.
+    std::vector<std::string> otherInputs;
 };
 
 struct MergeOutcome {
@@ -35,7 +41,6 @@ struct MergeOutcome {
     std::vector<std::string> skipped;
     /// What could not be added up, and what repair moved, in words.
     std::vector<std::string> notes;
-    std::vector<FailedUnit> failedUnits;
     /// One sentence: "merged 3 files into out.profdata, which holds an instrumentation profile".
     std::string summary;
 };

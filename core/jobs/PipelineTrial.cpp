@@ -16,7 +16,7 @@ constexpr std::size_t mostFreedFunctions = 2000;
 /// Up to this many instructions, a unit takes a few hundredths of a second, and is tried on any suspicion.
 constexpr std::size_t smallUnit = 5000;
 
-enum class Fit : std::uint8_t { Absent, NoRecord, Misfit, Fits };
+enum class HashAgreement : std::uint8_t { Absent, NoRecord, Misfit, Fits };
 
 /// The hashes of a profile by symbol, so that a respelled path hides no difference of flags.
 class Hashes {
@@ -29,11 +29,12 @@ public:
         llvm::sort(bySymbol_);
     }
 
-    Fit fitOf(const Function& function) const {
+    HashAgreement fitOf(const Function& function) const {
         const Guid symbol = sourceName(function.key).guid();
         if (std::ranges::binary_search(bySymbol_, Entry(symbol, function.hash)))
-            return Fit::Fits;
-        return std::ranges::binary_search(bySymbol_, symbol, {}, &Entry::first) ? Fit::Misfit : Fit::NoRecord;
+            return HashAgreement::Fits;
+        return std::ranges::binary_search(bySymbol_, symbol, {}, &Entry::first) ? HashAgreement::Misfit
+                                                                                : HashAgreement::NoRecord;
     }
 
 private:
@@ -44,7 +45,7 @@ private:
 std::vector<Name> functionsWithoutRecord(const Unit& unit, const Hashes& hashes) {
     std::vector<Name> names;
     for (const Function& function : unit.functions)
-        if (hashes.fitOf(function) == Fit::NoRecord)
+        if (hashes.fitOf(function) == HashAgreement::NoRecord)
             names.push_back(function.name);
     return names;
 }
@@ -58,18 +59,19 @@ struct Outcome {
     std::size_t regrouped = 0;
 
     Outcome(const Unit& given, const Unit& tried, const Hashes& hashes) {
-        llvm::DenseMap<Name, std::array<Fit, 2>> fits;
+        llvm::DenseMap<Name, std::array<HashAgreement, 2>> fits;
         for (const auto [side, unit] : llvm::enumerate(std::array{&given, &tried}))
             for (const Function& function : unit->functions)
                 if (function.takesProfile && function.linkage != Linkage::AvailableExternally)
                     fits[function.key][side] = hashes.fitOf(function);
         for (const auto [before, after] : llvm::make_second_range(fits)) {
-            const bool isRegrouped = (before == Fit::Absent && after == Fit::Fits) ||
-                                     (before == Fit::NoRecord && after == Fit::Absent);
+            const bool isRegrouped = (before == HashAgreement::Absent && after == HashAgreement::Fits) ||
+                                     (before == HashAgreement::NoRecord && after == HashAgreement::Absent);
             regrouped += isRegrouped;
-            mended += isRegrouped || (before == Fit::Misfit && after == Fit::Fits);
-            misfits += after == Fit::Misfit || (before == Fit::Absent && after == Fit::NoRecord) ||
-                       (before == Fit::Fits && after == Fit::Absent);
+            mended += isRegrouped || (before == HashAgreement::Misfit && after == HashAgreement::Fits);
+            misfits += after == HashAgreement::Misfit ||
+                       (before == HashAgreement::Absent && after == HashAgreement::NoRecord) ||
+                       (before == HashAgreement::Fits && after == HashAgreement::Absent);
         }
     }
 
@@ -106,7 +108,7 @@ std::vector<Suspect> suspectsIn(const Match& match, const Hashes& hashes) {
             continue;
         Suspect suspect = {unit.get()};
         for (const Function& function : unit->functions) {
-            const bool isMisfit = hashes.fitOf(function) == Fit::Misfit;
+            const bool isMisfit = hashes.fitOf(function) == HashAgreement::Misfit;
             suspect.instructions += function.instructions.size();
             suspect.misfits += isMisfit;
             suspect.leaves += isMisfit && isLeaf(function);

@@ -31,17 +31,20 @@ llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
 Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
                    std::shared_ptr<const Program> program, const MatchOptions& options, Job& job) {
     Match match = {kind, std::move(profile), std::move(program), options};
-switch (match.traits().records) {
-case RecordType::Counters:
-if (match.profile->instr) matchInstr(match, job);
-break;
-case RecordType::Samples:
-if (match.profile->sample) matchSamples(match, job);
-break;
-case RecordType::Allocations:
-if (match.profile->memory) matchMemory(match, job);
-break;
-}
+    switch (match.traits().records) {
+    case RecordType::Counters:
+        if (match.profile->instr)
+            matchInstr(match, job);
+        break;
+    case RecordType::Samples:
+        if (match.profile->sample)
+            matchSamples(match, job);
+        break;
+    case RecordType::Allocations:
+        if (match.profile->memory)
+            matchMemory(match, job);
+        break;
+    }
     if (job.isCancelled()) {
         match.functions.clear();
         match.allocations.clear();

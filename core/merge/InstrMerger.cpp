@@ -1,9 +1,9 @@
 #include "core/merge/InstrMerger.h"
 
 #include "core/merge/Sets.h"
+#include "core/profile/InstrSum.h"
 
 #include <llvm/Support/MathExtras.h>
-#include "core/profile/InstrSum.h"
 
 namespace pgolens {
 

@@ -78,17 +78,17 @@ std::uint64_t digestOf(const MemProfile& profile) {
 
 std::string digestOf(const Profile& profile, ProfileKind kind) {
     std::uint64_t digest = 0;
-switch (traitsOf(kind).records) {
-case RecordType::Counters:
-digest = digestOf(recordsOf(profile, kind));
-break;
-case RecordType::Samples:
-digest = profile.sample ? digestOf(profile.sample->records) : 0;
-break;
-case RecordType::Allocations:
-digest = profile.memory ? digestOf(*profile.memory) : 0;
-break;
-}
+    switch (traitsOf(kind).records) {
+    case RecordType::Counters:
+        digest = digestOf(recordsOf(profile, kind));
+        break;
+    case RecordType::Samples:
+        digest = profile.sample ? digestOf(profile.sample->records) : 0;
+        break;
+    case RecordType::Allocations:
+        digest = profile.memory ? digestOf(*profile.memory) : 0;
+        break;
+    }
     return kindName(kind).str() + ':' + llvm::utohexstr(digest, /*LowerCase=*/true, /*Width=*/16);
 }
 

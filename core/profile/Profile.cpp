@@ -1,6 +1,7 @@
 #include "core/profile/Profile.h"
 
 #include <llvm/ADT/StringExtras.h>
+
 #include <cassert>
 
 namespace pgolens {
@@ -38,7 +39,8 @@ const InstrRecords& recordsOf(const Profile& profile, ProfileKind kind) {
     return *((profile.instr ? *profile.instr : none).*tableOf(kind));
 }
 
-InstrProfile withRecords(InstrProfile profile, ProfileKind kind, std::shared_ptr<const InstrRecords> records) {
+InstrProfile withRecords(InstrProfile profile, ProfileKind kind,
+                         std::shared_ptr<const InstrRecords> records) {
     assert(traitsOf(kind).records == RecordType::Counters && records);
     profile.*tableOf(kind) = std::move(records);
     return profile;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "core/profile/InstrProfile.h"
+#include "core/profile/Kind.h"
 #include "core/profile/MemProfile.h"
 #include "core/profile/SampleProfile.h"
 
 #include <memory>
 #include <optional>
 #include <string>
-#include "core/profile/Kind.h"
 
 namespace pgolens {
 

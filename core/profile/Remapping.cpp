@@ -1,13 +1,13 @@
 #include "core/profile/Remapping.h"
 
 #include "core/profile/format/FileFormat.h"
+#include "core/support/Demangle.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
 #include <mutex>
-#include "core/support/Demangle.h"
 
 namespace pgolens {
 namespace {
@@ -20,8 +20,8 @@ public:
             return fileProblem(path, "the remapping file is empty");
         for (const llvm::StringRef line : llvm::split(text_->getBuffer(), '\n'))
             if (line.size() > longestMangledName)
-                return fileProblem(path,
-                                   "a line is beyond the limit of " + formatAmount(longestMangledName, "character"));
+                return fileProblem(path, "a line is beyond the limit of " +
+                                             formatAmount(longestMangledName, "character"));
         return llvm::handleErrors(reader_.read(*text_), [&](const llvm::SymbolRemappingParseError& error) {
             return fileProblem(path, "line " + llvm::Twine(error.getLineNum()) + " is no symbol remapping: " +
                                          printable(error.getMessage().take_front(300)));

@@ -47,17 +47,19 @@ void addCounts(CountSummary& counts, const MemProfile& profile) {
 
 std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
     CountSummary counts;
-switch (traitsOf(kind).records) {
-case RecordType::Counters:
-addCounts(counts, recordsOf(profile, kind));
-break;
-case RecordType::Samples:
-if (profile.sample) addCounts(counts, *profile.sample);
-break;
-case RecordType::Allocations:
-if (profile.memory) addCounts(counts, *profile.memory);
-break;
-}
+    switch (traitsOf(kind).records) {
+    case RecordType::Counters:
+        addCounts(counts, recordsOf(profile, kind));
+        break;
+    case RecordType::Samples:
+        if (profile.sample)
+            addCounts(counts, *profile.sample);
+        break;
+    case RecordType::Allocations:
+        if (profile.memory)
+            addCounts(counts, *profile.memory);
+        break;
+    }
     return counts.cutoffs(hotCutoff).front().leastCount;
 }
 

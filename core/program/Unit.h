@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/program/Function.h"
+#include "core/program/Stage.h"
 
 #include <string>
 #include <vector>
-#include "core/program/Stage.h"
 
 namespace pgolens {
 

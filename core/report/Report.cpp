@@ -14,9 +14,9 @@ namespace {
 llvm::StringRef doubtAbout(const Report& report) {
     if (report.match().program && !report.match().program->failedUnits().empty())
         return "not all of the code could be read";
-    if (llvm::any_of(report.diagnoses,
-                     [](const Diagnosis& finding) { return finding.id == "corrupt-counter"; }))
-        return "a corrupt count outweighs the real ones";
+    for (const Diagnosis& finding : report.diagnoses)
+        if (!finding.gateFailure.empty())
+            return finding.gateFailure;
     return {};
 }
 

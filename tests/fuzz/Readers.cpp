@@ -1,7 +1,7 @@
 #include "tests/fuzz/Readers.h"
 
 #include "core/annotate/UnitRequest.h"
-#include "core/jobs/Analysis.h"
+#include "core/jobs/RepairJob.h"
 #include "core/load/FactCache.h"
 #include "core/profile/format/FileFormat.h"
 #include "core/profile/format/Indexed.h"
@@ -47,7 +47,7 @@ void matchAndRepair(const std::shared_ptr<const Unit>& unit) {
         for (const std::shared_ptr<const Program>& baseline : {std::shared_ptr<const Program>(), program})
             if (const auto analysis =
                     expectedToOptional(analyze(profile, kind, program, baseline, {}, {}, {}, job)))
-                llvm::consumeError(repairLayers(*analysis, {}, {}).takeError());
+                llvm::consumeError(repairLayers({*analysis}, {}, {}, job).takeError());
     }
 }
 

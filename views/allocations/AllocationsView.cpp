@@ -90,10 +90,10 @@ public:
 
 protected:
     QString whyUnavailable(const Analysis& analysis) const override {
-        if (analysis.match().kind == ProfileKind::MemProf)
+        if (analysis.match().traits().weighsAllocations)
             return {};
         const bool isOpen = llvm::any_of(explorer().analyses(), [](const auto& other) {
-            return other->match().kind == ProfileKind::MemProf;
+            return other->match().traits().weighsAllocations;
         });
         return tr("Only a MemProf profile records allocations.") +
                (isOpen

@@ -114,7 +114,7 @@ protected:
                 second_ = otherOpenProfile();
         }
         // The thresholds decide the class of an allocation.
-        if (changes & Change::Profile || (changes & Change::Match && match.kind == ProfileKind::MemProf))
+        if (changes & Change::Profile || (changes & Change::Match && match.traits().weighsAllocations))
             second_.empty() ? runner_.cancel() : compare(second_);
         else if (changes & Change::Names && lists_)
             showTopic();
@@ -217,7 +217,7 @@ private:
         const ProfileDiff& diff = lists_->diff;
         headline_->setText(tr("The two profiles overlap by %1.").arg(overlapText(diff.overlap.overlap)));
         details_->setText(detailsOf(diff));
-        const bool isMemory = diff.before->kind == ProfileKind::MemProf;
+        const bool isMemory = diff.before->traits().weighsAllocations;
         for (const auto& [id, choice] : llvm::enumerate(topics())) {
             const auto which = static_cast<DiffTopic>(id);
             QAbstractButton* button = topics_->button(static_cast<int>(id));

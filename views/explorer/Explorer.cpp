@@ -4,29 +4,6 @@
 #include "views/theme/Theme.h"
 
 namespace pgolens {
-namespace {
-
-/// Whether `match` would come out differently under `options`.
-bool isAffected(const Match& match, const MatchOptions& options) {
-    const MatchOptions& old = match.options;
-    if (match.kind != ProfileKind::MemProf)
-        return old.misexpectTolerance != options.misexpectTolerance;
-    return old.coldLifetime != options.coldLifetime || old.coldDensity != options.coldDensity ||
-           old.hotDensity != options.hotDensity;
-}
-
-Expected<Analysis> update(const Analysis& analysis, const Inputs& inputs, const Decisions& decisions,
-                          Job& job) {
-    const Match& match = analysis.match();
-    if (!isAffected(match, inputs.matchOptions))
-        return withDecisions(analysis, decisions, inputs.recoveryOptions);
-    MatchOptions options = inputs.matchOptions;
-    options.remapping = match.options.remapping;
-    return analyze(match.profile, match.kind, match.program, analysis.baseline, options, decisions,
-                   inputs.recoveryOptions, job);
-}
-
-} // namespace
 
 class Explorer::DecideCommand : public QUndoCommand {
 public:
@@ -109,7 +86,7 @@ void Explorer::updateAnalyses() {
             for (const std::shared_ptr<const Analysis>& analysis : analyses) {
                 if (Error cancelled = job.checkCancelled())
                     return cancelled;
-                Expected<Analysis> updated = update(*analysis, inputs, decisions, job);
+                Expected<Analysis> updated = reanalyze(*analysis, inputs, decisions, job);
                 if (!updated)
                     return updated.takeError();
                 result.push_back(shareLarge(std::move(*updated)));

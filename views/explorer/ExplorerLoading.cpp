@@ -1,4 +1,4 @@
-#include "core/load/CodeLoader.h"
+#include "core/jobs/InputFiles.h"
 #include "views/explorer/Explorer.h"
 
 namespace pgolens {
@@ -10,29 +10,9 @@ struct Explorer::Load {
     QString projectPath;
     bool isNewProject = true;
 
-    /// The code and the baseline together.
-    CodeList code;
-    std::vector<std::string> files;
+    InputList list;
     std::vector<std::shared_ptr<const Analysis>> analyses;
     std::vector<std::shared_ptr<const FunctionIndex>> indices;
-
-    Error list() {
-        files = inputs.profiles;
-        for (const std::string* file : {&inputs.profileOptions.binary, &inputs.profileOptions.remapFile})
-            if (!file->empty())
-                files.push_back(*file);
-        for (const std::vector<std::string>* paths : {&inputs.code, &inputs.baselines}) {
-            if (paths->empty())
-                continue;
-            Expected<CodeList> listed = listCode(*paths, inputs.codeOptions);
-            if (!listed)
-                return listed.takeError();
-            llvm::append_range(files, listed->files());
-            llvm::append_range(code.units, listed->units);
-            llvm::append_range(code.databases, listed->databases);
-        }
-        return Error::success();
-    }
 
     void take(std::vector<Analysis> made) {
         for (Analysis& analysis : made) {
@@ -67,11 +47,11 @@ bool Explorer::mayRun(const CodeList& code) const {
 }
 
 void Explorer::listThenAnalyze(std::shared_ptr<Load> load) {
-    loader_.run([load](Job&) { return load->list(); },
+    loader_.run([load](Job&) { return listInputs(load->inputs).moveInto(load->list); },
                 [this, load](Error error) {
                     if (error)
                         return reportError(std::move(error));
-                    if (mayRun(load->code))
+                    if (mayRun(load->list.code))
                         analyzeLoad(load);
                 });
 }
@@ -79,7 +59,7 @@ void Explorer::listThenAnalyze(std::shared_ptr<Load> load) {
 void Explorer::analyzeLoad(std::shared_ptr<Load> load) {
     loader_.run(
         [load](Job& job) -> Error {
-            load->code = {};
+            load->list.code = {};
             // Code by itself waits for a profile, whose kind decides which facts are needed.
             if (load->inputs.profiles.empty())
                 return Error::success();
@@ -97,7 +77,7 @@ void Explorer::finishLoad(Load& load) {
     updater_.cancel();
     history_ = {};
     inputs_ = std::move(load.inputs);
-    inputFiles_ = std::move(load.files);
+    inputFiles_ = std::move(load.list.files);
     analyses_ = std::move(load.analyses);
     indices_ = std::move(load.indices);
     if (load.isNewProject || current_ >= analyses_.size())

@@ -7,23 +7,24 @@
 namespace pgolens {
 namespace {
 
-enum class Fit : std::uint8_t { Exact, FoldedName, FullName, None };
+enum class NameCloseness : std::uint8_t { Exact, FoldedName, FullName, None };
 
-Fit fitOf(const FunctionMatch& function, const QString& query, const QStringList& words, Guid guid) {
+NameCloseness fitOf(const FunctionMatch& function, const QString& query, const QStringList& words,
+                    Guid guid) {
     const auto holdsWords = [&words](const QString& name) {
         return llvm::all_of(words,
                             [&](const QString& word) { return name.contains(word, Qt::CaseInsensitive); });
     };
     const QString folded = displayName(function.name, function.guid, true);
     if (function.guid == guid || folded == query || folded.endsWith("::" + query))
-        return Fit::Exact;
+        return NameCloseness::Exact;
     if (holdsWords(folded))
-        return Fit::FoldedName;
+        return NameCloseness::FoldedName;
     // Demangling in full is slow, and the mangled name holds every identifier of the full one.
     const bool needsFullName = query.contains(u'<') || query.contains(u'(');
     return holdsWords(needsFullName ? displayName(function.name, function.guid, false) : toQt(function.name))
-               ? Fit::FullName
-               : Fit::None;
+               ? NameCloseness::FullName
+               : NameCloseness::None;
 }
 
 } // namespace
@@ -34,11 +35,12 @@ std::vector<FunctionId> findFunctions(const Match& match, const QString& query, 
     bool isGuid = false;
     const Guid number = query.toULongLong(&isGuid);
     const Guid guid = isGuid ? number : guidOf(query.toStdString());
-    std::vector<std::tuple<Fit, std::uint64_t, FunctionId>> found;
+    std::vector<std::tuple<NameCloseness, std::uint64_t, FunctionId>> found;
     for (std::size_t index = 0; index < match.functions.size() && !job.isCancelled(); ++index) {
         const FunctionMatch& function = *match.functions[index];
-        const Fit fit = words.isEmpty() ? Fit::Exact : fitOf(function, query, words, guid);
-        if (fit != Fit::None)
+        const NameCloseness fit =
+            words.isEmpty() ? NameCloseness::Exact : fitOf(function, query, words, guid);
+        if (fit != NameCloseness::None)
             found.emplace_back(fit, ~function.weights.total(), FunctionId(index));
     }
     const auto end = found.begin() + static_cast<std::ptrdiff_t>(std::min(limit, found.size()));

@@ -71,7 +71,7 @@ void CallersPane::showCalls(Table* table, bool callers) {
              .explained(tr("Calls, samples at the call, or allocations. It is 0 where that is not known.")),
          shareColumn(tr("Weight"),
                      [edge, total](std::size_t row) { return shareOf(edge(row).weight, total); })
-             .explained(graph_->match->kind == ProfileKind::MemProf
+             .explained(graph_->match->traits().weighsAllocations
                             ? tr("The share of all bytes that is allocated through this call.")
                             : tr("The share of the profile that lies in and below the callee and is due to "
                                  "this call, "

@@ -20,7 +20,7 @@ Inputs inputsToFold(const Explorer& explorer) {
     inputs.profiles = {shown.profile->path};
     for (const std::shared_ptr<const Analysis>& analysis : explorer.analyses())
         if (const Match& other = analysis->match();
-            (other.kind == ProfileKind::MemProf) != (shown.kind == ProfileKind::MemProf)) {
+            other.traits().weighsAllocations != shown.traits().weighsAllocations) {
             if (other.profile != shown.profile)
                 inputs.profiles.push_back(other.profile->path);
             break;

@@ -107,7 +107,7 @@ public:
 protected:
     QString whyUnavailable(const Analysis& analysis) const override {
         const Match& match = analysis.match();
-        if (match.kind == ProfileKind::MemProf)
+        if (match.traits().weighsAllocations)
             return tr("A MemProf profile has no branch counts. Wrong hints show in instrumentation and "
                       "sample profiles.");
         if (!match.program)

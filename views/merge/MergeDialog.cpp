@@ -17,8 +17,6 @@ QString describe(const MergeOutcome& outcome) {
     for (const std::string& reason : outcome.skipped)
         lines << QObject::tr("Left out %1").arg(toQt(reason));
     lines << toQtList(outcome.notes);
-    for (const FailedUnit& unit : outcome.failedUnits)
-        lines << toQt(unit.error);
     return lines.join('\n');
 }
 
@@ -141,9 +139,14 @@ private:
         const Inputs& open = explorer_.inputs();
         MergeRequest request = {.format = asText_->isChecked() ? ProfileFormat::Text : ProfileFormat::Binary,
                                 .skipBad = skipBad_->isChecked(),
-                                .profileOptions = {.binary = open.profileOptions.binary},
+                                .profileOptions = {.binary = open.profileOptions.binary,
+                                                   .remapFile = open.profileOptions.remapFile},
                                 .code = repair_->isChecked() ? open.code : std::vector<std::string>(),
-                                .codeOptions = open.codeOptions};
+                                .codeOptions = open.codeOptions,
+                                .recoveryOptions = open.recoveryOptions,
+                                .decisions = explorer_.decisions(),
+                                .otherInputs = explorer_.inputFiles()};
+        request.otherInputs.push_back(explorer_.projectPath().toStdString());
         if (Error error = table_->inputs().moveInto(request.inputs))
             return fail(std::move(error));
         const QString name = asText_->isChecked() ? "merged.proftext" : "merged.profdata";
@@ -168,20 +171,13 @@ private:
     }
 
     void merge(const MergeRequest& request) {
-        std::vector<std::string> openFiles = explorer_.inputFiles();
-        openFiles.push_back(explorer_.projectPath().toStdString());
-        runner_.run(
-            [request, openFiles](Job& job) -> Expected<MergeOutcome> {
-                if (Error error = checkNotAnInput(request.output, openFiles))
-                    return error;
-                return mergeProfileFiles(request, job);
-            },
-            [this, output = request.output](Expected<MergeOutcome> outcome) {
-                if (!outcome)
-                    return fail(outcome.takeError());
-                output_ = output;
-                showOutcome(describe(*outcome));
-            });
+        runner_.run([request](Job& job) { return mergeProfileFiles(request, job); },
+                    [this, output = request.output](Expected<MergeOutcome> outcome) {
+                        if (!outcome)
+                            return fail(outcome.takeError());
+                        output_ = output;
+                        showOutcome(describe(*outcome));
+                    });
     }
 
     Explorer& explorer_;

@@ -68,8 +68,7 @@ Column countColumn(QString title, Cells<std::uint64_t> count) {
 
 Column weightColumn(QString title, ProfileKind kind, Cells<std::uint64_t> weight) {
     Column column = countColumn(std::move(title), weight);
-    column.text = [weight, format = kind == ProfileKind::MemProf ? formatBytes : formatShortCount](
-                      std::size_t row) { return toQt(format(weight(row))); };
+    column.text = [weight, kind](std::size_t row) { return toQt(shortWeight(kind, weight(row))); };
     column.toolTip = [weight, kind](std::size_t row) {
         return toolTip({}, {toQt(formatCount(weight(row))) + ' ' + toQt(weightUnit(kind))});
     };

@@ -74,7 +74,7 @@ NextCommand nextCommand(const Match& match, const Inputs& inputs, const QString&
     words.addPaths("--decisions", decisionsFile.toStdString());
     if (const double least = inputs.recoveryOptions.minConfidence; least != RecoveryOptions().minConfidence)
         words.addEach("--min-confidence", QString::number(least).toStdString());
-    words.addEach("-o", {isSampleKind(match.kind) ? "repaired.prof" : "repaired.profdata"});
+    words.addEach("-o", {"repaired." + match.traits().extension.str()});
     return {QObject::tr("Save the repaired profile…"), words.text(), "export repaired"};
 }
 

@@ -55,7 +55,7 @@ std::vector<Fact> factsOf(const Analysis& analysis) {
         {QObject::tr("Format"), toQt(match.profile->format)},
         {QObject::tr("Weight"), countText(match.weights.total()) + ' ' + toQt(weightUnit(match.kind)),
          explain("weight")}};
-    if (match.kind == ProfileKind::MemProf) {
+    if (match.traits().weighsAllocations) {
         const auto cold = std::ranges::count(match.allocations, AllocationHint::Cold, &AllocationMatch::hint);
         facts.push_back(
             {QObject::tr("Contexts"),

@@ -71,7 +71,7 @@ QString positionText(const Position& position) {
 }
 
 QString weightText(std::uint64_t weight, ProfileKind kind) {
-    if (kind == ProfileKind::MemProf)
+    if (traitsOf(kind).weighsAllocations)
         return toQt(formatBytes(weight));
     return toQt(formatShortCount(weight)) + ' ' + toQt(weightUnit(kind).drop_back(weight == 1 ? 1 : 0));
 }

@@ -33,8 +33,8 @@ Choices listChoices(const std::shared_ptr<const Analysis>& analysis, const Propo
     choices.ranked = choices.all.size();
     const Match& match = analysis->match();
     for (const FunctionRef& function : match.program->functions())
-        if (function->takesProfile || match.kind == ProfileKind::MemProf)
-            add({match.kind == ProfileKind::Instr ? function->key : function->name, function});
+        if (function->takesProfile || match.traits().weighsAllocations)
+            add({match.traits().countsBlocks ? function->key : function->name, function});
     return choices;
 }
 

@@ -91,7 +91,7 @@ ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<Site
     llvm::stable_sort(found, [](const auto& left, const auto& right) { return left.first > right.first; });
     ValueSites result = {.match = std::move(match), .countByRole = std::move(counts)};
     llvm::append_range(result.sites, llvm::make_second_range(found));
-    if (result.match->kind != ProfileKind::MemProf)
+    if (!result.match->traits().weighsAllocations)
         result.hotCount = hotThreshold(*result.match->profile, result.match->kind);
     return result;
 }
@@ -101,7 +101,7 @@ QString siteRemark(const SiteMatch& site, ProfileKind kind) {
         return stateText(site.state) + ": " + toQt(site.cause);
     // Only instrumentation counts a site's runs apart from its targets.
     const std::uint64_t recorded = recordedCount(site);
-    if (kind == ProfileKind::MemProf || isSampleKind(kind) || site.count <= recorded)
+    if (!traitsOf(kind).countsBlocks || site.count <= recorded)
         return {};
     return QObject::tr("%1 of its %2 have no recorded target")
         .arg(percentText(site.count - recorded, site.count), toQt(formatAmount(site.count, "run")));

@@ -15,7 +15,7 @@ constexpr std::array listedRoles = {SiteRole::IndirectCall, SiteRole::MemOp, Sit
                                     SiteRole::Call};
 
 QString whyNoSites(const Match& match) {
-    if (match.kind == ProfileKind::MemProf)
+    if (match.traits().weighsAllocations)
         return QObject::tr("The profile lists no such callees. MemProf has them from indexed version 4 on.");
     return QObject::tr("The profile has no such sites.");
 }

@@ -60,7 +60,8 @@ void findCorruptCounters(Inquiry& inquiry) {
 
     Diagnosis finding = {.id = "corrupt-counter",
                          .verdict = "This profile is corrupt: an impossible count makes all other code look "
-                                    "cold."};
+                                    "cold.",
+                         .gateFailure = "a corrupt count outweighs the real ones"};
     for (const auto& [count, id] : corrupt) {
         finding.functions.push_back(id);
         finding.weight = llvm::SaturatingAdd(finding.weight, match[id].weights.total());

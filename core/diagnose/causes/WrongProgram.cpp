@@ -37,8 +37,7 @@ Overlap overlapOf(const Inquiry& inquiry) {
     const bool mainFits = main != match.functions.end() && (*main)->state == State::Matched;
     const bool mainDiffers = main != match.functions.end() && (*main)->state == State::Stale;
     // Hashes of short functions agree by chance, so `main` counts only where nothing else can.
-    overlap.sharedFunctions =
-        mainFits && (!match.traits().countsBlocks || overlap.ownFunctions == 0) ? 1 : 0;
+    overlap.sharedFunctions = mainFits && (!match.traits().countsBlocks || overlap.ownFunctions == 0) ? 1 : 0;
 
     std::vector<bool> isOpen(match.functions.size());
     for (const FunctionId id : inquiry.unexplained())

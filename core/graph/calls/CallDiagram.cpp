@@ -110,8 +110,9 @@ DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_
     if (edge.isBridge) {
         drawn.tooltip += "\nThrough functions that are left out";
     } else {
-        drawn.tooltip += "\n" + callKindName(edge.kind).str() + ", " +
-                         (edge.count > 0 ? formatAmount(edge.count, match.traits().callUnit) : "count unknown");
+        drawn.tooltip +=
+            "\n" + callKindName(edge.kind).str() + ", " +
+            (edge.count > 0 ? formatAmount(edge.count, match.traits().callUnit) : "count unknown");
     }
     if (edge.weight > 0)
         drawn.tooltip += "\nCarries " + longWeight(match, edge.weight);

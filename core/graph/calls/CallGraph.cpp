@@ -73,8 +73,7 @@ private:
     }
 
     bool hasLostCounts(const FunctionMatch& function) const {
-        return match_.traits().countsBlocks && function.blockCounts.empty() &&
-               function.weights.lost() > 0;
+        return match_.traits().countsBlocks && function.blockCounts.empty() && function.weights.lost() > 0;
     }
 
     void addCalls(NodeId caller, const FunctionMatch& function) {

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t longestList = 8;
 
 /// How well a name fits, best first.
-enum class Fit : std::uint8_t { Key, Symbol, FullName, Qualified, Unqualified, Similar, None };
+enum class NameCloseness : std::uint8_t { Key, Symbol, FullName, Qualified, Unqualified, Similar, None };
 
 std::string withoutFolds(std::string label) {
     constexpr llvm::StringRef fold = "<…>";
@@ -19,23 +19,23 @@ std::string withoutFolds(std::string label) {
     return label;
 }
 
-Fit fitOf(const CallNode& node, llvm::StringRef name, llvm::StringRef plainName) {
+NameCloseness fitOf(const CallNode& node, llvm::StringRef name, llvm::StringRef plainName) {
     const std::string key = labelOf(node.name, node.guid);
     if (key == name || std::to_string(node.guid) == name)
-        return Fit::Key;
+        return NameCloseness::Key;
     if (splitKey(key).symbol == name)
-        return Fit::Symbol;
+        return NameCloseness::Symbol;
     if (name.contains('(') && demangle(key) == name)
-        return Fit::FullName;
+        return NameCloseness::FullName;
     const std::string label = withoutFolds(foldArguments(foldedName(key)));
     const llvm::StringRef text = label;
     if (text == plainName)
-        return Fit::Qualified;
+        return NameCloseness::Qualified;
     if (text.ends_with(("::" + plainName).str()))
-        return Fit::Unqualified;
+        return NameCloseness::Unqualified;
     const std::string base = splitScope(label).base;
     const bool isMisspelt = plainName.size() > 3 && plainName.edit_distance(base, true, 2) <= 2;
-    return isMisspelt || text.contains_insensitive(plainName) ? Fit::Similar : Fit::None;
+    return isMisspelt || text.contains_insensitive(plainName) ? NameCloseness::Similar : NameCloseness::None;
 }
 
 std::string listOf(const CallGraph& graph, llvm::ArrayRef<NodeId> nodes) {
@@ -55,10 +55,10 @@ std::string listOf(const CallGraph& graph, llvm::ArrayRef<NodeId> nodes) {
 
 Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
     const std::string plainName = withoutFolds(foldArguments(foldedName(name)));
-    Fit best = Fit::Similar;
+    NameCloseness best = NameCloseness::Similar;
     std::vector<NodeId> found;
     for (const auto& [index, node] : llvm::enumerate(graph.nodes)) {
-        const Fit fit = node.allocation ? Fit::None : fitOf(node, name, plainName);
+        const NameCloseness fit = node.allocation ? NameCloseness::None : fitOf(node, name, plainName);
         if (fit < best)
             found.clear();
         if (fit <= best) {
@@ -68,11 +68,11 @@ Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
     }
     std::ranges::sort(found, std::greater(), [&](NodeId id) { return std::pair(graph[id].inclusive, id); });
     const std::string quoted = "'" + printable(name) + "'";
-    if (best == Fit::Similar)
+    if (best == NameCloseness::Similar)
         return problem("no function is called " + quoted +
                        (found.empty() ? "" : "; these are similar:" + listOf(graph, found)));
     // One key can have a record for each hash; no name would tell those apart.
-    if (found.size() > 1 && best != Fit::Key)
+    if (found.size() > 1 && best != NameCloseness::Key)
         return problem(quoted + " fits " + formatAmount(found.size(), "function") +
                        "; give one of these names:" + listOf(graph, found));
     return found.front();

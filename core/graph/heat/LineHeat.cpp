@@ -103,7 +103,8 @@ std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& funct
     if (match.traits().countsBlocks && function.record && function.blockCounts.empty() &&
         function.weights.lost() > 0)
         strays.push_back(
-            {formatAmount(recordsOf(*match.profile, match.kind).record(*function.record).counters.size(), "counter"),
+            {formatAmount(recordsOf(*match.profile, match.kind).record(*function.record).counters.size(),
+                          "counter"),
              function.weights.lost(),
              function.state,
              {},
@@ -116,8 +117,7 @@ std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& funct
         const bool namesCallee = !site.targets.empty() && site.role != SiteRole::MemOp;
         calls.try_emplace(location, strays.size());
         strays.push_back(
-            {match.traits().usesLocations ? placeOf(match, location)
-                                                                            : "value site",
+            {match.traits().usesLocations ? placeOf(match, location) : "value site",
              std::max(site.weight, site.count), site.state,
              namesCallee ? shortLabel(site.targets.front().name, site.targets.front().value) : "",
              site.cause});

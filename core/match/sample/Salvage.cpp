@@ -4,12 +4,12 @@
 #include "core/match/CodeFacts.h"
 #include "core/match/sample/CallOrder.h"
 #include "core/match/sample/SampleCode.h"
+#include "core/support/Demangle.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <set>
-#include "core/support/Demangle.h"
 
 namespace pgolens {
 namespace {

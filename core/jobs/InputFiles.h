@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/load/CodeLoader.h"
+#include "core/project/Inputs.h"
+
+namespace pgolens {
+
+/// What a user's inputs stand for. Nothing has been run yet.
+struct InputList {
+    /// Every file that is read, so that none is overwritten and all can be watched.
+    std::vector<std::string> files;
+    /// The units and compile databases of the code and the baseline together.
+    CodeList code;
+};
+
+Expected<InputList> listInputs(const Inputs& inputs);
+
+/// Fails if one of `outputs` is read for `inputs`, or is one of `otherInputs`, such as the project file.
+Error checkOutputs(llvm::ArrayRef<std::string> outputs, const Inputs& inputs,
+                   llvm::ArrayRef<std::string> otherInputs);
+
+} // namespace pgolens

@@ -1,0 +1,124 @@
+#include "core/jobs/RepairJob.h"
+
+#include "core/diagnose/RemapFile.h"
+#include "core/jobs/CompilerLimits.h"
+#include "core/jobs/InputFiles.h"
+#include "core/profile/CorruptCounters.h"
+#include "core/support/Files.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cassert>
+#include <set>
+
+namespace pgolens {
+namespace {
+
+bool hasCorruptRecord(const Match& match) {
+    const InstrRecords& records = recordsOf(*match.profile, match.kind);
+    return llvm::any_of(match.functions, [&](const std::shared_ptr<const FunctionMatch>& function) {
+        return function->record && function->weights.total() >= leastCorruptCount &&
+               hasCorruptCounter(records.record(*function->record).counters);
+    });
+}
+
+Error checkRequest(const Inputs& inputs, const RepairRequest& request) {
+    std::vector<std::string> outputs = {request.output, request.remapFile, request.snapshot};
+    std::erase(outputs, "");
+    if (Error error = checkOutputs(outputs, inputs, request.otherInputs))
+        return error;
+    std::set<std::string> seen;
+    for (const std::string& output : outputs) {
+        if (!seen.insert(absolutePath(output)).second)
+            return fileProblem(output, "two outputs cannot share one file");
+        // One output should not be replaced when another is bound to fail.
+        if (Error error = checkWritable(output))
+            return error;
+    }
+    return Error::success();
+}
+
+Error writeSnapshotOf(const RepairedProfile& repaired, const std::string& path) {
+    std::vector<std::string> digests;
+    std::vector<std::shared_ptr<const Program>> programs;
+    for (const Analysis& layer : repaired.layers) {
+        digests.push_back(digestOf(repaired.profile, layer.match().kind));
+        if (!llvm::is_contained(programs, layer.match().program))
+            programs.push_back(layer.match().program);
+    }
+    return saveSnapshot(programs, digests, path);
+}
+
+Error writeOutputs(const RepairedProfile& repaired, const RepairRequest& request, Job& job) {
+    if (Error error = saveProfile(repaired.profile, request.output, request.format, job))
+        return error;
+    if (Error error =
+            request.snapshot.empty() ? Error::success() : writeSnapshotOf(repaired, request.snapshot))
+        return error;
+    return request.remapFile.empty()
+               ? Error::success()
+               : writeFile(request.remapFile, remappingFor(*repaired.layers.front().recovery));
+}
+
+} // namespace
+
+Error checkAllUnitsRead(llvm::ArrayRef<FailedUnit> failedUnits) {
+    if (failedUnits.empty())
+        return Error::success();
+    std::string errors;
+    for (const FailedUnit& unit : failedUnits)
+        errors += unit.error + '\n';
+    return problem(errors + "nothing was written, since not all of the code could be read");
+}
+
+Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Inputs& inputs,
+                                       const Decisions& decisions, Job& job) {
+    assert(!layers.empty());
+    const Match& first = layers.front().match();
+    if (!first.program)
+        return fileProblem(first.profile->path, "it cannot be repaired without code");
+    // The functions of a failed unit would look deleted, and their records could be given to others.
+    for (const Analysis& layer : layers)
+        if (Error error = checkAllUnitsRead(layer.match().program->failedUnits()))
+            return error;
+    if (llvm::none_of(layers, [](const Analysis& layer) { return bool(layer.recoverer); }))
+        return fileProblem(first.profile->path,
+                           "it cannot be repaired: " + whyNotMatchable(*first.profile, first.kind),
+                           "wrong-kind");
+    RepairedProfile result = {.profile = *first.profile};
+    for (const Analysis& layer : layers) {
+        if (!layer.recoverer)
+            continue;
+        job.report({"Repairing the profile"});
+        result.profile = withLayer(std::move(result.profile), layer.match().kind,
+                                   layer.recoverer->repair(decisions, inputs.recoveryOptions));
+        if (hasCorruptRecord(layer.match()))
+            result.notes.emplace_back("Its corrupt counters are dropped.");
+    }
+    // It is no longer what that file holds.
+    result.profile.path.clear();
+    result.layers = std::move(layers);
+    return result;
+}
+
+Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decisions& decisions,
+                                            const RepairRequest& request, Job& job,
+                                            std::vector<Analysis> layers) {
+    if (layers.empty() && inputs.profiles.size() != 1)
+        return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
+    if (Error error = checkRequest(inputs, request))
+        return error;
+    if (Error error = layers.empty() ? analyze(inputs, decisions, job).moveInto(layers) : Error::success())
+        return error;
+    Expected<RepairedProfile> repaired = repairLayers(std::move(layers), inputs, decisions, job);
+    if (!repaired)
+        return repaired;
+    for (const Analysis& layer : repaired->layers)
+        if (Error error = checkCompilerTakesRepair(layer.match(), request.format))
+            return error;
+    if (Error error = writeOutputs(*repaired, request, job))
+        return error;
+    return repaired;
+}
+
+} // namespace pgolens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/jobs/Analysis.h"
+#include "core/load/ProfileFiles.h"
+
+namespace pgolens {
+
+/// Fails, with each unit's error, if there is any.
+Error checkAllUnitsRead(llvm::ArrayRef<FailedUnit> failedUnits);
+
+struct RepairedProfile {
+    Profile profile;
+    /// The analyses from which the layers were repaired.
+    std::vector<Analysis> layers;
+    /// What else became of the profile, in sentences.
+    std::vector<std::string> notes;
+};
+
+/// One profile with each analysed layer repaired. All `layers` must be of one file. It is an error if none of
+/// them can be repaired, or if a unit of the code could not be read.
+Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Inputs& inputs,
+                                       const Decisions& decisions, Job& job);
+
+/// What `repair` writes.
+struct RepairRequest {
+    std::string output;
+    ProfileFormat format = ProfileFormat::Binary;
+    /// If not empty, also the renames for `-fprofile-remapping-file`.
+    std::string remapFile;
+    /// If not empty, also today's code, as the repaired profile's baseline.
+    std::string snapshot;
+    /// Files beside the inputs that no output may replace, such as the project file.
+    std::vector<std::string> otherInputs;
+};
+
+/// Repairs the one profile of `inputs`, and writes it, unless the code's compiler could not use the result.
+/// `layers` are that profile's analyses where the caller has them; else they are made.
+Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decisions& decisions,
+                                            const RepairRequest& request, Job& job,
+                                            std::vector<Analysis> layers = {});
+
+} // namespace pgolens
