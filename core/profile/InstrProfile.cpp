@@ -64,6 +64,15 @@ std::shared_ptr<const InstrRecords> makeInstrRecords(std::vector<InstrRecord> re
     return std::make_shared<RecordsInMemory>(std::move(records));
 }
 
+std::shared_ptr<const InstrRecords> filterRecords(const InstrRecords& records,
+                                                  llvm::function_ref<bool(std::size_t)> keeps) {
+    std::vector<InstrRecord> kept;
+    for (std::size_t index = 0; index < records.size(); ++index)
+        if (keeps(index))
+            kept.push_back(records.record(index));
+    return makeInstrRecords(std::move(kept));
+}
+
 std::optional<std::size_t> findRecord(const InstrRecords& records, llvm::StringRef key, std::uint64_t hash) {
     for (const std::size_t index : records.find(key))
         if (records.headline(index).hash == hash)

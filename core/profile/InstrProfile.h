@@ -3,6 +3,7 @@
 #include "core/support/Name.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
@@ -70,6 +71,10 @@ public:
 /// A table held in memory, in the order given.
 std::shared_ptr<const InstrRecords> makeInstrRecords(std::vector<InstrRecord> records);
 
+/// The records of whose indices `keeps` approves.
+std::shared_ptr<const InstrRecords> filterRecords(const InstrRecords& records,
+                                                  llvm::function_ref<bool(std::size_t)> keeps);
+
 std::optional<std::size_t> findRecord(const InstrRecords& records, llvm::StringRef key, std::uint64_t hash);
 
 /// Whether two records have as many counters, and as many value sites of each kind.
@@ -94,6 +99,8 @@ struct TemporalTrace {
 struct InstrProfile {
     /// Made by `-fprofile-instr-generate`: its counters belong to the syntax tree, not to IR.
     bool isFrontEnd = false;
+    /// It is a front-end profile from an index of a version in which hashes have all 64 bits.
+    bool hasLongHashes = false;
     bool entryFirst = false;
     bool loopEntries = false;
     /// Counters say only whether code ran.

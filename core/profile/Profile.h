@@ -17,6 +17,8 @@ struct Profile {
     std::string path;
     /// For people: "indexed instrumentation, version 13".
     std::string format;
+    /// The version of an indexed file; 0 for other formats.
+    unsigned indexVersion = 0;
 
     std::shared_ptr<const InstrProfile> instr;
     std::shared_ptr<const SampleProfile> sample;

@@ -12,6 +12,10 @@ enum class Stage : std::uint8_t {
     Instr,
     Lines,
     Probes,
+    /// Front-end instrumentation, before any pass.
+    FrontEnd,
+    /// The CS layer, after inlining. The code there depends on the profile's first layer.
+    CsInstr,
 };
 constexpr std::array<Stage, 3> allStages = {Stage::Instr, Stage::Lines, Stage::Probes};
 
