@@ -23,12 +23,13 @@ public:
         Expected<std::unique_ptr<Replay>> replay = Replay::run(*source, *stage);
         if (!replay)
             return replay.takeError();
-        Expected<Unit> unit = extractUnit(**replay);
+        std::vector<std::string> dependencies = (*replay)->compilation().dependencies;
+        Expected<Unit> unit = extractUnit(**replay, &dependencies);
         if (!unit)
             return unit.takeError();
         if (Error error = writeFile(*output, packUnit(*unit)))
             return error;
-        llvm::json::Object result{{"dependencies", (*replay)->compilation().dependencies}};
+        llvm::json::Object result{{"dependencies", dependencies}};
         // The process is about to end, and freeing a module takes a good part of the time that reading it
         // does.
         llvm::BuryPointer(std::move(*replay));

@@ -6,9 +6,6 @@ namespace {
 /// A join of more blocks than this says little about any one of them.
 constexpr std::size_t mostPredecessors = 8;
 
-bool decides(const Block& block) {
-    return block.edges.size() > 1;
-}
 
 } // namespace
 

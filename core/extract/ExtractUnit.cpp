@@ -47,7 +47,7 @@ std::vector<ProbeDescriptor> probeDescriptorsOf(const llvm::Module& module) {
 
 class Extractor {
 public:
-    explicit Extractor(Replay& replay) : replay_(replay), unit_(replay.header()) {}
+    Extractor(Replay& replay, SourceFiles& sources) : replay_(replay), sources_(sources), unit_(replay.header()) {}
 
     Expected<Unit> extract() {
         unit_.probeDescriptors = probeDescriptorsOf(replay_.module());
@@ -76,7 +76,7 @@ private:
             facts.olderKey = older;
         facts.linkage = linkageOf(function);
         facts.suffixPolicy = suffixPolicyOf(function);
-        if (Error error = describeBody(replay_, function, siteFinder_, facts))
+        if (Error error = describeBody(replay_, function, siteFinder_, sources_, facts))
             return error;
         llvm::append_range(facts.preInlined, replay_.inlinedFunctions().lookup(facts.name));
         if (const Instrumentation* instrumentation = replay_.instrumentationOf(function))
@@ -128,6 +128,7 @@ private:
     }
 
     Replay& replay_;
+    SourceFiles& sources_;
     Unit unit_;
     SiteFinder siteFinder_;
     std::unordered_map<Guid, std::uint64_t> checksums_;
@@ -138,8 +139,12 @@ private:
 
 } // namespace
 
-Expected<Unit> extractUnit(Replay& replay) {
-    return Extractor(replay).extract();
+Expected<Unit> extractUnit(Replay& replay, std::vector<std::string>* searchedFiles) {
+    SourceFiles sources(replay.header().source, replay.compilation().dependencies);
+    Expected<Unit> unit = Extractor(replay, sources).extract();
+    if (searchedFiles)
+        llvm::append_range(*searchedFiles, sources.searched());
+    return unit;
 }
 
 } // namespace pgolens

@@ -1,33 +1,19 @@
 #include "core/extract/Fingerprint.h"
 
+#include "core/extract/StableHash.h"
+
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
-#include <llvm/Support/xxhash.h>
+#include <llvm/Support/Path.h>
 
 namespace pgolens {
 namespace {
 
-/// Unlike `llvm::hash_combine`, the same in every run and release.
-class Hash {
-public:
-    Hash& add(std::uint64_t value) {
-        state_ = (state_ ^ value) * 0x9e3779b97f4a7c15;
-        state_ ^= state_ >> 29;
-        return *this;
-    }
-    Hash& add(llvm::StringRef text) { return add(llvm::xxh3_64bits(text.take_front(256))).add(text.size()); }
-    Hash& add(const llvm::APInt& value) { return add(value.sextOrTrunc(64).getZExtValue()); }
-    std::uint32_t value() const { return static_cast<std::uint32_t>(state_ >> 32); }
-
-private:
-    std::uint64_t state_ = 1;
-};
-
-void addType(Hash& hash, const llvm::Type& type) {
+void addType(StableHash& hash, const llvm::Type& type) {
     if (const auto* vector = llvm::dyn_cast<llvm::VectorType>(&type))
         hash.add('v').add(vector->getElementCount().getKnownMinValue());
     const llvm::Type& scalar = *type.getScalarType();
@@ -39,7 +25,7 @@ void addType(Hash& hash, const llvm::Type& type) {
         hash.add(scalar.isAggregateType() ? 'a' : 'n');
 }
 
-void addCallShape(Hash& hash, const llvm::CallBase& call) {
+void addCallShape(StableHash& hash, const llvm::CallBase& call) {
     // A call becomes an invoke when a destructor enters its scope, and is still the same call.
     if (const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID())
         hash.add(llvm::Intrinsic::getBaseName(intrinsic));
@@ -49,7 +35,7 @@ void addCallShape(Hash& hash, const llvm::CallBase& call) {
         addType(hash, *argument->getType());
 }
 
-void addGlobal(Hash& hash, const llvm::GlobalValue& global, const llvm::DILocation* location) {
+void addGlobal(StableHash& hash, const llvm::GlobalValue& global, const llvm::DILocation* location) {
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
     hash.add(variable ? 'g' : 'F');
     if (!variable || !variable->isConstant() || !variable->hasInitializer())
@@ -64,7 +50,8 @@ void addGlobal(Hash& hash, const llvm::GlobalValue& global, const llvm::DILocati
         hash.add(content);
 }
 
-/// Whether a call's argument is the line of the call, alone or packed under a code in the top byte.
+/// Whether a call's argument is the line of the call. Ignoring its top byte is no rule of any language: it stays
+/// only because version 1 of snapshots and pins holds fingerprints that were made so.
 bool isLineNumber(const llvm::ConstantInt& number, const llvm::Instruction& user) {
     // Small numbers are too often meant as they are.
     constexpr unsigned firstLine = 9;
@@ -74,7 +61,7 @@ bool isLineNumber(const llvm::ConstantInt& number, const llvm::Instruction& user
 }
 
 std::uint32_t hashOfOperand(const llvm::Value& operand, const llvm::Instruction& user) {
-    Hash hash;
+    StableHash hash;
     if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&operand))
         return shapeOf(*instruction);
     if (const auto* argument = llvm::dyn_cast<llvm::Argument>(&operand))
@@ -100,7 +87,7 @@ std::uint32_t hashOfOperand(const llvm::Value& operand, const llvm::Instruction&
 }
 
 /// In bytes, so that it does not matter through which types the front end spelled the address.
-bool addAddress(Hash& hash, const llvm::GetElementPtrInst& address) {
+bool addAddress(StableHash& hash, const llvm::GetElementPtrInst& address) {
     const llvm::DataLayout& layout = address.getDataLayout();
     const unsigned width = layout.getIndexTypeSizeInBits(address.getType());
     llvm::SmallMapVector<llvm::Value*, llvm::APInt, 4> indices;
@@ -114,7 +101,7 @@ bool addAddress(Hash& hash, const llvm::GetElementPtrInst& address) {
 }
 
 std::uint32_t ownDetailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
-    Hash hash;
+    StableHash hash;
     hash.add(shape);
     if (const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
         address && addAddress(hash, *address))
@@ -152,11 +139,11 @@ constexpr unsigned conditionDepth = 6;
 std::uint32_t hashOfSources(const llvm::Value& value, unsigned depth) {
     if (const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
         variable && !variable->hasPrivateLinkage())
-        return Hash().add(variable->getName()).value();
+        return StableHash().add(variable->getName()).value();
     const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&value);
     if (!instruction)
         return 0;
-    Hash hash;
+    StableHash hash;
     hash.add(ownDetailOf(*instruction, shapeOf(*instruction)));
     // Phis and calls may have any number of operands, and phis lead back to themselves.
     if (depth == 1 || llvm::isa<llvm::PHINode, llvm::CallBase>(instruction))
@@ -177,10 +164,10 @@ std::pair<std::uint32_t, bool> testOf(const llvm::Value& condition, const llvm::
     const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&condition);
     if (!comparison)
         return {
-            Hash().add(hashOfOperand(condition, user)).add(hashOfSources(condition, conditionDepth)).value(),
+            StableHash().add(hashOfOperand(condition, user)).add(hashOfSources(condition, conditionDepth)).value(),
             false};
     const auto hashOf = [&](const llvm::Value* side) {
-        return Hash()
+        return StableHash()
             .add(hashOfOperand(*side, *comparison))
             .add(hashOfSources(*side, conditionDepth - 1))
             .value();
@@ -194,7 +181,7 @@ std::pair<std::uint32_t, bool> testOf(const llvm::Value& condition, const llvm::
         right = llvm::ConstantInt::get(bound->getType(), bound->getValue() + 1);
     }
     const llvm::CmpInst::Predicate inverse = llvm::CmpInst::getInversePredicate(predicate);
-    return {Hash()
+    return {StableHash()
                 .add(llvm::CmpInst::getPredicateName(std::min(predicate, inverse)))
                 .add(hashOf(left))
                 .add(hashOf(right))
@@ -205,7 +192,7 @@ std::pair<std::uint32_t, bool> testOf(const llvm::Value& condition, const llvm::
 } // namespace
 
 std::uint32_t shapeOf(const llvm::Instruction& instruction) {
-    Hash hash;
+    StableHash hash;
     addType(hash, *instruction.getType());
     if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         addCallShape(hash, *call);
@@ -226,7 +213,7 @@ std::uint32_t shapeOf(const llvm::Instruction& instruction) {
 std::uint32_t detailOf(const llvm::Instruction& instruction, std::uint32_t shape) {
     // The first operand of a switch, a select and a two-way branch is the condition.
     if (llvm::isa<llvm::SwitchInst>(instruction))
-        return Hash()
+        return StableHash()
             .add(ownDetailOf(instruction, shape))
             .add(hashOfSources(*instruction.getOperand(0), conditionDepth))
             .value();
@@ -238,7 +225,7 @@ std::uint32_t detailOf(const llvm::Instruction& instruction, std::uint32_t shape
                                    ? 0
                                    : std::uint64_t{hashOfOperand(*instruction.getOperand(1), instruction)} +
                                          hashOfOperand(*instruction.getOperand(2), instruction);
-    return (Hash().add(shape).add(test).add(arms).value() & ~1U) | (isOpposite ? 1U : 0U);
+    return (StableHash().add(shape).add(test).add(arms).value() & ~1U) | (isOpposite ? 1U : 0U);
 }
 
 } // namespace pgolens

@@ -54,11 +54,11 @@ std::uint32_t endOf(const std::vector<Row>& rows) {
 
 class BodyReader {
 public:
-    BodyReader(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, Function& facts)
+    BodyReader(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, SourceFiles& sources, Function& facts)
         : function_(function), facts_(facts), siteFinder_(siteFinder),
           library_(replay.functionAnalyses().getResult<llvm::TargetLibraryAnalysis>(function)),
           locations_(facts, function.getSubprogram(), replay.header().directory,
-                     replay.stage() == Stage::Probes),
+                     replay.stage() == Stage::Probes, &sources),
           instrumentation_(replay.instrumentationOf(function)), countsSelects_(llvmFlag("pgo-instr-select")) {
         // Most functions have one block, which needs no estimates.
         if (function.size() > 1) {
@@ -166,7 +166,7 @@ private:
 
 } // namespace
 
-Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, Function& facts) {
+Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, SourceFiles& sources, Function& facts) {
     const auto beyond = [&](std::size_t limit, llvm::StringRef what) {
         return fileProblem(replay.header().source.path, "the function " + printable(function.getName()) +
                                                             " is beyond the limit of " + formatCount(limit) +
@@ -175,7 +175,7 @@ Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& s
     if (function.size() > limits::blocksOfFunction)
         return beyond(limits::blocksOfFunction, "blocks");
     replay.prepareBlocks(function);
-    if (!BodyReader(replay, function, siteFinder, facts).read())
+    if (!BodyReader(replay, function, siteFinder, sources, facts).read())
         return beyond(limits::inlineDepth, "levels of inlining");
     return Error::success();
 }

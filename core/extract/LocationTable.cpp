@@ -19,8 +19,8 @@ Name pathOf(const llvm::DIFile* file, Name directory) {
 } // namespace
 
 LocationTable::LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory,
-                             bool hasCallProbes)
-    : facts_(facts), directory_(directory), hasCallProbes_(hasCallProbes) {
+                             bool hasCallProbes, SourceFiles* sources)
+    : facts_(facts), directory_(directory), hasCallProbes_(hasCallProbes), sources_(sources) {
     if (own)
         idOf(*own);
 }
@@ -32,6 +32,7 @@ ScopeId LocationTable::idOf(const llvm::DILocalScope& scope) {
         const llvm::StringRef linkageName = subprogram->getLinkageName();
         facts_.scopes.push_back({Name(linkageName.empty() ? subprogram->getName() : linkageName),
                                  pathOf(scope.getFile(), directory_), subprogram->getLine()});
+        facts_.scopes.back().textHash = sources_ ? sources_->textHashOf(*subprogram) : 0;
     }
     return entry->second;
 }
@@ -66,6 +67,10 @@ LocationId LocationTable::add(const llvm::DILocation& frame, LocationId caller) 
         facts_.locations.push_back(
             {scope, caller, frame.getLine(), frame.getColumn(), discriminator, frame.getBaseDiscriminator(),
              isProbe ? llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(discriminator) : 0});
+        if (const SourceText* text = sources_ ? sources_->textOf(frame.getFile()) : nullptr) {
+            facts_.locations.back().statementHash = text->statementAt(frame.getLine(), frame.getColumn());
+            facts_.locations.back().phraseHash = text->phraseAt(frame.getLine(), frame.getColumn());
+        }
         depths_.push_back(caller ? depths_[caller.index()] + 1 : 1);
     }
     return entry->second;

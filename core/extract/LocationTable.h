@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/extract/SourceFiles.h"
 #include "core/program/Function.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -10,8 +11,8 @@ namespace pgolens {
 /// Fills one function's `scopes` and `locations`, each distinct one once.
 class LocationTable {
 public:
-    /// `own` may be null. `directory` is the unit's.
-    LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory, bool hasCallProbes);
+    /// `own` may be null. `directory` is the unit's. Without `sources`, no text is hashed.
+    LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory, bool hasCallProbes, SourceFiles* sources = nullptr);
 
     /// None for null, and for a location beyond the limit on inline depth.
     LocationId idOf(const llvm::DILocation* location);
@@ -24,6 +25,7 @@ private:
     Function& facts_;
     Name directory_;
     bool hasCallProbes_;
+    SourceFiles* sources_;
     bool isTooDeep_ = false;
     llvm::DenseMap<std::pair<const llvm::DISubprogram*, const llvm::DIFile*>, ScopeId> scopes_;
     llvm::DenseMap<const llvm::DILocation*, LocationId> byNode_;

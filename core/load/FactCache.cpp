@@ -40,8 +40,8 @@ std::string identityOfProgram(const std::string& path) {
 bool changedSince(const std::string& path, llvm::sys::TimePoint<> start) {
     fs::file_status status;
     // A date in the future comes from another machine's clock, not from an edit.
-    return fs::status(path, status) || (status.getLastModificationTime() >= start &&
-                                        status.getLastModificationTime() <= std::chrono::system_clock::now());
+    return !fs::status(path, status) && status.getLastModificationTime() >= start &&
+           status.getLastModificationTime() <= std::chrono::system_clock::now();
 }
 
 } // namespace

@@ -191,6 +191,11 @@ private:
         read(locations.discriminator(), &Function::locations, &Location::discriminator);
         read(locations.base_discriminator(), &Function::locations, &Location::baseDiscriminator);
         read(locations.probe(), &Function::locations, &Location::probe);
+        if (!scopes.text_hash())
+            return;
+        read(scopes.text_hash(), &Function::scopes, &Scope::textHash);
+        read(locations.statement_hash(), &Function::locations, &Location::statementHash);
+        read(locations.phrase_hash(), &Function::locations, &Location::phraseHash);
     }
 
     void readControlFlow() {

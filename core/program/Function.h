@@ -26,6 +26,8 @@ struct Scope {
     Name file;
     /// The subprogram's line, from which profiles count line offsets.
     std::uint32_t line = 0;
+    /// A hash of its tokens, from that line to its closing brace. 0 where the source was not to be had.
+    std::uint32_t textHash = 0;
 };
 
 /// One frame of an inline stack. A function holds each distinct one once, callers first.
@@ -40,6 +42,11 @@ struct Location {
     std::uint32_t baseDiscriminator = 0;
     /// At the probe stage, the id of the call probe that the discriminator encodes; else 0.
     std::uint32_t probe = 0;
+    /// A hash of the tokens of the statement here, and of which of them this is. Moving or reformatting the
+    /// statement keeps it. 0 where the source was not to be had.
+    std::uint32_t statementHash = 0;
+    /// The same for the few tokens around this one, which an edit elsewhere in the statement keeps.
+    std::uint32_t phraseHash = 0;
 };
 
 /// An instruction, reduced to what tells it from others. Debug, lifetime and probe intrinsics are left out.
@@ -95,6 +102,11 @@ struct Block {
     /// The compiler's static estimate of executions for each entry to the function.
     float frequency = 0;
 };
+
+/// Whether the block chooses its successor by a condition or a value.
+inline bool decides(const Block& block) {
+    return block.terminator == Terminator::Branch || block.terminator == Terminator::Switch;
+}
 
 struct Edge {
     /// None on the edge that enters the function.

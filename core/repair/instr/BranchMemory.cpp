@@ -33,9 +33,6 @@ double totalOf(const BranchMemory::Outcomes& outcomes) {
     return std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-bool decides(const Block& block) {
-    return block.terminator == Terminator::Branch || block.terminator == Terminator::Switch;
-}
 
 } // namespace
 

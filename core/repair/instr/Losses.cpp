@@ -1,5 +1,6 @@
 #include "core/repair/instr/Losses.h"
 
+#include "core/support/PathLikeness.h"
 #include "core/correspond/CodePairing.h"
 #include "core/match/instr/FlowCounts.h"
 #include "core/repair/Comparisons.h"
@@ -9,16 +10,6 @@
 
 namespace pgolens {
 namespace {
-
-/// How many parts two paths share, from the file's name upwards.
-std::size_t sharedTail(llvm::StringRef left, llvm::StringRef right) {
-    namespace path = llvm::sys::path;
-    std::size_t shared = 0;
-    for (auto l = path::rbegin(left), r = path::rbegin(right);
-         l != path::rend(left) && r != path::rend(right) && *l == *r; ++l, ++r)
-        ++shared;
-    return shared;
-}
 
 bool isUnchanged(const Function& before, const Function& after, const InstrProfile& profile,
                  const Renames& renames) {
