@@ -126,7 +126,8 @@ private:
             // Without the digests that joined snapshots may bring, so that the fit itself is checked.
             const auto program = std::make_shared<const Program>(stage, (*loaded)->units());
             if ((*loaded)->failedUnits().empty() && whyNotMatchable(*profile, kind).empty())
-                if (Error error = checkBaseline(matchProfile(profile, kind, program, {}, job), program, job))
+                if (Error error = checkBaseline(matchProfile(profile, kind, program, {}, job), program, job)
+                                      .takeError())
                     return error;
             digests_.push_back(digestOf(*profile, kind));
         }

@@ -6,7 +6,6 @@ namespace {
 /// A join of more blocks than this says little about any one of them.
 constexpr std::size_t mostPredecessors = 8;
 
-
 } // namespace
 
 BlockPairer::BlockPairer(const Function& before, const Function& after, CurrentGuid oldGuid,

@@ -47,7 +47,8 @@ std::vector<ProbeDescriptor> probeDescriptorsOf(const llvm::Module& module) {
 
 class Extractor {
 public:
-    Extractor(Replay& replay, SourceFiles& sources) : replay_(replay), sources_(sources), unit_(replay.header()) {}
+    Extractor(Replay& replay, SourceFiles& sources)
+        : replay_(replay), sources_(sources), unit_(replay.header()) {}
 
     Expected<Unit> extract() {
         unit_.probeDescriptors = probeDescriptorsOf(replay_.module());

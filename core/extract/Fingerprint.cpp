@@ -50,8 +50,8 @@ void addGlobal(StableHash& hash, const llvm::GlobalValue& global, const llvm::DI
         hash.add(content);
 }
 
-/// Whether a call's argument is the line of the call. Ignoring its top byte is no rule of any language: it stays
-/// only because version 1 of snapshots and pins holds fingerprints that were made so.
+/// Whether a call's argument is the line of the call. Ignoring its top byte is no rule of any language: it
+/// stays only because version 1 of snapshots and pins holds fingerprints that were made so.
 bool isLineNumber(const llvm::ConstantInt& number, const llvm::Instruction& user) {
     // Small numbers are too often meant as they are.
     constexpr unsigned firstLine = 9;
@@ -163,9 +163,11 @@ std::uint32_t hashOfSources(const llvm::Value& value, unsigned depth) {
 std::pair<std::uint32_t, bool> testOf(const llvm::Value& condition, const llvm::Instruction& user) {
     const auto* comparison = llvm::dyn_cast<llvm::CmpInst>(&condition);
     if (!comparison)
-        return {
-            StableHash().add(hashOfOperand(condition, user)).add(hashOfSources(condition, conditionDepth)).value(),
-            false};
+        return {StableHash()
+                    .add(hashOfOperand(condition, user))
+                    .add(hashOfSources(condition, conditionDepth))
+                    .value(),
+                false};
     const auto hashOf = [&](const llvm::Value* side) {
         return StableHash()
             .add(hashOfOperand(*side, *comparison))

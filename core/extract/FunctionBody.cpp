@@ -54,7 +54,8 @@ std::uint32_t endOf(const std::vector<Row>& rows) {
 
 class BodyReader {
 public:
-    BodyReader(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, SourceFiles& sources, Function& facts)
+    BodyReader(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, SourceFiles& sources,
+               Function& facts)
         : function_(function), facts_(facts), siteFinder_(siteFinder),
           library_(replay.functionAnalyses().getResult<llvm::TargetLibraryAnalysis>(function)),
           locations_(facts, function.getSubprogram(), replay.header().directory,
@@ -166,7 +167,8 @@ private:
 
 } // namespace
 
-Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder, SourceFiles& sources, Function& facts) {
+Error describeBody(Replay& replay, llvm::Function& function, const SiteFinder& siteFinder,
+                   SourceFiles& sources, Function& facts) {
     const auto beyond = [&](std::size_t limit, llvm::StringRef what) {
         return fileProblem(replay.header().source.path, "the function " + printable(function.getName()) +
                                                             " is beyond the limit of " + formatCount(limit) +

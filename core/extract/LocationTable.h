@@ -12,7 +12,8 @@ namespace pgolens {
 class LocationTable {
 public:
     /// `own` may be null. `directory` is the unit's. Without `sources`, no text is hashed.
-    LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory, bool hasCallProbes, SourceFiles* sources = nullptr);
+    LocationTable(Function& facts, const llvm::DISubprogram* own, Name directory, bool hasCallProbes,
+                  SourceFiles* sources = nullptr);
 
     /// None for null, and for a location beyond the limit on inline depth.
     LocationId idOf(const llvm::DILocation* location);

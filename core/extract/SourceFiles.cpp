@@ -34,7 +34,8 @@ SourceFiles::SourceFiles(const UnitSource& source, llvm::ArrayRef<std::string> c
 
 std::vector<std::string> SourceFiles::candidatesFor(const llvm::DIFile& file) {
     // A prefix map may have changed the recorded path, but not its end.
-    const std::string recorded = absolutePath(file.getFilename(), absolutePath(file.getDirectory(), unitFolder_));
+    const std::string recorded =
+        absolutePath(file.getFilename(), absolutePath(file.getDirectory(), unitFolder_));
     std::vector<std::string> candidates = compiled_.lookup(path::filename(recorded));
     std::ranges::stable_sort(candidates, std::greater(),
                              [&](const std::string& candidate) { return sharedTail(candidate, recorded); });
@@ -62,9 +63,9 @@ const SourceText* SourceFiles::textOf(const llvm::DIFile* file) {
             status.getSize() > mostBytesOfSource)
             continue;
         const auto bytes = llvm::MemoryBuffer::getFile(candidate);
-        if (!bytes || (hasMd5(*file) &&
-                       llvm::MD5::hash(llvm::arrayRefFromStringRef((*bytes)->getBuffer())).digest() !=
-                           file->getChecksum()->Value))
+        if (!bytes ||
+            (hasMd5(*file) && llvm::MD5::hash(llvm::arrayRefFromStringRef((*bytes)->getBuffer())).digest() !=
+                                  file->getChecksum()->Value))
             continue;
         entry->second = std::make_unique<SourceText>((*bytes)->getBuffer());
         break;

@@ -46,8 +46,8 @@ std::size_t lengthOfToken(llvm::StringRef text) {
     return std::min(end + 1, text.size());
 }
 
-/// Cuts tokens into statements. The head of an `if` or a loop, a label and a brace are each one of their own, so
-/// that an edit to one leaves the others as they were.
+/// Cuts tokens into statements. The head of an `if` or a loop, a label and a brace are each one of their own,
+/// so that an edit to one leaves the others as they were.
 class StatementCutter {
 public:
     /// Whether `token` starts a statement.
@@ -156,7 +156,8 @@ std::uint32_t SourceText::functionAt(std::uint32_t line) const {
         return 0;
     StableHash hash;
     int depth = 0;
-    for (const Token& token : llvm::ArrayRef(tokens_).drop_front(first - tokens_.data()).take_front(mostTokensOfFunction)) {
+    for (const Token& token :
+         llvm::ArrayRef(tokens_).drop_front(first - tokens_.data()).take_front(mostTokensOfFunction)) {
         hash.add(token.hash);
         depth += token.nesting;
         if (token.nesting < 0 && depth <= 0)

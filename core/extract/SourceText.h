@@ -7,8 +7,8 @@
 
 namespace pgolens {
 
-/// Hashes of the tokens of one source file, in C, C++ or a language that is spelled like them. White space and
-/// comments play no part. Snapshots store the hashes, so they must never change.
+/// Hashes of the tokens of one source file, in C, C++ or a language that is spelled like them. White space
+/// and comments play no part. Snapshots store the hashes, so they must never change.
 class SourceText {
 public:
     explicit SourceText(llvm::StringRef text);

@@ -16,7 +16,9 @@ public:
         state_ ^= state_ >> 29;
         return *this;
     }
-    StableHash& add(llvm::StringRef text) { return add(llvm::xxh3_64bits(text.take_front(256))).add(text.size()); }
+    StableHash& add(llvm::StringRef text) {
+        return add(llvm::xxh3_64bits(text.take_front(256))).add(text.size());
+    }
     StableHash& add(const llvm::APInt& value) { return add(value.sextOrTrunc(64).getZExtValue()); }
 
     std::uint32_t value() const { return static_cast<std::uint32_t>(state_ >> 32); }

@@ -105,6 +105,22 @@ enum class Absence : std::uint8_t {
     NotGiven,
 };
 
+/// The weight of a repaired profile, by where its counts come from.
+struct RepairedWeight {
+    /// Counted by a run, if perhaps at another place or under another name.
+    std::uint64_t measured = 0;
+    /// Worked out for code that no run has counted.
+    std::uint64_t estimated = 0;
+
+    std::uint64_t total() const { return llvm::SaturatingAdd(measured, estimated); }
+    RepairedWeight& operator+=(const RepairedWeight& other) {
+        measured = llvm::SaturatingAdd(measured, other.measured);
+        estimated = llvm::SaturatingAdd(estimated, other.estimated);
+        return *this;
+    }
+    bool operator==(const RepairedWeight&) const = default;
+};
+
 /// One function of the profile, of the code, or of both. An instrumentation profile has one for each record;
 /// the other kinds have one for each function, which holds the weight of its own body in all its instances.
 struct FunctionMatch {
@@ -135,6 +151,16 @@ struct FunctionMatch {
     std::vector<SiteMatch> sites;
     /// Sample kinds only.
     std::vector<LineMatch> lines;
+
+    // The rest is filled in by core/repair.
+
+    /// Its weight in the repaired profile.
+    RepairedWeight repair;
+    /// Which of `blockCounts` and `edgeCounts` are estimates. Empty if none is.
+    std::vector<bool> estimatedBlocks;
+    std::vector<bool> estimatedEdges;
+    /// Sample kinds: what the repair adds for code that training did not measure. They are not among `lines`.
+    std::vector<LineMatch> estimatedLines;
 };
 
 struct FrameMatch {
@@ -181,6 +207,8 @@ struct MatchOptions {
     std::optional<std::size_t> heaviest;
     /// Without it, a match of samples leaves out the functions that have none.
     bool listsUnprofiled = true;
+    /// Why the layer is not held against the code that was given; empty if it is, or if none was.
+    std::string whyUnchecked;
 };
 
 /// What LLVM's own salvage of stale sample and MemProf profiles does to the weight.
@@ -205,8 +233,9 @@ struct Match {
     std::shared_ptr<const Program> program;
     MatchOptions options;
 
-    /// The sum over `functions`.
+    /// The sums over `functions`.
     Weights weights;
+    RepairedWeight repair;
     /// Shared, so that a re-match copies only what changes. The order is the same on every run.
     std::vector<std::shared_ptr<const FunctionMatch>> functions;
     /// MemProf only.

@@ -17,6 +17,7 @@ using LocationId = Id<struct Location>;
 using BlockId = Id<struct Block>;
 using EdgeId = Id<struct Edge>;
 using SiteId = Id<struct Site>;
+using SelectId = Id<struct Select>;
 
 /// A source-level function that has code in an IR function: that function itself, or one inlined into it.
 struct Scope {
@@ -173,6 +174,20 @@ struct Probe {
     float factor = 1;
 };
 
+/// A place where the front end adds to one of its counters.
+struct Increment {
+    std::uint32_t counter = 0;
+    BlockId block;
+    /// Set if it counts only the true side of this one of `Function::selects`.
+    SelectId select;
+};
+
+/// After shared clean-up code, the edge is taken once for each run of the block `source`, among others.
+struct CleanupExit {
+    EdgeId edge;
+    BlockId source;
+};
+
 enum class Linkage : std::uint8_t {
     External,
     Local,
@@ -219,6 +234,10 @@ struct Function {
     std::array<CounterPlan, 4> counterPlans;
     /// Without debug information, which would tell: the functions that the replay inlined into it, sorted.
     std::vector<Name> preInlined;
+    /// At the front-end stage.
+    std::uint32_t frontEndCounters = 0;
+    std::vector<Increment> increments;
+    std::vector<CleanupExit> cleanupExits;
 
     const Scope& operator[](ScopeId id) const { return scopes[id.index()]; }
     const Location& operator[](LocationId id) const { return locations[id.index()]; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/correspond/BaselineCheck.h"
 #include "core/correspond/Decisions.h"
 #include "core/match/Match.h"
 
@@ -27,6 +28,8 @@ struct Proposal {
     Verdict verdict = Verdict::Open;
     /// Whether it takes part in the repair.
     bool applied = false;
+    /// Its function is known to be gone, so the repair drops the record.
+    bool isDead = false;
 };
 
 /// A block, line or call on one side of a comparison.
@@ -39,6 +42,10 @@ struct Part {
     Position position;
     /// Measured on the old side, repaired on today's.
     std::uint64_t count = 0;
+    /// On today's side: `count` was not measured.
+    bool isEstimated = false;
+    /// In words, how its count or the shares of its branch were estimated; empty if both were measured.
+    std::string rule;
 };
 
 struct PartPair {
@@ -77,11 +84,14 @@ struct Recovery {
     /// One for each function that loses weight, costliest first.
     std::vector<Proposal> proposals;
     std::vector<UnusedDecision> unusedDecisions;
+    BaselineMisfits baselineMisfits;
 };
 
 struct RecoveryOptions {
     /// Open proposals below this are not applied.
     double minConfidence = 0.3;
+    /// A short run of today's code, which replaces the estimates; null for none.
+    std::shared_ptr<const Profile> topUp;
 };
 
 /// Finds where lost weight belongs. It keeps the costly results, so further decisions apply quickly.
@@ -91,7 +101,9 @@ public:
     virtual ~Recoverer() = default;
 
     virtual Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const = 0;
-    virtual Comparison compare(const Proposal& proposal, const Decisions& decisions) const = 0;
+    /// Only `Proposal::function` and `key` count, so it also serves a new function, which has no proposal.
+    virtual Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                               const RecoveryOptions& options = {}) const = 0;
     /// Today's functions that the record may belong to, likeliest first.
     virtual std::vector<Candidate> candidates(const Proposal& proposal) const = 0;
     /// The profile with the applied proposals written in. Its other layers pass through.

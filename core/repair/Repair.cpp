@@ -12,7 +12,7 @@ Expected<std::shared_ptr<const Recoverer>> makeRecoverer(std::shared_ptr<const M
     if (!match->program || !whyNotMatchable(*match->profile, match->kind).empty())
         return nullptr;
     if (baseline)
-        if (Error error = checkBaseline(*match, baseline, job))
+        if (Error error = checkBaseline(*match, baseline, job).takeError())
             return error;
     if (match->kind == ProfileKind::MemProf)
         return makeMemoryRecoverer(std::move(match), std::move(baseline), job);

@@ -33,7 +33,6 @@ double totalOf(const BranchMemory::Outcomes& outcomes) {
     return std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-
 } // namespace
 
 std::optional<ValueKind> valueKindOf(SiteKind kind) {

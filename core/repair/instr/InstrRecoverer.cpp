@@ -81,7 +81,8 @@ public:
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions) const override {
+    Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                       const RecoveryOptions&) const override {
         const auto loss = std::ranges::lower_bound(losses_->records, proposal.function, {}, &Loss::id);
         const auto [current, move] = stepFor(*loss, decisions, {});
         const auto countsOf = [this](FunctionRef code, const InstrRecord& record) {

@@ -1,10 +1,10 @@
 #include "core/repair/instr/Losses.h"
 
-#include "core/support/PathLikeness.h"
 #include "core/correspond/CodePairing.h"
 #include "core/match/instr/FlowCounts.h"
 #include "core/repair/Comparisons.h"
 #include "core/support/Demangle.h"
+#include "core/support/PathLikeness.h"
 
 #include <llvm/Support/Path.h>
 

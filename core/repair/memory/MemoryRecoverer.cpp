@@ -38,7 +38,8 @@ public:
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions) const override {
+    Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                       const RecoveryOptions&) const override {
         const Guid guid = match()[proposal.function].guid;
         return compareCalls(revisions().before().find(guid), stepFor(guid, decisions, {}).after, revisions(),
                             decisionOn(proposal.key, decisions).pins);

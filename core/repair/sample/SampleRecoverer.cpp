@@ -64,7 +64,8 @@ public:
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions) const override {
+    Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                       const RecoveryOptions&) const override {
         const FlatFunction& samples = *moves_.flat().find(match()[proposal.function].guid);
         const SampleStep step = stepFor(samples.symbol, decisions, {});
         const Pins& pins = decisionOn(proposal.key, decisions).pins;
