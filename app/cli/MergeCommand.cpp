@@ -50,7 +50,11 @@ public:
             ->required();
         command.add_flag_callback(
             "--text", [this] { request_.format = ProfileFormat::Text; }, "Write LLVM's text format");
-        command.add_flag("--skip-bad", request_.skipBad, "Leave out the files that cannot be read");
+        command.add_flag("--skip-bad", request_.skipBad,
+                         "Leave out the files that cannot be read, and corrupt records");
+        command.add_flag("--sparse", request_.isSparse,
+                         "Leave out the instrumented functions that never ran");
+        declareIndexVersion(command, request_.indexVersion);
         const std::string group = "Profiles of other revisions";
         command
             .add_option("--code", request_.code, "Today's code, onto which each profile is repaired first")

@@ -43,8 +43,8 @@ public:
             ->type_name("OUT")
             ->required();
         command.add_flag_callback(
-            "--text", [this] { request_.format = ProfileFormat::Text; },
-            "Write LLVM's text format, which older releases of LLVM can read");
+            "--text", [this] { request_.format = ProfileFormat::Text; }, "Write LLVM's text format");
+        declareIndexVersion(command, request_.indexVersion);
         command
             .add_option("--min-confidence", arguments_.inputs.recoveryOptions.minConfidence,
                         "Leave proposals of a lower confidence out, unless a decision accepts them")

@@ -1,6 +1,7 @@
 #include "app/cli/SharedOptions.h"
 
 #include "core/jobs/InputFiles.h"
+#include "core/profile/IndexVersion.h"
 #include "core/project/ProjectFile.h"
 
 namespace pgolens {
@@ -82,6 +83,16 @@ void declareProfileOptions(CLI::App& command, ProfileOptions& options) {
     command.add_option("--remap", options.remapFile, "A symbol remapping file")
         ->type_name("FILE")
         ->group(group);
+}
+
+void declareIndexVersion(CLI::App& command, std::optional<unsigned>& version) {
+    command
+        .add_option("--profile-version", version,
+                    "The version of an indexed profile, from 7 (clang 14) to 13; by default that of the "
+                    "code's compiler")
+        ->type_name("N")
+        ->check(CLI::Range(oldestIndexVersion, newestIndexVersion).description(""))
+        ->excludes("--text");
 }
 
 CLI::Option* declareDecisions(CLI::App& command, std::string& file) {

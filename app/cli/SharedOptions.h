@@ -18,6 +18,9 @@ void declareProfileOptions(CLI::App& command, ProfileOptions& options);
 /// `--cold-lifetime`, `--cold-density`, `--hot-density` and `--misexpect-tolerance`.
 void declareMatchOptions(CLI::App& command, MatchOptions& options);
 
+/// `--profile-version`, which excludes `--text`.
+void declareIndexVersion(CLI::App& command, std::optional<unsigned>& version);
+
 /// `--decisions`.
 CLI::Option* declareDecisions(CLI::App& command, std::string& file);
 /// The decisions of a project file; none if `decisionsFile` is empty.

@@ -84,7 +84,7 @@ Error checkFit(const Replay& replay, const LoaderFiles& profiles, std::vector<st
 
     const std::string cause = llvm::formatv(
         "this code is for clang {0}, whose counters LLVM {1}'s loader may take in another order; "
-        "give that clang the result of 'pgolens repair --text' instead",
+        "give that clang the result of 'pgolens repair' instead",
         unit.compilerVersion, LLVM_VERSION_MAJOR);
     if (replay.compilation().isByOtherClang)
         return fileProblem(unit.source.path, cause, "compiler-differs");

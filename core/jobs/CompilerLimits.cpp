@@ -1,6 +1,8 @@
 #include "core/jobs/CompilerLimits.h"
 
 #include "core/match/CodeFacts.h"
+#include "core/match/ReadableVersion.h"
+#include "core/profile/IndexVersion.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -14,16 +16,12 @@ bool isByOtherClang(const Unit& unit) {
 }
 
 /// Empty if there is no obstacle.
-std::string obstacleToRepair(const Unit& unit, const Match& match, ProfileFormat format) {
-    const std::string version = std::to_string(unit.compilerVersion);
+std::string obstacleToRepair(const Unit& unit, const Match& match) {
     if (match.traits().weighsAllocations && unit.compilerVersion < firstToReadMemProf4)
         return "it cannot read the MemProf format that pgolens writes, which needs clang " +
                std::to_string(firstToReadMemProf4);
     if (match.hasHashes() && !unit.isFromCommand)
         return "its hashes cannot be worked out from bare IR; give the compile database instead";
-    if (match.profile->instr && format == ProfileFormat::Binary && unit.compilerVersion < LLVM_VERSION_MAJOR)
-        return "it cannot read the indexed format of LLVM " + std::to_string(LLVM_VERSION_MAJOR) +
-               "; pass --text, and index the result with 'llvm-profdata-" + version + " merge'";
     return {};
 }
 
@@ -45,17 +43,34 @@ Error checkCounterOrder(const Profile& profile, ProfileKind kind, const Program&
     return Error::success();
 }
 
-Error checkCompilerTakesRepair(const Match& match, ProfileFormat format) {
+Error checkCompilerTakesRepair(const Match& match) {
     if (!match.program)
         return Error::success();
     for (const std::shared_ptr<const Unit>& unit : match.program->units())
         if (isByOtherClang(*unit) && !unit->source.asIs)
-            if (const std::string obstacle = obstacleToRepair(*unit, match, format); !obstacle.empty())
+            if (const std::string obstacle = obstacleToRepair(*unit, match); !obstacle.empty())
                 return fileProblem(unit->source.path,
                                    "this code is for clang " + llvm::Twine(unit->compilerVersion) + ", and " +
                                        obstacle,
                                    "compiler-differs");
     return Error::success();
+}
+
+Expected<std::optional<unsigned>> indexVersionFor(const Match& match, std::optional<unsigned> chosen) {
+    const Unit* unit = match.program ? unitOfOldestCompiler(*match.program) : nullptr;
+    if (!unit)
+        return chosen;
+    const unsigned readable = indexVersionOfClang(unit->compilerVersion);
+    const unsigned version = chosen.value_or(readable);
+    if (match.profile->instr && match.profile->instr->isFrontEnd &&
+        (version == newestIndexVersion) != (readable == newestIndexVersion))
+        return problem(
+            llvm::formatv(
+                "a front-end profile for clang {0} cannot have version {1}, since hashes changed with "
+                "version {2}; leave out --profile-version",
+                unit->compilerVersion, version, newestIndexVersion),
+            "format-version");
+    return version;
 }
 
 } // namespace pgolens

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/load/ProfileFiles.h"
 #include "core/match/Match.h"
+#include "core/support/Problem.h"
 
 namespace pgolens {
 
@@ -9,7 +9,11 @@ namespace pgolens {
 /// flags.
 Error checkCounterOrder(const Profile& profile, ProfileKind kind, const Program& program);
 
-/// Fails if the compiler of the matched code could not use a repaired profile in this format.
-Error checkCompilerTakesRepair(const Match& match, ProfileFormat format);
+/// Fails if the compiler of the matched code could not use a repaired profile.
+Error checkCompilerTakesRepair(const Match& match);
+
+/// The indexed version for a repaired profile: the user's choice, else the one of the matched code's
+/// compiler. None if neither is known.
+Expected<std::optional<unsigned>> indexVersionFor(const Match& match, std::optional<unsigned> chosen);
 
 } // namespace pgolens

@@ -3,11 +3,13 @@
 #include "core/jobs/CompilerLimits.h"
 #include "core/jobs/InputFiles.h"
 #include "core/jobs/RepairJob.h"
+#include "core/merge/Filters.h"
 #include "core/merge/ProfileMerger.h"
 #include "core/profile/Compatibility.h"
 #include "core/support/Format.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace pgolens {
 namespace {
@@ -43,11 +45,14 @@ public:
         if (!repaired)
             return repaired.takeError();
         for (const Analysis& layer : repaired->layers) {
-            if (Error error = checkCompilerTakesRepair(layer.match(), request_.format))
+            if (Error error = checkCompilerTakesRepair(layer.match()))
                 return error;
             if (layer.recoverer)
                 outcome_.notes.push_back(describeRepair(layer));
         }
+        if (Error error = indexVersionFor(repaired->layers.front().match(), request_.indexVersion)
+                              .moveInto(outcome_.indexVersion))
+            return error;
         for (const std::string& note : repaired->notes)
             outcome_.notes.push_back(original->path + ": " + note);
         profile = std::move(repaired->profile);
@@ -139,6 +144,24 @@ std::vector<LoadedProfile> readSome(llvm::ArrayRef<MergeInput> inputs, const Pro
     return profiles;
 }
 
+/// Names the corrupt records of a profile, and takes them out if the request says so.
+void screen(Profile& profile, const MergeRequest& request, MergeOutcome& outcome) {
+    const std::vector<CorruptRecord> corrupt = findCorruptRecords(profile);
+    if (corrupt.empty())
+        return;
+    std::string what = llvm::formatv("{0}: {1} has the corrupt count {2}, which no run reaches", profile.path,
+                                     printable(corrupt.front().function), formatCount(corrupt.front().count));
+    if (corrupt.size() > 1)
+        what += " (" + formatAmount(corrupt.size(), "record") + " in all)";
+    if (request.skipBad) {
+        profile = withoutCorruptRecords(std::move(profile));
+        what += "; such records are left out";
+    } else if (request.code.empty() || !profile.instr) {
+        what += "; it can make the compiler take all other code for cold, and --skip-bad leaves it out";
+    }
+    outcome.notes.push_back(what + " [corrupt-counter]");
+}
+
 Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, ProfileMerger& merger,
                 MergeOutcome& outcome, Job& job) {
     Repairer repairer(request, outcome, job);
@@ -158,6 +181,7 @@ Error addInputs(const MergeRequest& request, llvm::ArrayRef<MergeInput> inputs, 
             }
             Profile profile = kind ? onlyLayer(**loaded, *kind) : **loaded;
             loaded->reset();
+            screen(profile, request, outcome);
             if (!request.code.empty())
                 if (Error error = repairer.repair(profile, input.baselines))
                     return error;
@@ -197,15 +221,15 @@ Expected<MergeOutcome> mergeProfileFiles(const MergeRequest& request, Job& job) 
     if (Error error = checkOutput(request, *inputs))
         return error;
 
-    MergeOutcome outcome;
+    MergeOutcome outcome = {.indexVersion = request.indexVersion};
     ProfileMerger merger;
     if (Error error = addInputs(request, *inputs, merger, outcome, job))
         return error;
     if (outcome.merged.empty())
         return problem("none of the profiles can be read; the first is " + outcome.skipped.front());
     llvm::append_range(outcome.notes, merger.notes());
-    const Profile sum = merger.finish();
-    if (Error error = saveProfile(sum, request.output, request.format, job))
+    const Profile sum = request.isSparse ? withoutUnrunFunctions(merger.finish()) : merger.finish();
+    if (Error error = saveProfile(sum, request.output, request.format, job, outcome.indexVersion))
         return error;
     outcome.summary =
         "merged " + formatAmount(outcome.merged.size(), "file") + " into " + request.output +

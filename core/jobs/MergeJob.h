@@ -19,7 +19,12 @@ struct MergeRequest {
     std::vector<MergeInput> inputs;
     std::string output;
     ProfileFormat format = ProfileFormat::Binary;
-    /// Leaves out the files that cannot be read, where otherwise the first of them fails the merge.
+    /// By default that of the code's compiler, if there is code.
+    std::optional<unsigned> indexVersion;
+    /// Leaves out the instrumentation records of functions that never ran.
+    bool isSparse = false;
+    /// Leaves out the files that cannot be read, where otherwise the first of them fails the merge, and the
+    /// records with a corrupt count, which otherwise are only named.
     bool skipBad = false;
     /// Its `kind` takes that layer alone from each input.
     ProfileOptions profileOptions;
@@ -41,6 +46,8 @@ struct MergeOutcome {
     std::vector<std::string> skipped;
     /// What could not be added up, and what repair moved, in words.
     std::vector<std::string> notes;
+    /// The version that was asked for, or that the compiler of the code reads.
+    std::optional<unsigned> indexVersion;
     /// One sentence: "merged 3 files into out.profdata, which holds an instrumentation profile".
     std::string summary;
 };

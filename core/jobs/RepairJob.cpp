@@ -50,7 +50,11 @@ Error writeSnapshotOf(const RepairedProfile& repaired, const std::string& path) 
 }
 
 Error writeOutputs(const RepairedProfile& repaired, const RepairRequest& request, Job& job) {
-    if (Error error = saveProfile(repaired.profile, request.output, request.format, job))
+    Expected<std::optional<unsigned>> version =
+        indexVersionFor(repaired.layers.front().match(), request.indexVersion);
+    if (!version)
+        return version.takeError();
+    if (Error error = saveProfile(repaired.profile, request.output, request.format, job, *version))
         return error;
     if (Error error =
             request.snapshot.empty() ? Error::success() : writeSnapshotOf(repaired, request.snapshot))
@@ -114,7 +118,7 @@ Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decision
     if (!repaired)
         return repaired;
     for (const Analysis& layer : repaired->layers)
-        if (Error error = checkCompilerTakesRepair(layer.match(), request.format))
+        if (Error error = checkCompilerTakesRepair(layer.match()))
             return error;
     if (Error error = writeOutputs(*repaired, request, job))
         return error;

@@ -25,6 +25,8 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
 struct RepairRequest {
     std::string output;
     ProfileFormat format = ProfileFormat::Binary;
+    /// By default that of the code's compiler.
+    std::optional<unsigned> indexVersion;
     /// If not empty, also the renames for `-fprofile-remapping-file`.
     std::string remapFile;
     /// If not empty, also today's code, as the repaired profile's baseline.

@@ -113,6 +113,7 @@ Error readLayers(const Reading& reading, const ProfileOptions& options, const Jo
     profile.format += !indexed->instr       ? " MemProf"
                       : indexed->hasMemProf ? " instrumentation and MemProf"
                                             : " instrumentation";
+    profile.indexVersion = indexed->version;
     profile.format += ", version " + std::to_string(indexed->version);
     return indexed->hasMemProf ? readInWorker(reading, options, job) : Error::success();
 }

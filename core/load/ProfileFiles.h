@@ -25,11 +25,12 @@ enum class ProfileFormat : std::uint8_t {
     Text,
 };
 
-/// Writes every layer of `profile` to `path`, atomically.
-Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job);
+/// Writes every layer of `profile` to `path`, atomically. An index gets `indexVersion`, or else the best.
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job,
+                  std::optional<unsigned> indexVersion = std::nullopt);
 /// The same, as one of several outputs.
 Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, OutputGroup& outputs,
-                  Job& job);
+                  Job& job, std::optional<unsigned> indexVersion = std::nullopt);
 
 /// The path of a file from which LLVM's loader passes take `profile`: its own file where they can read that,
 /// else a new one in `folder`. A sample profile keeps its format, which LLVM's figures depend on.

@@ -5,6 +5,11 @@
 #include "core/support/Outputs.h"
 #include "core/support/Worker.h"
 
+#include <llvm/ProfileData/InstrProf.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstddef>
+
 namespace pgolens {
 namespace {
 
@@ -21,6 +26,28 @@ Error checkFormatFits(const Profile& profile, const std::string& path, ProfileFo
     if (profile.instr && profile.instr->entryOnly)
         return fileProblem(
             path, "the text format cannot mark a profile of function entries only; leave out --text");
+    return Error::success();
+}
+
+/// The version that added MemProf's format 4, and flags beyond the header's highest byte.
+constexpr unsigned recentIndexVersion = 12;
+
+Error checkVersionFits(const Profile& profile, const std::string& path, unsigned version) {
+    const auto refuse = [&](llvm::StringRef what) {
+        return fileProblem(path, "an index of version " + llvm::Twine(version) + " cannot hold " + what,
+                           "format-version");
+    };
+    if (version < oldestIndexVersion || version > newestIndexVersion)
+        return fileProblem(
+            path,
+            llvm::formatv("pgolens writes indexed versions {0} to {1}, and not {2}; pass --text, and "
+                          "index the result with the compiler's own llvm-profdata merge",
+                          oldestIndexVersion, newestIndexVersion, version),
+            "format-version");
+    if (version < recentIndexVersion && profile.memory)
+        return refuse("this MemProf profile");
+    if (version < recentIndexVersion && profile.instr && profile.instr->loopEntries)
+        return refuse("a profile that counts loop entries");
     return Error::success();
 }
 
@@ -48,12 +75,16 @@ Error handOverLayers(const Profile& profile, ProfileFormat format, const Tempora
 } // namespace
 
 Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, OutputGroup& outputs,
-                  Job& job) {
+                  Job& job, std::optional<unsigned> indexVersion) {
     job.report({"Writing " + path});
     if (Error error = checkFormatFits(profile, path, format))
         return error;
-    if (profile.instr && !profile.memory && format == ProfileFormat::Binary) {
-        const std::string bytes = writeIndexed(*profile.instr);
+    const bool isIndexed = format == ProfileFormat::Binary && !profile.sample;
+    const unsigned version = indexVersion.value_or(bestIndexVersion(profile));
+    if (Error error = isIndexed ? checkVersionFits(profile, path, version) : Error::success())
+        return error;
+    if (isIndexed && profile.instr && !profile.memory) {
+        const std::string bytes = writeIndexed(*profile.instr, version);
         return job.isCancelled() ? job.checkCancelled() : outputs.add(path, bytes);
     }
 
@@ -71,12 +102,17 @@ Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat
     Expected<std::unique_ptr<llvm::MemoryBuffer>> written = readFile(output);
     if (!written)
         return written.takeError();
-    return outputs.add(path, (*written)->getBuffer());
+    std::string bytes = (*written)->getBuffer().str();
+    // LLVM's writer knows only the newest version, whose layout is that of the one before.
+    if (isIndexed)
+        bytes.at(offsetof(llvm::IndexedInstrProf::Header, Version)) = static_cast<char>(version);
+    return outputs.add(path, bytes);
 }
 
-Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job) {
+Error saveProfile(const Profile& profile, const std::string& path, ProfileFormat format, Job& job,
+                  std::optional<unsigned> indexVersion) {
     OutputGroup outputs;
-    if (Error error = saveProfile(profile, path, format, outputs, job))
+    if (Error error = saveProfile(profile, path, format, outputs, job, indexVersion))
         return error;
     return outputs.commit();
 }

@@ -3,7 +3,7 @@
 #include "core/diagnose/Inquiry.h"
 
 // Each adds the findings of one cause, and is defined in the file named after its id. The readers of profiles
-// give "truncated" and "format-version", as errors.
+// give "truncated" as an error, and "format-version" too where pgolens itself cannot read a file.
 
 namespace pgolens {
 
@@ -24,6 +24,7 @@ void findRenames(Inquiry& inquiry);
 /// Bare IR of another clang, which has gone through this LLVM's passes.
 void findReplayedCompiler(Inquiry& inquiry);
 void findSymbolSuffixes(Inquiry& inquiry);
+void findUnreadableVersion(Inquiry& inquiry);
 void findUntrainedUnits(Inquiry& inquiry);
 /// A profile that was trained with another clang than today's.
 void findUpgradedCompiler(Inquiry& inquiry);

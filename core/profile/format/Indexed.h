@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/profile/IndexVersion.h"
 #include "core/profile/InstrProfile.h"
 #include "core/support/Problem.h"
 
@@ -20,7 +21,9 @@ struct IndexedFile {
 /// Checks the whole file. The records of the result are views over it.
 Expected<IndexedFile> readIndexed(std::shared_ptr<const llvm::MemoryBuffer> file, llvm::StringRef path);
 
-/// The bytes of an indexed file of the current version. They do not depend on the order of the records.
-std::string writeIndexed(const InstrProfile& profile);
+/// The bytes of an indexed file. They do not depend on the order of the records. An older version goes
+/// without what it has no place for: build ids before 9, traces before 10, MC/DC bits before 11, vtables
+/// before 12.
+std::string writeIndexed(const InstrProfile& profile, unsigned version = newestIndexVersion);
 
 } // namespace pgolens

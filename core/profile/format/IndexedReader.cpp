@@ -310,6 +310,7 @@ Expected<IndexedFile> readIndexed(std::shared_ptr<const llvm::MemoryBuffer> file
 
     auto profile = std::make_shared<InstrProfile>();
     profile->isFrontEnd = !header.has(VARIANT_MASK_IR_PROF);
+    profile->hasLongHashes = profile->isFrontEnd && header.version < newestIndexVersion;
     profile->entryFirst = header.has(VARIANT_MASK_INSTR_ENTRY);
     profile->loopEntries = header.has(VARIANT_MASK_INSTR_LOOP_ENTRIES);
     profile->isCoverage = header.has(VARIANT_MASK_BYTE_COVERAGE);

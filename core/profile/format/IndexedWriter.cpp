@@ -5,6 +5,7 @@
 #include <llvm/ProfileData/ProfileCommon.h>
 #include <llvm/Support/Endian.h>
 
+#include <cassert>
 #include <span>
 
 namespace pgolens {
@@ -13,7 +14,15 @@ namespace {
 using Summary = llvm::IndexedInstrProf::Summary;
 constexpr std::size_t wordSize = sizeof(std::uint64_t);
 
-static_assert(llvm::IndexedInstrProf::Version == 13, "this is the layout of version 13");
+static_assert(llvm::IndexedInstrProf::Version == newestIndexVersion,
+              "a newer version may have another layout");
+
+// The versions that added these parts.
+constexpr unsigned withMemProf = 8;
+constexpr unsigned withBinaryIds = 9;
+constexpr unsigned withTraces = 10;
+constexpr unsigned withBitmaps = 11;
+constexpr unsigned withVTables = 12;
 
 class Bytes {
 public:
@@ -81,12 +90,16 @@ void writeValueSites(Bytes& out, const InstrRecord& record) {
     out.patch<std::uint32_t>(start, out.size() - start);
 }
 
-void writeRecord(Bytes& out, const InstrRecord& record, Summaries& summaries) {
+void writeRecord(Bytes& out, InstrRecord record, unsigned version, Summaries& summaries) {
     out.words({record.hash, record.counters.size()});
     out.words(record.counters);
-    out.word(record.bitmap.size());
-    for (const std::uint8_t bits : record.bitmap)
-        out.word(bits);
+    if (version >= withBitmaps) {
+        out.word(record.bitmap.size());
+        for (const std::uint8_t bits : record.bitmap)
+            out.word(bits);
+    }
+    if (version < withVTables)
+        record.valueSites[static_cast<std::size_t>(ValueKind::VTable)].clear();
     writeValueSites(out, record);
     summaries[llvm::NamedInstrProfRecord::hasCSFlagInHash(record.hash)].addCounters(record.counters);
 }
@@ -100,7 +113,7 @@ std::span<const Entry> takeWhile(std::span<const Entry>& entries, Predicate belo
 }
 
 /// Returns the number of items: one for each key.
-std::size_t writeBucket(Bytes& out, std::span<const Entry> entries, Summaries& summaries) {
+std::size_t writeBucket(Bytes& out, std::span<const Entry> entries, unsigned version, Summaries& summaries) {
     const std::size_t start = out.size();
     out.add<std::uint16_t>(0);
     std::uint16_t items = 0;
@@ -112,7 +125,7 @@ std::size_t writeBucket(Bytes& out, std::span<const Entry> entries, Summaries& s
         const std::size_t data = out.size();
         for (const Entry& entry :
              takeWhile(entries, [&](const Entry& next) { return next.key == first.key; }))
-            writeRecord(out, entry.layer->record(entry.index), summaries);
+            writeRecord(out, entry.layer->record(entry.index), version, summaries);
         out.patch<std::uint64_t>(sizeField, out.size() - data);
     }
     out.patch(start, items);
@@ -120,7 +133,7 @@ std::size_t writeBucket(Bytes& out, std::span<const Entry> entries, Summaries& s
 }
 
 /// Writes the records and their hash table, and returns the offset of the table.
-std::uint64_t writeRecords(Bytes& out, const InstrProfile& profile, Summaries& summaries) {
+std::uint64_t writeRecords(Bytes& out, const InstrProfile& profile, unsigned version, Summaries& summaries) {
     std::vector<Entry> entries;
     entries.reserve(profile.records->size() + profile.csRecords->size());
     for (const InstrRecords* layer : {profile.records.get(), profile.csRecords.get()})
@@ -140,8 +153,9 @@ std::uint64_t writeRecords(Bytes& out, const InstrProfile& profile, Summaries& s
     for (std::span<const Entry> rest = entries; !rest.empty();) {
         const std::uint64_t bucket = rest.front().guid & mask;
         buckets[bucket] = out.size();
-        items += writeBucket(
-            out, takeWhile(rest, [&](const Entry& next) { return (next.guid & mask) == bucket; }), summaries);
+        items +=
+            writeBucket(out, takeWhile(rest, [&](const Entry& next) { return (next.guid & mask) == bucket; }),
+                        version, summaries);
     }
     out.pad(0);
     const std::uint64_t table = out.size();
@@ -196,35 +210,45 @@ std::uint64_t writeTraces(Bytes& out, const InstrProfile& profile) {
     return start;
 }
 
-std::uint64_t variantOf(const InstrProfile& profile) {
+std::uint64_t variantOf(const InstrProfile& profile, unsigned version) {
     return (profile.isFrontEnd ? 0 : VARIANT_MASK_IR_PROF) |
            (profile.csRecords->size() != 0 ? VARIANT_MASK_CSIR_PROF : 0) |
            (profile.entryFirst ? VARIANT_MASK_INSTR_ENTRY : 0) |
            (profile.loopEntries ? VARIANT_MASK_INSTR_LOOP_ENTRIES : 0) |
            (profile.isCoverage ? VARIANT_MASK_BYTE_COVERAGE : 0) |
            (profile.entryOnly ? VARIANT_MASK_FUNCTION_ENTRY_ONLY : 0) |
-           (profile.temporalTraces.empty() ? 0 : VARIANT_MASK_TEMPORAL_PROF);
+           (profile.temporalTraces.empty() || version < withTraces ? 0 : VARIANT_MASK_TEMPORAL_PROF);
 }
 
 } // namespace
 
-std::string writeIndexed(const InstrProfile& profile) {
+std::string writeIndexed(const InstrProfile& profile, unsigned version) {
+    assert(version >= oldestIndexVersion && version <= newestIndexVersion);
     const llvm::ArrayRef<std::uint32_t> cutoffs = llvm::ProfileSummaryBuilder::DefaultCutoffs;
     Summaries summaries;
     const std::size_t summaryCount = profile.csRecords->size() != 0 ? 2 : 1;
     const std::size_t summarySize = Summary::getSize(Summary::NumKinds, cutoffs.size());
-    constexpr std::size_t headerSize = sizeof(llvm::IndexedInstrProf::Header);
+    // The magic number, the version, an unused word, the type of hash, the hash table, then each section.
+    const std::size_t headerSize =
+        wordSize * (5 + llvm::count_if(std::array{withMemProf, withBinaryIds, withTraces, withVTables},
+                                       [version](unsigned first) { return version >= first; }));
 
     Bytes out;
     out.zeros(headerSize + summaryCount * summarySize);
-    const std::uint64_t table = writeRecords(out, profile, summaries);
-    const std::uint64_t binaryIds = writeBinaryIds(out, profile);
-    const std::uint64_t vtableNames = writeVTableNames(out, profile);
-    const std::uint64_t traces = writeTraces(out, profile);
-
-    out.patchWords(0, {llvm::IndexedInstrProf::Magic, llvm::IndexedInstrProf::Version | variantOf(profile),
-                       /*Unused=*/0, /*HashType=*/0, table, /*MemProfOffset=*/0, binaryIds, traces,
-                       vtableNames});
+    std::vector<std::uint64_t> header = {llvm::IndexedInstrProf::Magic, version | variantOf(profile, version),
+                                         0, 0, writeRecords(out, profile, version, summaries)};
+    if (version >= withMemProf)
+        header.push_back(0);
+    if (version >= withBinaryIds)
+        header.push_back(writeBinaryIds(out, profile));
+    // The names precede the traces in the file, and follow them in the header.
+    const std::uint64_t vtableNames = version >= withVTables ? writeVTableNames(out, profile) : 0;
+    if (version >= withTraces)
+        header.push_back(writeTraces(out, profile));
+    if (version >= withVTables)
+        header.push_back(vtableNames);
+    assert(header.size() * wordSize == headerSize);
+    out.patchWords(0, header);
     for (std::size_t index = 0; index < summaryCount; ++index)
         out.patchWords(headerSize + index * summarySize, summaryWords(summaries[index], cutoffs));
     return out.take();

@@ -103,14 +103,29 @@ private Q_SLOTS:
         QCOMPARE(box_.pgolens({"snapshot", "old.json", "--kind", "instr", "-o", "old.pgosnap"}).err, "");
         const QStringList repair = {"repair",     "new.json",    "-p", "old.profdata",
                                     "--baseline", "old.pgosnap", "-o", "out"};
-        const Run binary = box_.pgolens(repair);
-        QCOMPARE(binary.status, 2);
-        VERIFY_CONTAINS(binary.err, "llvm-profdata-" + version_);
         QCOMPARE(box_.pgolens(repair + QStringList("--text")).status, 0);
         index("out", "repaired.profdata");
         const QStringList fresh = weightsWith("new.profdata");
         QVERIFY(fresh.size() > 6);
         QCOMPARE(weightsWith("repaired.profdata"), fresh);
+        QCOMPARE(box_.pgolens(repair).status, 0);
+        QCOMPARE(weightsWith("out"), fresh);
+        // The magic number and the version are those that the compiler's own tool writes.
+        QCOMPARE(box_.read("out").left(16), box_.read("new.profdata").left(16));
+    }
+
+    void aNewerIndexFailsTheGateUntilItIsConverted() {
+        train({"-DEDITED", "a.c"}, "new.profdata");
+        box_.must({"llvm-profdata-22", "merge", "new.profdata", "-o", "newer.profdata"});
+        QVERIFY(box_.run(clang({"-fprofile-use=newer.profdata", "-c", "a.c"})).status != 0);
+        const Run run = box_.pgolens({"report", "new.json", "-p", "newer.profdata", "--fail-under", "1"});
+        QCOMPARE(run.status, 1);
+        VERIFY_CONTAINS(run.out, "[format-version]");
+        const QString advised = QRegularExpression(R"(--profile-version\s+(\d+))").match(run.out).captured(1);
+        QCOMPARE(box_.pgolens({"merge", "newer.profdata", "--profile-version", advised, "-o", "out"}).status,
+                 0);
+        QCOMPARE(box_.pgolens({"report", "new.json", "-p", "out", "--fail-under", "100"}).status, 0);
+        QCOMPARE(weightsWith("out"), weightsWith("new.profdata"));
     }
 
     void anotherOrderOfCountersHasToBeNamed() {
@@ -145,3 +160,5 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(OtherCompilersTest)
 #include "OtherCompilersTest.moc"
+
+#include <QRegularExpression>

@@ -104,6 +104,45 @@ private Q_SLOTS:
         VERIFY_CONTAINS(llvmText(box, {"out"}, false), "18446744073709551613\n2\n");
     }
 
+    void corruptRecordsAreNamedOrSkipped() {
+        const Sandbox box;
+        box.write("bad", ":ir\nf\n1\n2\n5\n72057594037927936\n\ng\n1\n1\n7\n");
+        box.write("good", ":ir\nf\n1\n2\n1\n2\n");
+        box.write("expected", ":ir\nf\n1\n2\n1\n2\n\ng\n1\n1\n7\n");
+        VERIFY_CONTAINS(box.pgolens({"merge", "bad", "good", "-o", "out"}).err,
+                        "bad: f has the corrupt count 72,057,594,037,927,936");
+        QCOMPARE(llvmText(box, {"out"}, false), llvmText(box, {"bad", "good"}, false));
+        VERIFY_CONTAINS(box.pgolens({"merge", "bad", "good", "--skip-bad", "-o", "out"}).err, "left out");
+        QCOMPARE(llvmText(box, {"out"}, false), llvmText(box, {"expected"}, false));
+
+        box.write("samples", "f:5:1\n 1: 72057594037927936\ng:7:1\n 1: 7\n");
+        QCOMPARE(box.pgolens({"merge", "samples", "--skip-bad", "--text", "-o", "-"}).out, "g:7:1\n 1: 7\n");
+    }
+
+    void sparseLeavesOutWhatLlvmDoes() {
+        const Sandbox box;
+        box.write("a", ":ir\nran\n1\n2\n0\n3\n\nran\n2\n1\n0\n\nidle\n1\n2\n0\n0\n\nlater\n1\n1\n0\n");
+        box.write("b", ":ir\nlater\n1\n1\n4\n");
+        box.must({"llvm-profdata-22", "merge", "--sparse", "a", "b", "-o", "expected"});
+        QCOMPARE(box.pgolens({"merge", "--sparse", "a", "b", "-o", "out"}).status, 0);
+        QCOMPARE(llvmText(box, {"out"}, false), llvmText(box, {"expected"}, false));
+        QVERIFY(!llvmText(box, {"out"}, false).contains("idle"));
+    }
+
+    void everyIndexVersionIsReadByLlvm() {
+        const Sandbox box;
+        box.write("a", ":ir\nf\n1\n2\n5\n6\n1\n0\n1\n1\ng:5\n\ng\n2\n1\n7\n");
+        for (int version = 7; version <= 13; ++version) {
+            QCOMPARE(box.pgolens({"merge", "a", "--profile-version", QString::number(version), "-o", "out"})
+                         .status,
+                     0);
+            VERIFY_CONTAINS(box.must({"llvm-profdata-22", "show", "--profile-version", "out"}).out,
+                            QString("Profile version: %1\n").arg(version));
+            QCOMPARE(llvmText(box, {"out"}, false), llvmText(box, {"a"}, false));
+        }
+        QCOMPARE(box.pgolens({"merge", "a", "--profile-version", "6", "-o", "out"}).status, 2);
+    }
+
     void whatCannotBeAddedIsReported() {
         const Sandbox box;
         box.write("two", ":ir\nf\n1\n2\n5\n6\n");
