@@ -1,118 +1,73 @@
 #include "core/match/instr/FlowCounts.h"
 
-#include <llvm/Support/MathExtras.h>
+#include "core/match/instr/FlowSolver.h"
+#include "core/match/instr/FrontEndCounts.h"
+#include "core/profile/IndexVersion.h"
 
-#include <queue>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
 
-#include <optional>
+#include <algorithm>
+#include <cassert>
 
 namespace pgolens {
 namespace {
 
-/// The edges into a block, or those out of it.
-struct Side {
-    std::uint32_t edges = 0;
-    std::uint32_t unknown = 0;
-    /// The XOR of the unknown edges' indices, which names the last of them.
-    std::uint32_t unknownIndices = 0;
-    std::uint64_t knownSum = 0;
-};
+/// The instrumentation after inlining sets this bit in its hashes.
+constexpr std::uint64_t csHashFlag = std::uint64_t(1) << 60;
 
-struct Node {
-    Side in;
-    Side out;
-    std::optional<std::uint64_t> count;
-};
-
-class FlowSolver {
-public:
-    explicit FlowSolver(const Function& function)
-        : function_(function), nodes_(function.blocks.size()), edges_(function.edges.size()) {
-        for (std::uint32_t index = 0; index < function.edges.size(); ++index)
-            forEachEnd(EdgeId(index), [index](BlockId, Side& side) {
-                ++side.edges;
-                ++side.unknown;
-                side.unknownIndices ^= index;
-            });
-    }
-
-    void setCounter(EdgeId id, std::uint64_t count) {
-        const BlockId holder = holderOf(function_[id]);
-        if (holder == BlockId(0))
-            count = std::max<std::uint64_t>(count, 1);
-        if (holder)
-            nodes_[holder.index()].count = count;
-        setEdge(id, count);
-    }
-
-    void setEdge(EdgeId id, std::uint64_t count) {
-        edges_[id.index()] = count;
-        forEachEnd(id, [&](BlockId block, Side& side) {
-            --side.unknown;
-            side.unknownIndices ^= id.index();
-            side.knownSum = llvm::SaturatingAdd(side.knownSum, count);
-            if (sweepAt_)
-                (block < sweepAt_ ? thisSweep_ : nextSweep_).push(block);
-        });
-    }
-
-    /// LLVM sweeps all blocks backwards until nothing changes, and with inconsistent counters that order
-    /// decides. This keeps the order, but visits only blocks that have news.
-    FlowCounts solve() && {
-        for (std::size_t index = 0; index < nodes_.size(); ++index)
-            thisSweep_.emplace(index);
-        for (; !thisSweep_.empty(); std::swap(thisSweep_, nextSweep_))
-            while (!thisSweep_.empty()) {
-                sweepAt_ = thisSweep_.top();
-                thisSweep_.pop();
-                settle(nodes_[sweepAt_.index()]);
-            }
-        FlowCounts counts = {.edges = std::move(edges_)};
-        counts.blocks.reserve(nodes_.size());
-        for (const Node& node : nodes_)
-            counts.blocks.push_back(node.count.value_or(0));
-        return counts;
-    }
-
-private:
-    template <typename Visit>
-    void forEachEnd(EdgeId id, Visit visit) {
-        const Edge& edge = function_[id];
-        if (edge.from)
-            visit(edge.from, nodes_[edge.from.index()].out);
-        if (edge.to)
-            visit(edge.to, nodes_[edge.to.index()].in);
-    }
-
-    /// The block that holds an edge's counter; none where the edge is split for it.
-    BlockId holderOf(const Edge& edge) const {
-        if (edge.from && nodes_[edge.from.index()].out.edges == 1)
-            return edge.from;
-        return edge.to && nodes_[edge.to.index()].in.edges == 1 ? edge.to : BlockId();
-    }
-
-    void settle(Node& node) {
-        for (const Side* side : {&node.out, &node.in})
-            if (!node.count && side->unknown == 0)
-                node.count = side->knownSum;
-        for (const Side* side : {&node.out, &node.in})
-            if (node.count && side->unknown == 1)
-                setEdge(EdgeId(side->unknownIndices), *node.count - std::min(*node.count, side->knownSum));
-    }
-
-    const Function& function_;
-    std::vector<Node> nodes_;
-    std::vector<std::uint64_t> edges_;
-    BlockId sweepAt_;
-    std::priority_queue<BlockId> thisSweep_;
-    std::priority_queue<BlockId> nextSweep_;
-};
+const CounterPlan& planFor(const Function& function, const InstrProfile& profile) {
+    return function.counterPlan(profile.entryFirst, profile.loopEntries);
+}
 
 } // namespace
 
+bool hashFits(std::uint64_t hash, const Function& function, const InstrProfile& profile) {
+    // Clang 22 shows only the short form of a hash, but takes the long one from an older index.
+    if (profile.hasLongHashes && (hash & shortHashMask) == function.hash)
+        return true;
+    return hash == (profile.isCoverage ? function.coverageHash : function.hash);
+}
+
 std::size_t counterCount(const Function& function, const InstrProfile& profile) {
-    return function.counterPlan(profile.entryFirst, profile.loopEntries).counted.size() +
-           function.selects.size();
+    return profile.isFrontEnd ? function.frontEndCounters
+                              : planFor(function, profile).counted.size() + function.selects.size();
+}
+
+bool hasSameCounters(const Function& one, const Function& other, const InstrProfile& profile) {
+    const auto placeOf = [](const Increment& increment) {
+        return std::tuple(increment.counter, increment.block, increment.select);
+    };
+    return planFor(one, profile).counted == planFor(other, profile).counted &&
+           std::ranges::equal(one.increments, other.increments, {}, placeOf, placeOf);
+}
+
+bool hasValueSites(const Function& function, const InstrProfile& profile, ValueKind kind) {
+    if (profile.isFrontEnd)
+        return false;
+    const bool isAfterInlining = (function.hash & csHashFlag) != 0;
+    switch (kind) {
+    case ValueKind::IndirectCall:
+        return !isAfterInlining;
+    case ValueKind::MemOpSize:
+        return true;
+    case ValueKind::VTable:
+        return !isAfterInlining && !profile.vtableNames.empty();
+    }
+    llvm_unreachable("unknown kind of value");
+}
+
+std::vector<std::uint64_t> gatherCounters(const Function& function, const InstrProfile& profile,
+                                          const FlowCounts& counts) {
+    assert(counts.blocks.size() == function.blocks.size() && counts.edges.size() == function.edges.size() &&
+           counts.selects.size() == function.selects.size());
+    if (profile.isFrontEnd)
+        return gatherFrontEndCounters(function, counts);
+    std::vector<std::uint64_t> counters;
+    for (const EdgeId edge : planFor(function, profile).counted)
+        counters.push_back(counts.edges[edge.index()]);
+    llvm::append_range(counters, counts.selects);
+    return counters;
 }
 
 FlowCounts spreadCounters(const Function& function, const InstrProfile& profile,
@@ -122,13 +77,17 @@ FlowCounts spreadCounters(const Function& function, const InstrProfile& profile,
                 std::vector<std::uint64_t>(function.edges.size()),
                 std::vector<std::uint64_t>(function.selects.size())};
 
-    const CounterPlan& plan = function.counterPlan(profile.entryFirst, profile.loopEntries);
+    if (profile.isFrontEnd)
+        return spreadFrontEndCounters(function, counters);
+
+    const CounterPlan& plan = planFor(function, profile);
     FlowSolver solver(function);
     for (const auto [edge, count] : llvm::zip(plan.counted, counters))
         solver.setCounter(edge, count);
     for (const EdgeId edge : plan.uncountable)
         solver.setEdge(edge, 0);
-    FlowCounts counts = std::move(solver).solve();
+    solver.propagate();
+    FlowCounts counts = std::move(solver).take();
 
     counts.selects = counters.drop_front(plan.counted.size());
     for (const auto [select, count] : llvm::zip(function.selects, counts.selects))

@@ -1,5 +1,6 @@
 #include "core/match/CodeFacts.h"
 #include "core/match/Matchers.h"
+#include "core/match/instr/FlowCounts.h"
 #include "core/match/instr/RecordMatcher.h"
 #include "core/support/Demangle.h"
 
@@ -88,7 +89,7 @@ FunctionMatch matchCopies(const RecordMatcher& matcher, const InstrRecords& reco
     const llvm::SmallVector<std::size_t, 1> siblings = records.find(record.key.text());
     const auto hasRecord = [&](FunctionRef copy) {
         return llvm::any_of(siblings, [&](std::size_t index) {
-            return llvm::is_contained({copy->hash, copy->coverageHash}, records.headline(index).hash);
+            return hashFits(records.headline(index).hash, *copy, matcher.profile());
         });
     };
     if (function.state == State::Matched) {
@@ -110,7 +111,7 @@ FunctionMatch matchCopies(const RecordMatcher& matcher, const InstrRecords& reco
 void matchInstr(Match& match, Job& job) {
     if (!match.program || !whyNotMatchable(*match.profile, match.kind).empty())
         return browse(match, job);
-    const InstrRecords& records = *match.profile->instr->records;
+    const InstrRecords& records = recordsOf(*match.profile, match.kind);
     const llvm::ArrayRef<FunctionRef> functions = match.program->functions();
 
     const KeyFinder keyFinder(records, match.options.remapping.get());
@@ -127,8 +128,9 @@ void matchInstr(Match& match, Job& job) {
             copies[key].push_back(function);
         else if (!key.empty())
             skipped.try_emplace(key, function);
-        // Such a copy is there to be inlined. Its definition is elsewhere, as in a library.
-        else if (function->linkage != Linkage::AvailableExternally &&
+        // Such a copy is there to be inlined, and its definition is elsewhere. Nor does a function lack a
+        // profile if it cannot have one, as for the front end those of system headers.
+        else if (function->linkage != Linkage::AvailableExternally && function->takesProfile &&
                  unprofiledKeys.insert(function->key).second)
             unprofiled.push_back(function);
     }

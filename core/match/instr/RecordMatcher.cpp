@@ -25,11 +25,13 @@ bool isMark(const InstrRecord& record) {
 }
 
 /// Why the loader skips the value sites of one kind; empty if it takes them.
-Name whySkipped(const InstrRecord& record, const Function& function, ValueKind kind) {
+Name whySkipped(const InstrRecord& record, const Function& function, const InstrProfile& profile,
+                ValueKind kind) {
     const std::size_t recorded = recordedSites(record, kind).size();
     const std::size_t present = std::ranges::count(function.sites, siteKindOf(kind), &Site::kind);
     // Vtables are profiled only on request, and the loader looks for them only if they were.
-    if (recorded == present || (kind == ValueKind::VTable && recorded == 0))
+    if (recorded == present ||
+        (recorded == 0 && (kind == ValueKind::VTable || !hasValueSites(function, profile, kind))))
         return {};
     constexpr std::array nouns = {"indirect call", "sized memory operation", "vtable load"};
     return Name(llvm::formatv("the record has {0} and the code has {1}, so their values are dropped",
@@ -51,7 +53,8 @@ Name whyStale(const InstrRecord& record, const Function& function, const InstrPr
     if (!profile.isCoverage && counters != record.counters.size())
         cause +=
             llvm::formatv(" ({0} then, {1} now)", formatAmount(record.counters.size(), "counter"), counters);
-    if (function.linkage == Linkage::Shared || function.linkage == Linkage::AvailableExternally)
+    if (!profile.isFrontEnd &&
+        (function.linkage == Linkage::Shared || function.linkage == Linkage::AvailableExternally))
         cause += "; clang gives no warning for an inline function";
     return Name(cause);
 }
@@ -67,13 +70,15 @@ RecordMatcher::RecordMatcher(const InstrProfile& profile, const Program* program
 }
 
 Mismatch RecordMatcher::compare(const InstrRecord& record, const Function& function) const {
-    if (record.hash != (profile_.isCoverage ? function.coverageHash : function.hash))
+    if (!hashFits(record.hash, function, profile_))
         return Mismatch::Hash;
     if (profile_.isCoverage || isMark(record))
         return Mismatch::None;
     if (record.counters.size() != counterCount(function, profile_))
         return Mismatch::CounterCount;
-    const auto isSkipped = [&](ValueKind kind) { return !whySkipped(record, function, kind).empty(); };
+    const auto isSkipped = [&](ValueKind kind) {
+        return !whySkipped(record, function, profile_, kind).empty();
+    };
     return llvm::any_of(valueKinds, isSkipped) ? Mismatch::ValueSiteCount : Mismatch::None;
 }
 
@@ -108,7 +113,7 @@ FunctionMatch RecordMatcher::match(const InstrRecord& record, FunctionRef code) 
             addRecordedSites(function, record, kind, State::Stale, function.cause);
     } else if (function.mismatch == Mismatch::ValueSiteCount) {
         for (const ValueKind kind : valueKinds)
-            if (const Name cause = whySkipped(record, *code, kind); !cause.empty()) {
+            if (const Name cause = whySkipped(record, *code, profile_, kind); !cause.empty()) {
                 addRecordedSites(function, record, kind, State::Stale, cause);
                 function.cause = Name("its counters fit, but " + cause.str());
             }
@@ -134,7 +139,7 @@ void RecordMatcher::addCodeSites(FunctionMatch& function, const InstrRecord& rec
     std::array<Name, valueKindCount> skipped;
     if (function.mismatch == Mismatch::ValueSiteCount)
         for (const ValueKind kind : valueKinds)
-            skipped[static_cast<std::size_t>(kind)] = whySkipped(record, code, kind);
+            skipped[static_cast<std::size_t>(kind)] = whySkipped(record, code, profile_, kind);
 
     std::array<std::size_t, valueKindCount> next = {};
     function.sites.reserve(code.sites.size());
@@ -154,12 +159,12 @@ void RecordMatcher::addCodeSites(FunctionMatch& function, const InstrRecord& rec
                 match.targets = {{callee, callee.guid(), match.count}};
         } else if (hasCounts) {
             const auto kind = static_cast<std::size_t>(*std::ranges::find(valueKinds, site.kind, siteKindOf));
-            if (skipped[kind].empty()) {
-                setTargets(match, record.valueSites[kind][next[kind]++]);
-            } else {
+            if (!skipped[kind].empty()) {
                 match.state = State::Stale;
                 match.cause = skipped[kind];
                 match.weight = 0;
+            } else if (!record.valueSites[kind].empty()) {
+                setTargets(match, record.valueSites[kind][next[kind]++]);
             }
         }
     }

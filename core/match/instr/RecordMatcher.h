@@ -10,6 +10,8 @@ public:
     /// `program`, which may be null, helps to name targets. Both must outlive this.
     RecordMatcher(const InstrProfile& profile, const Program* program);
 
+    const InstrProfile& profile() const { return profile_; }
+
     /// `Hash`, `CounterCount`, `ValueSiteCount` (the counters still fit) or `None`.
     Mismatch compare(const InstrRecord& record, const Function& function) const;
 
