@@ -1,6 +1,6 @@
 # pgolens finds its worker and its example relative to bin/, so those places are fixed, and a build tree has them too.
 install(TARGETS pgolens pgolens-gui DESTINATION bin)
-install(TARGETS pgolens-worker DESTINATION libexec/pgolens)
+install(TARGETS pgolens-worker pgolens-rustc DESTINATION libexec/pgolens)
 
 set(example "${PROJECT_SOURCE_DIR}/resources/example")
 file(GLOB_RECURSE example_files CONFIGURE_DEPENDS RELATIVE "${example}" "${example}/old/*" "${example}/new/*")

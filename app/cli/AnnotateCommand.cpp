@@ -38,7 +38,7 @@ public:
     void declareOptions(CLI::App& command) override {
         arguments_.declare(command);
         command.get_option("CODE")->required()->description(
-            "IR files, folders of them or compile_commands.json");
+            "compile_commands.json, Cargo.toml, IR files, or their folders");
         command.get_option("--profile")
             ->description("An instrumentation or a sample profile, and a MemProf profile");
         command

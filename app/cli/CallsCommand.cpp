@@ -53,7 +53,9 @@ void printJson(const Callers& callers, llvm::ArrayRef<FailedUnit> failedUnits, l
 class CallsCommand : public Command {
 public:
     void declareOptions(CLI::App& command) override {
-        command.add_option("CODE", code_, "IR files, folders of them, compile_commands.json or snapshots")
+        command
+            .add_option("CODE", code_,
+                        "compile_commands.json, Cargo.toml, IR files, their folders, or snapshots")
             ->type_name("")
             ->required();
         command.add_option("--format", format_, "text or json")

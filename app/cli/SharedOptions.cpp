@@ -42,6 +42,29 @@ void declareMatchOptions(CLI::App& command, MatchOptions& options) {
         ->group(group);
 }
 
+namespace {
+
+void declareCargoOptions(CLI::App& command, CargoOptions& options) {
+    const std::string group = "Cargo projects";
+    command.add_option("--cargo-profile", options.profile, "The Cargo profile of the build")
+        ->type_name("NAME")
+        ->capture_default_str()
+        ->group(group);
+    command.add_option("--target", options.target, "The build's --target; cargo pgo gives the host's")
+        ->type_name("TRIPLE")
+        ->group(group);
+    addRepeatable(command, "--features", options.features, "LIST", "Features to turn on")->group(group);
+    command.add_flag("--all-features", options.allFeatures, "Turn on all features")->group(group);
+    command.add_flag("--no-default-features", options.noDefaultFeatures, "Turn off the default features")
+        ->group(group);
+    addRepeatable(command, "--bin", options.binaries, "NAME", "Take only this program")->group(group);
+    addRepeatable(command, "--package", options.packages, "NAME", "Take only this package")->group(group);
+    command.add_flag("--workspace", options.wholeWorkspace, "Take all packages of the workspace")
+        ->group(group);
+}
+
+} // namespace
+
 void declareCodeOptions(CLI::App& command, CodeOptions& options) {
     const std::string group = "Code";
     command.add_option("-O", options.optLevel, "Optimisation level of bare IR: 0, 1, 2, 3, s or z")
@@ -64,6 +87,7 @@ void declareCodeOptions(CLI::App& command, CodeOptions& options) {
         .add_flag_callback(
             "--no-cache", [&options] { options.useCache = false; }, "Neither read nor write the cache")
         ->group("Running");
+    declareCargoOptions(command, options.cargo);
 }
 
 void declareProfileOptions(CLI::App& command, ProfileOptions& options) {
@@ -101,7 +125,9 @@ CLI::Option* declareDecisions(CLI::App& command, std::string& file) {
 }
 
 void MatchingArguments::declare(CLI::App& command) {
-    command.add_option("CODE", inputs.code, "IR files, folders of them, compile_commands.json or snapshots")
+    command
+        .add_option("CODE", inputs.code,
+                    "compile_commands.json, Cargo.toml, IR files, their folders, or snapshots")
         ->type_name("");
     addRepeatable(command, "-p,--profile", inputs.profiles, "PROFILE", "A profile of any kind");
     declareCodeOptions(command, inputs.codeOptions);

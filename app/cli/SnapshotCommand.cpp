@@ -3,7 +3,6 @@
 #include "core/load/CodeLoader.h"
 #include "core/load/ProfileFiles.h"
 #include "core/support/Files.h"
-#include "core/toolchain/clang/CompileDatabase.h"
 
 #include <llvm/Support/Program.h>
 
@@ -30,7 +29,9 @@ Error launch(llvm::ArrayRef<std::string> command) {
 class SnapshotCommand final : public Command {
 public:
     void declareOptions(CLI::App& command) override {
-        command.add_option("CODE", code_, "IR files, folders of them, compile_commands.json or snapshots")
+        command
+            .add_option("CODE", code_,
+                        "compile_commands.json, Cargo.toml, IR files, their folders, or snapshots")
             ->type_name("");
         CLI::Option* output = command.add_option("-o,--output", output_, "The snapshot")->type_name("OUT");
         addRepeatable(command, "-p,--profile", profiles_, "PROFILE",
@@ -66,8 +67,11 @@ public:
             return error;
         if (Error error = launches_ ? launch(code_) : Error::success())
             return error;
+        // Without a profile, a snapshot may as well be meant as today's code.
+        options_.role = profiles_.empty() ? BuildRole::ByCommand : BuildRole::Training;
+        std::string object;
         Expected<CodeList> code =
-            isCommand_ || launches_ ? listCommand(code_, options_) : listCode(code_, options_);
+            isCommand_ || launches_ ? listCommand(code_, options_, object) : listCode(code_, options_);
         if (!code)
             return code.takeError();
         // A launcher also meets commands that compile no unit, as for a precompiled header.
@@ -75,6 +79,8 @@ public:
             return launches_ ? Expected<ExitStatus>(ExitStatus::Done)
                              : problem("the command compiles no C or C++ source file");
 
+        if (launches_)
+            output_ = object + ".pgosnap";
         std::vector<std::string> inputs = code->files();
         llvm::append_range(inputs, profiles_);
         inputs.insert(inputs.end(), {list_, profileOptions_.binary});
@@ -105,9 +111,7 @@ private:
         }
         if (code_.empty())
             return list_.empty() ? problem("CODE is required") : fileProblem(list_, "this list is empty");
-        if (launches_)
-            output_ = objectOfCommand(code_) + ".pgosnap";
-        return output_.empty() ? problem("--output is required") : Error::success();
+        return output_.empty() && !launches_ ? problem("--output is required") : Error::success();
     }
 
     /// A digest is trusted later on, so the profile has to fit now.

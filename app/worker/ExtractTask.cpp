@@ -3,6 +3,7 @@
 #include "core/program/UnitEncoding.h"
 #include "core/program/UnitSourceJson.h"
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 
 #include <llvm/Support/BuryPointer.h>
 
@@ -29,7 +30,7 @@ public:
             return unit.takeError();
         if (Error error = writeFile(*output, packUnit(*unit)))
             return error;
-        llvm::json::Object result{{"dependencies", dependencies}};
+        llvm::json::Object result{{"dependencies", escapeByteList(dependencies)}};
         // The process is about to end, and freeing a module takes a good part of the time that reading it
         // does.
         llvm::BuryPointer(std::move(*replay));

@@ -5,6 +5,7 @@
 #include "core/extract/LocationTable.h"
 #include "core/program/Expectation.h"
 #include "core/support/Format.h"
+#include "core/support/Json.h"
 #include "core/toolchain/Replay.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -97,7 +98,7 @@ Expected<llvm::json::Object> checkHints(const UnitRequest& request) {
     if (Error error = loadProfiles(*replay, request.profiles))
         return error;
     llvm::json::Object result{{"warnings", collector.take()},
-                              {"dependencies", replay->compilation().dependencies}};
+                              {"dependencies", escapeByteList(replay->compilation().dependencies)}};
     llvm::BuryPointer(std::move(replay));
     return result;
 }

@@ -27,7 +27,7 @@ void advanceToMemProf(Replay& replay, const LoaderFiles& profiles) {
     llvm::PassBuilder builder(
         replay.target(), llvm::PipelineTuningOptions(),
         llvm::PGOOptions(profiles.sample, "", "", profiles.memory, llvm::PGOOptions::SampleUse));
-    Pipeline pipeline(clangPipeline(builder, replay.header().source));
+    Pipeline pipeline(defaultPipeline(builder, replay.header().source));
     pipeline.remove("PGOIndirectCallPromotion");
     // Without optimisation, the pipeline has no MemProf loader and nothing to catch up on.
     if (pipeline.startAfter("SampleProfileLoaderPass") && pipeline.endBefore("MemProfUsePass"))
@@ -48,12 +48,6 @@ llvm::StringRef objectionTo(IrState state) {
     }
 }
 
-/// The replay leaves the options of another clang's unit alone, since this LLVM need not know them all.
-Error applyKnownOptions(std::vector<std::string> options) {
-    std::erase_if(options, [](const std::string& option) { return !isLlvmOption(option); });
-    return applyLlvmOptions(options);
-}
-
 template <typename Pass>
 void runPass(Replay& replay, Pass pass) {
     // A manager drops the analyses that the pass outdates.
@@ -72,7 +66,7 @@ Stage stageOf(const LoaderFiles& profiles) {
 
 Error checkFit(const Replay& replay, const LoaderFiles& profiles, std::vector<std::string>& warnings) {
     const Unit& unit = replay.header();
-    if (unit.source.asIs && !replay.compilation().isByOtherClang)
+    if (unit.source.asIs && !replay.compilation().isByOtherRelease)
         return Error::success();
     const auto warn = [&](const llvm::Twine& cause, llvm::StringRef diagnosis) {
         warnings.push_back(printable(llvm::toString(fileProblem(unit.source.path, cause, diagnosis))));
@@ -86,7 +80,7 @@ Error checkFit(const Replay& replay, const LoaderFiles& profiles, std::vector<st
         "this code is for clang {0}, whose counters LLVM {1}'s loader may take in another order; "
         "give that clang the result of 'pgolens repair' instead",
         unit.compilerVersion, LLVM_VERSION_MAJOR);
-    if (replay.compilation().isByOtherClang)
+    if (replay.compilation().isByOtherRelease)
         return fileProblem(unit.source.path, cause, "compiler-differs");
     warn(cause, "compiler-differs");
     return Error::success();
@@ -94,13 +88,16 @@ Error checkFit(const Replay& replay, const LoaderFiles& profiles, std::vector<st
 
 Error loadProfiles(Replay& replay, const LoaderFiles& profiles) {
     const UnitSource& source = replay.header().source;
-    if (replay.compilation().isByOtherClang)
-        if (Error error = applyKnownOptions(replay.header().loaderOptions))
+    const std::string& remapping =
+        profiles.remapping.empty() ? replay.compilation().remappingFile : profiles.remapping;
+    // The replay leaves the options of another release alone.
+    if (replay.compilation().isByOtherRelease)
+        if (Error error = applyKnownLlvmOptions(replay.header().loaderOptions))
             return error;
     if (!profiles.instr.empty())
-        runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, profiles.remapping));
+        runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, remapping));
     if (!profiles.sample.empty())
-        runPass(replay, llvm::SampleProfileLoaderPass(profiles.sample, profiles.remapping, phaseOf(source)));
+        runPass(replay, llvm::SampleProfileLoaderPass(profiles.sample, remapping, phaseOf(source)));
     if (!profiles.memory.empty()) {
         if (!profiles.sample.empty() && !source.asIs)
             advanceToMemProf(replay, profiles);

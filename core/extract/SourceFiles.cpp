@@ -27,7 +27,7 @@ bool hasMd5(const llvm::DIFile& file) {
 } // namespace
 
 SourceFiles::SourceFiles(const UnitSource& source, llvm::ArrayRef<std::string> compiled)
-    : unitFolder_(source.command.empty() ? path::parent_path(source.path).str() : source.directory) {
+    : unitFolder_(source.directory.empty() ? path::parent_path(source.path).str() : source.directory) {
     for (const std::string& file : compiled)
         compiled_[path::filename(file)].push_back(file);
 }

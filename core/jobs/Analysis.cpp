@@ -24,7 +24,7 @@ bool isAffected(const Match& match, const MatchOptions& options) {
 
 Analyzer::Analyzer(Inputs inputs)
     : inputs_(std::move(inputs)), code_(inputs_.code, inputs_.codeOptions),
-      trained_(inputs_.baselines, inputs_.codeOptions) {}
+      trained_(inputs_.baselines, inputs_.codeOptions.forBaseline()) {}
 
 Expected<Analyzer> Analyzer::create(const Inputs& inputs, llvm::ArrayRef<ProfileLayer> layers) {
     Inputs own = inputs;
@@ -38,7 +38,7 @@ Expected<Analyzer> Analyzer::create(const Inputs& inputs, llvm::ArrayRef<Profile
 
 void Analyzer::setBaselines(const std::vector<std::string>& paths) {
     if (trained_.paths() != paths)
-        trained_ = {paths, inputs_.codeOptions};
+        trained_ = {paths, inputs_.codeOptions.forBaseline()};
 }
 
 Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job) {

@@ -7,7 +7,7 @@
 namespace pgolens {
 namespace {
 
-Expected<CodeList> listUnits(const Inputs& inputs) {
+Expected<CodeList> listUnits(const Inputs& inputs, Job& job) {
     Expected<CodeList> code = listCode(inputs.code, inputs.codeOptions);
     if (code && !code->snapshots.empty())
         return fileProblem(code->snapshots.front(),
@@ -15,7 +15,7 @@ Expected<CodeList> listUnits(const Inputs& inputs) {
                            "the IR or the compile database");
     if (code && code->units.empty() && code->failedUnits.empty())
         return problem("there is no code to annotate; give IR or a compile database");
-    return code;
+    return code ? runWholeBuilds(std::move(*code), inputs.codeOptions, job) : std::move(code);
 }
 
 Expected<LoaderInputs> prepareLoaders(const Inputs& inputs, const Decisions& decisions,
@@ -109,7 +109,7 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
                                  const AnnotateOptions& options, const std::string& output, Job& job) {
     if (output.empty())
         return problem("the output has no name");
-    Expected<CodeList> code = listUnits(inputs);
+    Expected<CodeList> code = listUnits(inputs, job);
     if (!code)
         return code.takeError();
     Expected<std::vector<AnnotatedFile>> outputs =
@@ -165,7 +165,7 @@ Expected<std::string> annotatedText(const UnitSource& unit, const Match& match, 
 
 Expected<FoldPreview> previewFolding(const Inputs& inputs, const Decisions& decisions,
                                      const AnnotateOptions& options, Job& job) {
-    Expected<CodeList> code = listUnits(inputs);
+    Expected<CodeList> code = listUnits(inputs, job);
     if (!code)
         return code.takeError();
     Expected<LoaderInputs> loaders = prepareLoaders(inputs, decisions, options, job);

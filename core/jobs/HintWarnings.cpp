@@ -85,10 +85,9 @@ public:
     std::optional<Warnings> load(const Unit& unit, Stage stage, const LoaderFiles& files, const Job& job) {
         std::optional<WorkerReply> reply = llvm::expectedToOptional(runWorker(
             {"hints", unit.source.path, toMessage(UnitRequest{unit.source, files}), timeLimit}, job));
-        std::vector<std::string> dependencies;
-        if (json::Path::Root root;
-            !reply || !json::fromJSON(reply->result["dependencies"], dependencies, root))
+        if (!reply)
             return std::nullopt;
+        std::vector<std::string> dependencies = byteListIn(reply->result, "dependencies");
         if (!remapFile_.empty())
             dependencies.push_back(absolutePath(remapFile_));
         const json::Value& list = reply->result["warnings"];

@@ -3,7 +3,7 @@
 #include "core/correspond/Outlines.h"
 #include "core/diagnose/PreInlining.h"
 #include "core/load/CodeLoader.h"
-#include "core/toolchain/clang/PipelineVariants.h"
+#include "core/toolchain/Toolchain.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -11,8 +11,6 @@ namespace pgolens {
 namespace {
 
 constexpr std::size_t mostUnits = 3;
-/// LLVM holds each function against each forced attribute.
-constexpr std::size_t mostFreedFunctions = 2000;
 /// Up to this many instructions, a unit takes a few hundredths of a second, and is tried on any suspicion.
 constexpr std::size_t smallUnit = 5000;
 
@@ -130,10 +128,11 @@ bool hasRenames(const Match& match) {
 /// The baseline fits the profile, so under the same flags it is the source that differs.
 bool hasSameFlags(const Unit& unit, const Program& baseline) {
     return llvm::any_of(baseline.units(), [&unit](const std::shared_ptr<const Unit>& trained) {
-        return !trained->isFromSnapshot && trained->name == unit.name &&
+        // Of bare IR, only what the user says is known.
+        const bool isComparable = unit.build.isKnown ? trained->build.isKnown : !trained->isFromSnapshot;
+        return isComparable && trained->name == unit.name &&
                trained->source.optLevel == unit.source.optLevel &&
-               trained->source.llvmOptions == unit.source.llvmOptions &&
-               trained->source.command == unit.source.command;
+               trained->loaderOptions == unit.loaderOptions && trained->build.flags == unit.build.flags;
     });
 }
 
@@ -184,10 +183,9 @@ private:
             misfits += suspect.misfits;
         }
         const bool isSmall = first.instructions <= smallUnit;
-        std::vector<PipelineVariant> variants = variantsOf(first.unit->source);
-        if (std::vector<Name> unknown = functionsWithoutRecord(*first.unit, hashes_);
-            first.unit->source.command.empty() && !unknown.empty() && unknown.size() <= mostFreedFunctions)
-            variants.push_back({{}, "-fno-inline", false, std::move(unknown)});
+        std::vector<PipelineVariant> variants =
+            toolchainOf(first.unit->source.driver)
+                .variantsOf(*first.unit, functionsWithoutRecord(*first.unit, hashes_));
         if (countOnlyInlinedRecords(match_) > 0 || first.unit->source.optLevel == "0")
             return variants;
         if (instructions > smallUnit && hasRenames(match_))
@@ -213,7 +211,8 @@ private:
     /// None if the unit does not compile that way.
     std::optional<Outcome> outcomeOf(const Unit& unit, const PipelineVariant& variant) {
         const std::optional<std::shared_ptr<const Program>> tried = llvm::expectedToOptional(
-            loadProgram({.units = {variant.appliedTo(unit.source)}}, Stage::Instr, options_, job_));
+            loadProgram({.units = {toolchainOf(unit.source.driver).withVariant(unit.source, variant)}},
+                        Stage::Instr, options_, job_));
         if (!tried || (*tried)->units().empty())
             return std::nullopt;
         return Outcome(unit, *(*tried)->units().front(), hashes_);

@@ -1,9 +1,9 @@
+#include "core/load/BuildFolders.h"
 #include "core/load/CodeKind.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/UnitFilter.h"
 #include "core/support/Files.h"
-#include "core/toolchain/clang/CompileCommand.h"
-#include "core/toolchain/clang/CompileDatabase.h"
+#include "core/toolchain/Toolchain.h"
 
 #include <map>
 #include <set>
@@ -41,6 +41,10 @@ CodeKind kindInFolder(const std::string& path) {
     return extension == ".pgosnap" ? CodeKind::Snapshot : kind;
 }
 
+BuildOptions buildOptionsOf(const CodeOptions& options) {
+    return {options.clang, options.llvmOptions, options.cargo};
+}
+
 class Lister {
 public:
     Lister(const CodeOptions& options, UnitFilter filter) : options_(options), filter_(std::move(filter)) {}
@@ -53,8 +57,8 @@ public:
         Expected<CodeKind> kind = codeKindOf(path);
         if (!kind)
             return kind.takeError();
-        if (*kind == CodeKind::CompileDatabase)
-            return addDatabase(path);
+        if (*kind == CodeKind::Build)
+            return addDescription(*toolchainOfDescription(path), path);
         if (*kind == CodeKind::Snapshot)
             addSnapshot(path);
         else
@@ -63,22 +67,22 @@ public:
     }
 
     /// Fails, with `path` in the message, if no command has a compiler that can be used.
-    Error addCommands(CompileDatabase database, const std::string& path) {
-        for (FailedUnit& failure : database.failedUnits)
+    Error addBuild(Build build, const std::string& path) {
+        llvm::append_range(list_.otherFiles, build.files);
+        for (FailedUnit& failure : build.failedUnits)
             if (filter_.takes(failure.name))
                 list_.failedUnits.push_back(std::move(failure));
 
         std::string objection;
         bool hasUsableUnit = false;
-        for (UnitSource& unit : database.units) {
-            if (!filter_.takes(unit.path))
+        for (UnitSource& unit : build.units) {
+            if (!unit.isWholeBuild() && !filter_.takes(unit.path))
                 continue;
-            if (!options_.clang.empty())
-                replaceCompiler(unit, options_.clang);
+            unit.role = options_.role;
             objection = objectionTo(unit);
             hasUsableUnit = hasUsableUnit || objection.empty();
             if (objection.empty())
-                addCommand(std::move(unit));
+                addUnit(std::move(unit));
             else
                 list_.failedUnits.push_back({unit.path, unit.path + ": " + objection});
         }
@@ -89,9 +93,11 @@ public:
 
 private:
     Error addFolder(const std::string& folder) {
-        if (const std::string database = joinPath(folder, "compile_commands.json");
-            fs::is_regular_file(database))
-            return addDatabase(database);
+        // A folder with a Cargo.toml and a compile database holds a build of the latter's.
+        for (const Toolchain* toolchain : llvm::reverse(allToolchains()))
+            if (const std::string path = joinPath(folder, toolchain->descriptionName());
+                fs::is_regular_file(path))
+                return addDescription(*toolchain, path);
         Expected<std::vector<std::string>> files = filesUnder(folder);
         if (!files)
             return files.takeError();
@@ -99,7 +105,8 @@ private:
         for (const std::string& file : *files)
             byKind[kindInFolder(file)].push_back(file);
         if (!byKind.contains(CodeKind::Ir) && !byKind.contains(CodeKind::Snapshot))
-            return fileProblem(folder, "this folder holds no LLVM IR, compile_commands.json or snapshot");
+            return fileProblem(folder,
+                               "this folder holds no LLVM IR, compile_commands.json, Cargo.toml or snapshot");
         // A snapshot beside IR is a baseline, not more of the same program.
         if (!byKind.contains(CodeKind::Ir))
             for (const std::string& file : byKind[CodeKind::Snapshot])
@@ -109,29 +116,19 @@ private:
         return Error::success();
     }
 
-    Error addDatabase(const std::string& path) {
-        Expected<CompileDatabase> database = readCompileDatabase(path);
-        if (!database)
-            return database.takeError();
-        if (database->units.empty() && database->failedUnits.empty())
-            return fileProblem(path, "this compile database has no C or C++ entry");
+    Error addDescription(const Toolchain& toolchain, const std::string& path) {
+        Expected<Build> build = toolchain.readDescription(path, buildOptionsOf(options_));
+        if (!build)
+            return build.takeError();
         list_.databases.push_back(absolutePath(path));
-        return addCommands(std::move(*database), path);
+        return addBuild(std::move(*build), path);
     }
 
     const std::string& objectionTo(const UnitSource& unit) {
         const auto [entry, isNew] = objections_.try_emplace({unit.directory, unit.command.front()});
         if (isNew)
-            entry->second = objectionToCompiler(unit);
+            entry->second = toolchainOf(unit.driver).objectionTo(unit);
         return entry->second;
-    }
-
-    void addCommand(UnitSource unit) {
-        for (const std::string& option : options_.llvmOptions) {
-            unit.command.insert(std::ranges::find(unit.command, "--"), {"-mllvm", option});
-            unit.llvmOptions.push_back(option);
-        }
-        addUnit(std::move(unit));
     }
 
     void addIr(const std::string& file) {
@@ -166,6 +163,7 @@ private:
 std::vector<std::string> CodeList::files() const {
     std::vector<std::string> files = snapshots;
     llvm::append_range(files, databases);
+    llvm::append_range(files, otherFiles);
     for (const UnitSource& unit : units)
         files.push_back(unit.path);
     return files;
@@ -185,9 +183,40 @@ Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions
     return list;
 }
 
-Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options) {
+Expected<CodeList> runWholeBuilds(CodeList code, const CodeOptions& options, Job& job) {
+    Expected<UnitFilter> filter = UnitFilter::create(options.include, options.exclude);
+    if (!filter)
+        return filter.takeError();
+    for (UnitSource& source : std::exchange(code.units, {})) {
+        if (!source.isWholeBuild()) {
+            code.units.push_back(std::move(source));
+            continue;
+        }
+        Expected<std::string> folder = folderForBuild(source, options.useCache);
+        if (!folder)
+            return folder.takeError();
+        Expected<std::vector<UnitSource>> units = toolchainOf(source.driver).unitsOf(source, *folder, job);
+        if (!units)
+            return units.takeError();
+        // Where pgolens keeps the files is no part of a unit's name.
+        std::erase_if(*units, [&](const UnitSource& unit) {
+            return !filter->takes(llvm::StringRef(unit.path).substr(folder->size()));
+        });
+        if (units->empty())
+            return fileProblem(source.path, "--include and --exclude leave no unit");
+        llvm::append_range(code.units, *units);
+    }
+    return code;
+}
+
+Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options,
+                               std::string& object) {
+    Expected<CommandBuild> compiled = readCommand(command, buildOptionsOf(options));
+    if (!compiled)
+        return compiled.takeError();
+    object = compiled->object;
     Lister lister(options, UnitFilter());
-    if (Error error = lister.addCommands(databaseOfCommand(command), command.front()))
+    if (Error error = lister.addBuild(std::move(compiled->build), command.front()))
         return error;
     return lister.take();
 }

@@ -6,6 +6,7 @@
 #include "core/program/UnitEncoding.h"
 #include "core/program/UnitSourceJson.h"
 #include "core/support/Files.h"
+#include "core/support/Json.h"
 #include "core/support/Worker.h"
 
 #include <numeric>
@@ -43,12 +44,6 @@ std::chrono::seconds timeLimitFor(const UnitSource& source) {
     return source.command.empty() ? 60s + std::chrono::seconds(sizeOf(source) / 10'000) : 2h;
 }
 
-void addLineTables(std::vector<std::string>& command) {
-    const auto isAboutDebugging = [](llvm::StringRef word) { return word.starts_with("-g"); };
-    if (!command.empty() && llvm::none_of(command, isAboutDebugging))
-        command.insert(command.begin() + 1, "-gline-tables-only");
-}
-
 /// Gets the facts of units from the cache, or else from workers.
 class Extraction {
 public:
@@ -71,8 +66,7 @@ public:
             const std::size_t index = order[position].second;
             facts_[index].stage = stages_[index % stages_.size()];
             UnitSource source = sources_[index / stages_.size()];
-            if (addsLineTables_ && facts_[index].stage == Stage::Instr)
-                addLineTables(source.command);
+            source.addsLineTables = addsLineTables_ && !source.command.empty();
             if (!takeFromCache(source, facts_[index]))
                 facts_[index].error = llvm::toString(extract(source, facts_[index]));
         });
@@ -86,7 +80,10 @@ private:
         Expected<Unit> unit = unpackUnit(packed);
         if (!unit)
             return fileProblem(source.path, llvm::toString(unit.takeError()));
-        unit->source = source;
+        // The toolchain has found these out.
+        const UnitSource found = std::exchange(unit->source, source);
+        unit->source.optLevel = found.optLevel;
+        unit->source.lto = found.lto;
         keep(facts, form_, std::move(*unit), packed);
         return Error::success();
     }
@@ -113,10 +110,8 @@ private:
         if (Error error = accept(source, (*packed)->getBuffer(), facts))
             return error;
 
-        std::vector<std::string> dependencies;
-        llvm::json::Path::Root ignored;
-        if (cache_ && llvm::json::fromJSON(reply->result["dependencies"], dependencies, ignored)) {
-            cache_->store(source, facts.stage, facts.name, std::move(dependencies),
+        if (cache_) {
+            cache_->store(source, facts.stage, facts.name, byteListIn(reply->result, "dependencies"),
                           (*packed)->getBuffer().str());
             hasStored_ = true;
         }
@@ -203,8 +198,11 @@ struct LoadedCode {
     std::set<std::string> profileDigests;
 };
 
-Expected<LoadedCode> load(const CodeList& code, llvm::ArrayRef<OpenSnapshot> snapshots,
+Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<OpenSnapshot> snapshots,
                           llvm::ArrayRef<Stage> stages, Form form, const CodeOptions& options, Job& job) {
+    CodeList code;
+    if (Error error = runWholeBuilds(listed, options, job).moveInto(code))
+        return error;
     Expected<std::vector<Facts>> saved = readSnapshots(snapshots, stages, form, options, job);
     if (!saved)
         return saved.takeError();

@@ -10,8 +10,10 @@ namespace pgolens {
 struct CodeList {
     std::vector<UnitSource> units;
     std::vector<std::string> snapshots;
-    /// The compile databases that `units` came from.
+    /// The compile databases and Cargo manifests that `units` came from.
     std::vector<std::string> databases;
+    /// What else was read to list them, such as response files.
+    std::vector<std::string> otherFiles;
     /// Entries that cannot be used, such as a command for another compiler.
     std::vector<FailedUnit> failedUnits;
 
@@ -19,11 +21,17 @@ struct CodeList {
     std::vector<std::string> files() const;
 };
 
-/// `paths` are IR files, folders of them, compile databases or their folders, and snapshots.
+/// `paths` are IR files, folders of them, descriptions of builds or their folders, and snapshots.
 Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions& options);
 
-/// The units of one compile command, which runs in the working folder. It may have none.
-Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options);
+/// Puts their units in place of the builds that have to run to find them, as those of Cargo do. Loading does
+/// this by itself.
+Expected<CodeList> runWholeBuilds(CodeList code, const CodeOptions& options, Job& job);
+
+/// The units of one compile command, which runs in the working folder. It may have none; if it has any,
+/// `object` is set to the file that it writes.
+Expected<CodeList> listCommand(llvm::ArrayRef<std::string> command, const CodeOptions& options,
+                               std::string& object);
 
 /// Extracts the units in worker processes, through the cache. A unit that fails is in `failedUnits()`.
 Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage,

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/program/UnitSource.h"
+#include "core/toolchain/CargoOptions.h"
+
 #include <string>
 #include <vector>
 
@@ -20,6 +23,17 @@ struct CodeOptions {
     /// Gives a compile command without debug information line tables, for the views. Counters do not depend
     /// on them; MemProf does.
     bool addsLineTables = true;
+    CargoOptions cargo;
+    /// Commands that configure the tree of a git revision.
+    std::vector<std::string> configure;
+    BuildRole role = BuildRole::Optimized;
+
+    /// The options for a baseline, which is read as training did.
+    CodeOptions forBaseline() const {
+        CodeOptions options = *this;
+        options.role = BuildRole::Training;
+        return options;
+    }
 };
 
 } // namespace pgolens

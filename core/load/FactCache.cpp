@@ -3,7 +3,8 @@
 #include "core/program/UnitSourceJson.h"
 #include "core/support/Files.h"
 #include "core/support/Version.h"
-#include "core/toolchain/clang/CompileCommand.h"
+#include "core/toolchain/Programs.h"
+#include "core/toolchain/Toolchain.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -26,15 +27,6 @@ std::string wideDigest(llvm::StringRef bytes) {
     const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
     return llvm::utohexstr(hash.high64, /*LowerCase=*/true, 16) +
            llvm::utohexstr(hash.low64, /*LowerCase=*/true, 16);
-}
-
-/// Programs are too large to read on every run, and are replaced rather than edited.
-std::string identityOfProgram(const std::string& path) {
-    fs::file_status status;
-    if (fs::status(path, status))
-        return {};
-    return llvm::formatv("{0} {1}", status.getSize(),
-                         status.getLastModificationTime().time_since_epoch().count());
 }
 
 bool changedSince(const std::string& path, llvm::sys::TimePoint<> start) {
@@ -76,14 +68,12 @@ FactCache::FactCache() : start_(std::chrono::system_clock::now()) {
         folder_ = joinPath(folder, "pgolens/facts");
     tool_ = version().str() + " " LLVM_VERSION_STRING " " +
             identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
-    for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"})
-        tool_ += '\n' + llvm::sys::Process::GetEnv(variable).value_or("");
 }
 
 std::optional<std::string> FactCache::find(const UnitSource& source, Stage stage) {
     auto file =
-        llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/!source.command.empty()));
-    if (!file && source.command.empty())
+        llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/source.driver != Driver::None));
+    if (!file && source.driver == Driver::None)
         file = llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/true));
     std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
     if (!entry || entry->digest != digestOf(entry->dependencies))
@@ -95,7 +85,8 @@ void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vec
                       std::string facts) {
     const std::uint64_t digest = digestOf(dependencies);
     // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path.
-    const std::string path = entryPath(source, stage, !source.command.empty() || unit.text() == source.path);
+    const std::string path =
+        entryPath(source, stage, source.driver != Driver::None || unit.text() == source.path);
     // After an edit during the run, nobody knows which content the facts came from.
     const auto isEdited = [this](const std::string& file) { return changedSince(file, start_); };
     if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
@@ -118,7 +109,7 @@ void FactCache::prune() const {
 std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPath) {
     if (folder_.empty())
         return {};
-    const std::string compiler = source.command.empty() ? "" : identityOfProgram(findCompiler(source));
+    const std::string compiler = toolchainOf(source.driver).identityOf(source);
     const std::string content = digestOf(source.path);
     if (!isTiedToPath)
         source.path.clear();
@@ -146,7 +137,7 @@ std::string FactCache::digestOf(const std::string& path) {
 std::uint64_t FactCache::digestOf(llvm::ArrayRef<std::string> paths) {
     std::string digests;
     for (const std::string& path : paths)
-        digests += digestOf(path);
+        digests += path + digestOf(path);
     return llvm::xxh3_64bits(digests);
 }
 

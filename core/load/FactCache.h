@@ -42,7 +42,7 @@ private:
 
     /// Empty if the user has no cache folder.
     std::string folder_;
-    /// What every key has: this build of pgolens, and the variables that steer a compiler.
+    /// What every key has: this build of pgolens.
     std::string tool_;
     llvm::sys::TimePoint<> start_;
     std::mutex mutex_;

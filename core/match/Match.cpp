@@ -28,9 +28,25 @@ llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
     return {};
 }
 
+namespace {
+
+/// The remapping file that the commands of all units name; null if they differ, or if clang would refuse it.
+std::shared_ptr<const Remapping> remappingOf(const Program& program) {
+    const auto rules = llvm::map_range(program.units(), [](const std::shared_ptr<const Unit>& unit) {
+        return llvm::StringRef(unit->build.remapping);
+    });
+    if (rules.empty() || (*rules.begin()).empty() || !llvm::all_equal(rules))
+        return nullptr;
+    return llvm::expectedToOptional(Remapping::parse(*rules.begin(), {})).value_or(nullptr);
+}
+
+} // namespace
+
 Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
                    std::shared_ptr<const Program> program, const MatchOptions& options, Job& job) {
     Match match = {kind, std::move(profile), std::move(program), options};
+    if (!options.remapping && match.program)
+        match.options.remapping = remappingOf(*match.program);
     switch (match.traits().records) {
     case RecordType::Counters:
         if (match.profile->instr)

@@ -14,7 +14,7 @@ namespace {
 
 class ItaniumRemapping final : public Remapping {
 public:
-    Error parse(llvm::StringRef text, const std::string& path) {
+    Error readRules(llvm::StringRef text, const std::string& path) {
         text_ = llvm::MemoryBuffer::getMemBufferCopy(cleanProfileText(text), path);
         if (text_->getBuffer().trim().empty())
             return fileProblem(path, "the remapping file is empty");
@@ -48,8 +48,12 @@ Expected<std::shared_ptr<const Remapping>> Remapping::read(const std::string& pa
     Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
     if (!file)
         return file.takeError();
+    return parse((*file)->getBuffer(), path);
+}
+
+Expected<std::shared_ptr<const Remapping>> Remapping::parse(llvm::StringRef text, const std::string& path) {
     auto remapping = std::make_shared<ItaniumRemapping>();
-    if (Error error = remapping->parse((*file)->getBuffer(), path))
+    if (Error error = remapping->readRules(text, path))
         return error;
     return remapping;
 }

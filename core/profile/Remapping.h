@@ -12,6 +12,8 @@ namespace pgolens {
 class Remapping {
 public:
     static Expected<std::shared_ptr<const Remapping>> read(const std::string& path);
+    /// The same for the text of such a file, which errors call `path`.
+    static Expected<std::shared_ptr<const Remapping>> parse(llvm::StringRef text, const std::string& path);
     virtual ~Remapping() = default;
 
     /// Equal for symbols that the file makes equivalent; 0 for one whose mangling is broken. Thread-safe.

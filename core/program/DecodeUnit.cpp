@@ -61,6 +61,8 @@ public:
 
     Expected<Unit> decode() {
         readHeader();
+        if (stored_.build())
+            readBuildFacts(*stored_.build());
         readFunctions();
         readDebugInformation();
         readControlFlow();
@@ -151,6 +153,43 @@ private:
         read(descriptors.function(), unit_.probeDescriptors, &ProbeDescriptor::function);
         read(descriptors.guid(), unit_.probeDescriptors, &ProbeDescriptor::guid);
         read(descriptors.checksum(), unit_.probeDescriptors, &ProbeDescriptor::checksum);
+    }
+
+    std::vector<Name> namesIn(Column<std::uint32_t> column) {
+        std::vector<Name> names(sizeOf(column));
+        read(column, names, std::identity());
+        return names;
+    }
+
+    void readBuildFacts(const stored::Build& stored) {
+        BuildFacts& build = unit_.build;
+        build = {.isKnown = true,
+                 .flags = namesIn(stored.flags()),
+                 .profileFlags = namesIn(stored.profile_flags())};
+        if (stored.link_flags())
+            build.linkFlags = namesIn(stored.link_flags());
+        build.remapping = stored.remapping()->str();
+        load(build.crate.name, stored.crate_name());
+        load(build.crate.version, stored.crate_version());
+        load(build.crate.hash, stored.crate_hash());
+        load(build.crate.place, stored.crate_place());
+        load(build.crate.debugInfo, stored.crate_debug_info());
+        build.crate.codegenUnits = stored.codegen_units();
+
+        const stored::Macros& macros = *stored.macros();
+        build.macros.resize(sizeOf(macros.tests()));
+        read(macros.name(), build.macros, &Macro::name);
+        read(macros.value(), build.macros, &Macro::value);
+        read(macros.header(), build.macros, &Macro::header);
+        std::vector<Macro::Test> tests(sizeOf(macros.test_line()));
+        read(macros.test_file(), tests, &Macro::Test::file);
+        read(macros.test_line(), tests, &Macro::Test::line);
+        llvm::ArrayRef<Macro::Test> rest = tests;
+        for (auto [index, macro] : llvm::enumerate(build.macros))
+            if (const std::uint32_t count = valueAt(macros.tests(), index); require(count <= rest.size())) {
+                macro.tests = rest.take_front(count);
+                rest = rest.drop_front(count);
+            }
     }
 
     void readFunctions() {

@@ -94,6 +94,26 @@ private:
                       std::tuple{builder_.CreateVector(sizes), builder_.CreateVector(edges)});
     }
 
+    flatbuffers::Offset<stored::Build> buildFacts() {
+        const BuildFacts& build = unit_.build;
+        if (!build.isKnown)
+            return {};
+        std::vector<Macro::Test> tests;
+        for (const Macro& macro : build.macros)
+            llvm::append_range(tests, macro.tests);
+        const std::tuple macros{column(build.macros, &Macro::name),   column(build.macros, &Macro::value),
+                                column(build.macros, &Macro::header), column(build.macros, &Macro::tests),
+                                column(tests, &Macro::Test::file),    column(tests, &Macro::Test::line)};
+        const Crate& crate = build.crate;
+        return create(stored::CreateBuild,
+                      std::tuple{column(build.flags, std::identity()),
+                                 column(build.profileFlags, std::identity()),
+                                 build.linkFlags ? column(*build.linkFlags, std::identity()) : 0,
+                                 create(stored::CreateMacros, macros), text(build.remapping),
+                                 store(crate.name), store(crate.version), store(crate.hash),
+                                 store(crate.place), store(crate.debugInfo), crate.codegenUnits});
+    }
+
     const Unit& unit_;
     flatbuffers::FlatBufferBuilder builder_;
     llvm::DenseMap<Name, std::uint32_t> nameIndices_;
@@ -101,6 +121,7 @@ private:
 };
 
 std::string Encoder::encode() {
+    const flatbuffers::Offset<stored::Build> build = buildFacts();
     // The names come last, once all that refers to them is stored. Braces fix the order of evaluation.
     const std::tuple fields{
         text(unit_.name.text()),
@@ -140,7 +161,8 @@ std::string Encoder::encode() {
         column(unit_.declarations, std::identity()),
         column(unit_.vtables, std::identity()),
         column(&Function::preInlined, std::identity()),
-        builder_.CreateVector(names_)};
+        builder_.CreateVector(names_),
+        build};
     builder_.Finish(create(stored::CreateUnit, fields));
     return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
 }

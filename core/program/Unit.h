@@ -1,32 +1,14 @@
 #pragma once
 
+#include "core/program/BuildFacts.h"
 #include "core/program/Function.h"
 #include "core/program/Stage.h"
+#include "core/program/UnitSource.h"
 
 #include <string>
 #include <vector>
 
 namespace pgolens {
-
-/// How to get a unit's IR: from a file, or by running a compile command.
-struct UnitSource {
-    /// The IR file, or the command's source file. Absolute.
-    std::string path;
-    /// The command's working folder.
-    std::string directory;
-    /// The command, without launcher, outputs and profile flags. Empty for an IR file.
-    std::vector<std::string> command;
-    /// As after `-O`: "0" to "3", "s" or "z".
-    std::string optLevel = "2";
-    /// "", "full" or "thin".
-    std::string lto;
-    /// The arguments of `-mllvm`.
-    std::vector<std::string> llvmOptions;
-    /// The IR is already at the loader's point: no replay, and no attributes added.
-    bool asIs = false;
-
-    auto operator<=>(const UnitSource&) const = default;
-};
 
 struct ProbeDescriptor {
     Name function;
@@ -61,7 +43,8 @@ struct Unit {
     bool isFromCommand = false;
     /// As in `llvm.ident`; empty if unknown.
     std::string compiler;
-    /// The major version of the clang that made the IR; 0 if unknown.
+    /// The major version of the clang that made the IR, or of the LLVM of a rustc that cargo ran; 0 if
+    /// unknown.
     unsigned compilerVersion = 0;
     IrState givenState = IrState::FrontEnd;
     /// The options of `source.llvmOptions` and those that clang derives from other flags, as loaders see
@@ -70,6 +53,11 @@ struct Unit {
     /// The ".__uniq.N" that a probe build would give the local functions; empty unless that is still to do.
     /// See `UniqueNames`.
     std::string pendingSuffix;
+    BuildFacts build;
+    /// The files that the facts were made from; empty for a snapshot.
+    std::vector<Name> inputs;
+    /// The git commit that holds those files; empty if that is not known.
+    std::string commit;
 
     /// In module order.
     std::vector<Function> functions;

@@ -1,12 +1,37 @@
 #include "core/program/UnitSourceJson.h"
 
+#include "core/support/Json.h"
+
+#include <llvm/ADT/STLForwardCompat.h>
+
 namespace pgolens {
+namespace {
+
+template <typename Enum>
+bool mapEnum(llvm::json::ObjectMapper& fields, llvm::StringLiteral name, Enum& value, Enum last) {
+    std::uint64_t number = 0;
+    if (!fields.map(name, number) || number > llvm::to_underlying(last))
+        return false;
+    value = static_cast<Enum>(number);
+    return true;
+}
+
+} // namespace
 
 llvm::json::Value toJson(const UnitSource& source) {
-    return llvm::json::Object{{"path", source.path},       {"directory", source.directory},
-                              {"command", source.command}, {"opt_level", source.optLevel},
-                              {"lto", source.lto},         {"llvm_options", source.llvmOptions},
-                              {"as_is", source.asIs}};
+    return llvm::json::Object{
+        {"path", escapeBytes(source.path)},
+        {"directory", escapeBytes(source.directory)},
+        {"command", escapeByteList(source.command)},
+        {"opt_level", source.optLevel},
+        {"lto", source.lto},
+        {"llvm_options", escapeByteList(source.llvmOptions)},
+        {"as_is", source.asIs},
+        {"driver", llvm::to_underlying(source.driver)},
+        {"role", llvm::to_underlying(source.role)},
+        {"link_flags", escapeByteList(source.linkFlags.value_or(std::vector<std::string>()))},
+        {"has_link", source.linkFlags.has_value()},
+        {"line_tables", source.addsLineTables}};
 }
 
 Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
@@ -15,12 +40,21 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
     UnitSource source;
     llvm::json::Path::Root root("a worker's request");
     llvm::json::ObjectMapper fields(*value, root);
-    if (fields && fields.map("path", source.path) && fields.map("directory", source.directory) &&
-        fields.map("command", source.command) && fields.map("opt_level", source.optLevel) &&
-        fields.map("lto", source.lto) && fields.map("llvm_options", source.llvmOptions) &&
-        fields.map("as_is", source.asIs))
-        return source;
-    return root.getError();
+    bool hasLink = false;
+    if (!fields || !fields.map("opt_level", source.optLevel) || !fields.map("lto", source.lto) ||
+        !fields.map("as_is", source.asIs) || !fields.map("has_link", hasLink) ||
+        !fields.map("line_tables", source.addsLineTables) ||
+        !mapEnum(fields, "driver", source.driver, Driver::Rustc) ||
+        !mapEnum(fields, "role", source.role, BuildRole::ByCommand))
+        return root.getError();
+    const llvm::json::Object& object = *value->getAsObject();
+    source.path = bytesIn(object, "path");
+    source.directory = bytesIn(object, "directory");
+    source.command = byteListIn(object, "command");
+    source.llvmOptions = byteListIn(object, "llvm_options");
+    if (hasLink)
+        source.linkFlags = byteListIn(object, "link_flags");
+    return source;
 }
 
 llvm::StringRef stageName(Stage stage) {

@@ -20,6 +20,18 @@ constexpr llvm::StringLiteral versionKey = "pgolens";
 constexpr std::int64_t formatVersion = 1;
 constexpr std::array verdicts = {Verdict::Open, Verdict::Accepted, Verdict::Rejected, Verdict::Ignored};
 
+template <typename Options, typename Fields>
+void visitCargoOptions(Options& cargo, Fields& fields) {
+    fields.field("cargo_profile", cargo.profile);
+    fields.field("target", cargo.target);
+    fields.field("features", cargo.features);
+    fields.field("all_features", cargo.allFeatures);
+    fields.field("no_default_features", cargo.noDefaultFeatures);
+    fields.field("bins", cargo.binaries);
+    fields.field("packages", cargo.packages);
+    fields.field("workspace", cargo.wholeWorkspace);
+}
+
 /// Each input by its key in the file, for reading and for writing.
 template <typename InputsType, typename Fields>
 void visitInputs(InputsType& inputs, Fields& fields) {
@@ -33,6 +45,9 @@ void visitInputs(InputsType& inputs, Fields& fields) {
     fields.field("include", inputs.codeOptions.include);
     fields.field("exclude", inputs.codeOptions.exclude);
     fields.field("cache", inputs.codeOptions.useCache);
+    // Releases that do not know these fields refuse them, so a project without Cargo does not get them.
+    if (std::is_same_v<Fields, FieldReader> || inputs.codeOptions.cargo != CargoOptions())
+        visitCargoOptions(inputs.codeOptions.cargo, fields);
     fields.field("kind", inputs.profileOptions.kind);
     fields.field("binary", inputs.profileOptions.binary);
     fields.field("remap", inputs.profileOptions.remapFile);

@@ -1,5 +1,7 @@
 #include "core/support/Demangle.h"
 
+#include "core/support/RustNames.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
@@ -50,7 +52,8 @@ KeyParts splitKey(llvm::StringRef key) {
         parts.file = key.take_front(separator);
         key = key.drop_front(separator + 1);
     }
-    parts.symbol = key.take_front(key.find('.', 1));
+    // Rust's legacy symbols have dots of their own.
+    parts.symbol = key.take_front(key.find('.', std::max<std::size_t>(legacyRustLength(key), 1)));
     parts.suffix = key.drop_front(parts.symbol.size());
     return parts;
 }
@@ -59,7 +62,8 @@ std::string demangle(llvm::StringRef key) {
     const KeyParts parts = splitKey(key);
     if (parts.symbol.size() > longestMangledName)
         return (parts.symbol + parts.suffix).str();
-    return llvm::demangle(parts.symbol) + parts.suffix.str();
+    return (isRustSymbol(parts.symbol) ? rustPath(parts.symbol) : llvm::demangle(parts.symbol)) +
+           parts.suffix.str();
 }
 
 std::string foldedName(llvm::StringRef key) {
@@ -67,6 +71,8 @@ std::string foldedName(llvm::StringRef key) {
     const std::string symbol = parts.symbol.str();
     const auto [beforeUnique, unique] = parts.suffix.split(".__uniq.");
     const std::string suffix = (beforeUnique + unique.drop_while(llvm::isDigit)).str();
+    if (symbol.size() <= longestMangledName && isRustSymbol(symbol))
+        return foldedRustPath(symbol) + suffix;
     llvm::ItaniumPartialDemangler demangler;
     if (symbol.size() > longestMangledName || !parts.symbol.starts_with("_Z") ||
         demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {

@@ -59,7 +59,8 @@ Expected<pid_t> start(const ProcessCall& call, const TemporaryFolder& streams) {
     redirect(STDERR_FILENO, streams.file("errors"), O_WRONLY | O_CREAT);
     if (!call.directory.empty())
         ::posix_spawn_file_actions_addchdir_np(&actions, call.directory.c_str());
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    if (!call.staysInGroup)
+        ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
     std::vector<std::string> command = call.command;
     std::vector<std::string> environment = environmentWith(call.environment);

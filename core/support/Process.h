@@ -20,6 +20,8 @@ struct ProcessCall {
     /// What it reads from its standard input.
     std::string input;
     std::optional<std::chrono::milliseconds> timeLimit;
+    /// For what a worker starts, which has to end when the worker's process group is killed.
+    bool staysInGroup = false;
 };
 
 struct ProcessResult {

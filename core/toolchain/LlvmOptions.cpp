@@ -1,13 +1,11 @@
 #include "core/toolchain/LlvmOptions.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/CommandLine.h>
 
 namespace pgolens {
 namespace {
-
-/// The releases from which each kind of salvage is on by default for probe-based profiles.
-constexpr unsigned firstToSalvageProbes = 18;
-constexpr unsigned firstToSalvageRenames = 20;
 
 template <typename T>
 const llvm::cl::opt<T>& optionNamed(llvm::StringRef name) {
@@ -15,19 +13,6 @@ const llvm::cl::opt<T>& optionNamed(llvm::StringRef name) {
 }
 
 } // namespace
-
-std::vector<std::string> loaderOptionsOf(const UnitSource& source, Stage stage, unsigned clangVersion) {
-    std::vector<std::string> options;
-    if (stage != Stage::Instr && !source.asIs &&
-        !llvm::is_contained(source.command, "-fno-sample-profile-use-profi"))
-        options.emplace_back("-sample-profile-use-profi");
-    if (stage == Stage::Probes && clangVersion != 0 && clangVersion < firstToSalvageProbes)
-        options.emplace_back("-salvage-stale-profile=false");
-    if (stage == Stage::Probes && clangVersion != 0 && clangVersion < firstToSalvageRenames)
-        options.emplace_back("-salvage-unused-profile=false");
-    llvm::append_range(options, source.llvmOptions);
-    return options;
-}
 
 Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
     for (const std::string& option : options)
@@ -41,6 +26,11 @@ Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
     if (llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &complaints))
         return Error::success();
     return problem("LLVM does not accept the options " + llvm::join(options, " "));
+}
+
+Error applyKnownLlvmOptions(std::vector<std::string> options) {
+    std::erase_if(options, [](const std::string& option) { return !isLlvmOption(option); });
+    return applyLlvmOptions(options);
 }
 
 bool isLlvmOption(llvm::StringRef argument) {

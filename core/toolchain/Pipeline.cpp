@@ -30,7 +30,7 @@ void Pipeline::remove(llvm::StringRef name) {
     std::erase_if(Passes, isNamed(name));
 }
 
-llvm::ModulePassManager clangPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
+llvm::ModulePassManager defaultPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
     using Level = llvm::OptimizationLevel;
     const Level level = llvm::StringSwitch<Level>(source.optLevel)
                             .Case("0", Level::O0)

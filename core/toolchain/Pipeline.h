@@ -18,7 +18,7 @@ public:
     void remove(llvm::StringRef name);
 };
 
-/// The passes that clang runs for the unit's optimisation level and kind of LTO.
-llvm::ModulePassManager clangPipeline(llvm::PassBuilder& builder, const UnitSource& source);
+/// The passes that clang and rustc run for the unit's optimisation level and kind of LTO.
+llvm::ModulePassManager defaultPipeline(llvm::PassBuilder& builder, const UnitSource& source);
 
 } // namespace pgolens

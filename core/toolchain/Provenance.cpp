@@ -27,7 +27,8 @@ bool isAnnotated(const llvm::Function& function) {
     return function.getEntryCount().has_value();
 }
 
-/// The front end does nothing with an argument but store it in a variable, and the first passes undo that.
+/// Clang's front end does nothing with an argument but store it in a variable, and the first passes undo
+/// that.
 bool usesArgumentsDirectly(const llvm::Module& module) {
     std::size_t stored = 0;
     std::size_t direct = 0;
@@ -65,7 +66,7 @@ bool isForO0(const llvm::Module& module) {
            std::distance(definitions.begin(), definitions.end());
 }
 
-IrState stateOf(const llvm::Module& module) {
+IrState stateOf(const llvm::Module& module, bool isRust) {
     if (llvm::any_of(module.global_values(), isInstrumentation))
         return IrState::Instrumented;
     if (llvm::any_of(module, isAnnotated))
@@ -74,7 +75,7 @@ IrState stateOf(const llvm::Module& module) {
     const bool metGlobalOptimizer = llvm::any_of(module, [](const llvm::Function& function) {
         return function.getUnnamedAddr() == llvm::GlobalValue::UnnamedAddr::Local;
     });
-    if (!metGlobalOptimizer && !hasProbes(module) && !usesArgumentsDirectly(module))
+    if (!metGlobalOptimizer && !hasProbes(module) && (isRust || !usesArgumentsDirectly(module)))
         return isForO0(module) ? IrState::ForO0 : IrState::FrontEnd;
     return llvm::any_of(module, metMainInliner) ? IrState::Optimized : IrState::Simplified;
 }
@@ -89,7 +90,7 @@ void describeProvenance(const llvm::Module& module, Unit& unit) {
         unit.directory = Name(llvm::cast<llvm::DICompileUnit>(units->getOperand(0))->getDirectory());
     unit.compiler = compilerOf(module);
     unit.compilerVersion = clangVersionIn(unit.compiler);
-    unit.givenState = stateOf(module);
+    unit.givenState = stateOf(module, llvm::StringRef(unit.compiler).contains("rustc version"));
 }
 
 unsigned clangVersionIn(llvm::StringRef text) {

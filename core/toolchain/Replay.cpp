@@ -12,13 +12,10 @@
 namespace pgolens {
 namespace {
 
-llvm::PGOOptions profileOptions(const llvm::Module& module, const UnitSource& source, Stage stage) {
+llvm::PGOOptions profileOptions(const llvm::Module& module, Stage stage, bool wantsProbes) {
     // The loader never runs, so the profile is never opened.
     llvm::PGOOptions options("profile", "", "", "",
                              stage == Stage::Instr ? llvm::PGOOptions::IRInstr : llvm::PGOOptions::SampleUse);
-    const bool wantsProbes =
-        stage == Stage::Probes ||
-        (stage == Stage::Lines && llvm::is_contained(source.command, "-fpseudo-probe-for-profiling"));
     const bool asksForDiscriminators =
         llvm::any_of(module.debug_compile_units(),
                      [](const llvm::DICompileUnit* unit) { return unit->getDebugInfoForProfiling(); });
@@ -42,7 +39,7 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
         return error;
     if (stage != Stage::Instr && !replay->isAtLoader())
         enableSampleProfiles(replay->module());
-    if (stage == Stage::Probes && source.command.empty() && !replay->isAtLoader())
+    if (stage == Stage::Probes && source.driver == Driver::None && !replay->isAtLoader())
         replay->header_.pendingSuffix = nameAsProbeBuild(replay->module(), profileNames);
     replay->setUpPasses();
     if (!replay->isAtLoader())
@@ -52,25 +49,32 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
 }
 
 Error Replay::load() {
-    const UnitSource& source = header_.source;
-    Expected<std::unique_ptr<llvm::Module>> module =
-        source.command.empty() ? readModule(source.path, source.path, context_)
-                               : runCompiler(source, stage_, context_, compilation_);
-    if (!module)
-        return module.takeError();
-    module_ = std::move(*module);
+    UnitSource& source = header_.source;
+    if (Error error =
+            toolchainOf(source.driver).makeIr(source, stage_, context_, compilation_).moveInto(module_))
+        return error;
     describeProvenance(*module_, header_);
+    source.optLevel = compilation_.optLevel;
+    source.lto = compilation_.lto;
+    header_.build = compilation_.build;
+    header_.isFromCommand = source.driver != Driver::None;
+    if (header_.isFromCommand) {
+        // What the IR looks like is only a guess, and the toolchain knows.
+        header_.givenState = compilation_.isAtLoader || header_.givenState != IrState::ForO0
+                                 ? IrState::FrontEnd
+                                 : IrState::ForO0;
+        header_.compilerVersion = compilation_.llvmVersion;
+    }
+    header_.loaderOptions = compilation_.llvmOptions;
+    llvm::append_range(header_.loaderOptions, source.llvmOptions);
 
-    header_.isFromCommand = !source.command.empty();
-    header_.loaderOptions = loaderOptionsOf(source, stage_, compilation_.clangVersion);
-    // Another clang has run its own passes with its own options, which this LLVM need not know.
-    if (compilation_.isByOtherClang) {
-        header_.givenState = IrState::FrontEnd;
-        header_.compilerVersion = compilation_.clangVersion;
+    // Another release has run its own passes with its own options, whose values this LLVM need not accept.
+    if (compilation_.isByOtherRelease) {
         instrumentations_ = removeInstrumentation(*module_);
         return Error::success();
     }
-    if (Error error = applyLlvmOptions(header_.loaderOptions))
+    if (Error error = header_.isFromCommand ? applyKnownLlvmOptions(header_.loaderOptions)
+                                            : applyLlvmOptions(header_.loaderOptions))
         return fileProblem(source.path, llvm::toString(std::move(error)));
     return Error::success();
 }
@@ -79,7 +83,7 @@ void Replay::setUpPasses() {
     target_ = targetOf(*module_);
     optNone_.registerCallbacks(callbacks_);
     builder_.emplace(target_.get(), llvm::PipelineTuningOptions(),
-                     profileOptions(*module_, header_.source, stage_), &callbacks_);
+                     profileOptions(*module_, stage_, compilation_.insertsProbes), &callbacks_);
     builder_->registerModuleAnalyses(moduleAnalyses_);
     builder_->registerCGSCCAnalyses(callGraphAnalyses_);
     builder_->registerFunctionAnalyses(functionAnalyses_);
@@ -88,9 +92,9 @@ void Replay::setUpPasses() {
 }
 
 Error Replay::runToLoader() {
-    Pipeline pipeline(clangPipeline(*builder_, header_.source));
+    Pipeline pipeline(defaultPipeline(*builder_, header_.source));
     if (!pipeline.endBefore(stage_ == Stage::Instr ? "PGOInstrumentationGen" : "SampleProfileLoaderPass"))
-        return fileProblem(header_.source.path, "with these LLVM options, clang's pipeline loads no profile");
+        return fileProblem(header_.source.path, "with these LLVM options, the pipeline loads no profile");
     const auto runPasses = [&] { pipeline.run(*module_, moduleAnalyses_); };
     if (stage_ == Stage::Instr && !module_->getNamedMetadata("llvm.dbg.cu"))
         inlined_ = logInlining(context_, runPasses);
@@ -108,7 +112,8 @@ void Replay::prepareBlocks(llvm::Function& function) {
     const auto branchesIndirectly = [](const llvm::BasicBlock& block) {
         return llvm::isa<llvm::IndirectBrInst>(block.getTerminator());
     };
-    if (stage_ != Stage::Instr || compilation_.isByOtherClang || llvm::none_of(function, branchesIndirectly))
+    if (stage_ != Stage::Instr || compilation_.isByOtherRelease ||
+        llvm::none_of(function, branchesIndirectly))
         return;
     // Instrumentation goes on with the estimates and loops from before the split, so they are kept.
     llvm::SplitIndirectBrCriticalEdges(

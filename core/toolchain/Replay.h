@@ -4,7 +4,7 @@
 #include "core/support/Problem.h"
 #include "core/toolchain/InliningLog.h"
 #include "core/toolchain/Instrumentation.h"
-#include "core/toolchain/clang/RunCompiler.h"
+#include "core/toolchain/Toolchain.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -17,7 +17,7 @@ namespace pgolens {
 /// unit.
 class Replay {
 public:
-    /// Reads the IR or runs the compile command, applies the unit's LLVM options, and runs clang's pipeline
+    /// Gets the IR from the unit's toolchain, applies the unit's LLVM options, and runs the default pipeline
     /// up to the loader. At the probe stage, `profileNames` give bare IR the names of a probe build; see
     /// `UniqueNames`.
     static Expected<std::unique_ptr<Replay>> run(const UnitSource& source, Stage stage,
@@ -26,8 +26,6 @@ public:
     llvm::Module& module() { return *module_; }
     /// Null for IR without a known target.
     llvm::TargetMachine* target() { return target_.get(); }
-    /// For `parsePassPipeline`.
-    llvm::PassBuilder& passBuilder() { return *builder_; }
     llvm::ModuleAnalysisManager& moduleAnalyses() { return moduleAnalyses_; }
     llvm::FunctionAnalysisManager& functionAnalyses() { return functionAnalyses_; }
 
@@ -35,7 +33,7 @@ public:
     const Unit& header() const { return header_; }
     Stage stage() const { return stage_; }
     const Compilation& compilation() const { return compilation_; }
-    /// What another clang's own pass did to the function; null if nothing, or if this LLVM stands for it.
+    /// What another release's own pass did to the function; null if nothing, or if this LLVM stands for it.
     const Instrumentation* instrumentationOf(const llvm::Function& function) const;
     /// Filled at the instrumentation stage, for a module without debug information.
     const InlinedFunctions& inlinedFunctions() const { return inlined_; }
@@ -50,7 +48,7 @@ private:
     Error load();
     void setUpPasses();
     Error runToLoader();
-    bool isAtLoader() const { return header_.source.asIs || compilation_.isByOtherClang; }
+    bool isAtLoader() const { return header_.source.asIs || compilation_.isAtLoader; }
 
     Stage stage_;
     Unit header_;

@@ -104,7 +104,8 @@ Seeds messageSeeds() {
                           .targetNames = {{5, "h"}}};
     return {textOf(toMessage(UnitResult{{"warning"}, {group}})),
             textOf(toMessage(
-                UnitRequest{.source = {.path = "a.c", .command = {"clang", "a.c"}}, .keptApart = {"f"}}))};
+                UnitRequest{.source = {.path = "a.c", .driver = Driver::Clang, .command = {"clang", "a.c"}},
+                            .keptApart = {"f"}}))};
 }
 
 Seeds transferSeeds() {

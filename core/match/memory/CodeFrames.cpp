@@ -1,6 +1,7 @@
 #include "core/match/memory/CodeFrames.h"
 
 #include "core/match/CodeFacts.h"
+#include "core/match/memory/Loading.h"
 #include "core/support/Demangle.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -109,6 +110,9 @@ void CodeFrames::explainLoss(AllocationMatch& context) const {
     if (frame.state == State::Orphan) {
         context.cause =
             Name((frame.name.empty() ? "the frame's function" : name) + " is not in the given code");
+    } else if (const llvm::ArrayRef<FunctionRef> code = program_->named(frame.name);
+               !code.empty() && !hasMemProfLoader(*code.front().unit)) {
+        context.cause = Name(name + " is compiled at -O0, where clang loads no MemProf profile");
     } else if (frame.state == State::Stale) {
         context.cause = Name(llvm::formatv("{0} has no call at line offset {1}, column {2}", name,
                                            frame.position.lineOffset, frame.position.column)

@@ -11,6 +11,8 @@ std::vector<LoadedCopy> loadInto(const Unit& unit, const MemProfile& profile, co
                                  const MatchOptions& options) {
     const bool isUndrifted = loaderFlag(unit, "memprof-salvage-stale-profile").value_or(false);
     std::vector<LoadedCopy> copies;
+    if (!hasMemProfLoader(unit))
+        return copies;
     for (const Function& function : unit.functions) {
         const auto record =
             std::ranges::lower_bound(profile.records, function.name.guid(), {}, &MemRecord::function);
@@ -39,6 +41,10 @@ void noteTaken(Loading& loading, const LoadedCopy& copy, bool withUndrifting) {
 }
 
 } // namespace
+
+bool hasMemProfLoader(const Unit& unit) {
+    return unit.source.asIs || unit.source.optLevel != "0";
+}
 
 Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options,
                        Job& job) {

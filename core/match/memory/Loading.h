@@ -34,6 +34,9 @@ struct Loading {
     std::unordered_map<std::uint64_t, Taken> callSites;
 };
 
+/// Clang's pipeline has none at -O0.
+bool hasMemProfLoader(const Unit& unit);
+
 Loading loadEverywhere(const MemProfile& profile, const Program& program, const MatchOptions& options,
                        Job& job);
 

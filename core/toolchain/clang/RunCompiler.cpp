@@ -1,46 +1,31 @@
 #include "core/toolchain/clang/RunCompiler.h"
 
 #include "core/support/Files.h"
-#include "core/support/Format.h"
-#include "core/toolchain/Provenance.h"
+#include "core/toolchain/LlvmOptions.h"
+#include "core/toolchain/Programs.h"
 #include "core/toolchain/ReadModule.h"
-#include "core/toolchain/clang/CompileCommand.h"
+#include "core/toolchain/clang/Driver.h"
+#include "core/toolchain/clang/JobFacts.h"
+#include "core/toolchain/clang/Macros.h"
+#include "core/toolchain/clang/StageJob.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/Support/Program.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {
 
 namespace fs = llvm::sys::fs;
-using Arguments = std::vector<std::string>;
 
 /// Earlier releases have another pass manager, which prints under other names.
 constexpr unsigned oldestClang = 13;
 
-/// The files that a Makefile rule, as `-MD` writes it, depends on.
-std::vector<std::string> prerequisitesOf(llvm::StringRef rule) {
-    std::vector<std::string> files(1);
-    for (llvm::StringRef rest = rule.split(": ").second; !rest.empty(); rest = rest.drop_front()) {
-        if (rest.starts_with("\\ ") || rest.starts_with("\\#") || rest.starts_with("$$")) {
-            rest = rest.drop_front();
-            files.back() += rest.front();
-        } else if (rest.starts_with("\\\n") || llvm::isSpace(rest.front())) {
-            files.emplace_back();
-        } else {
-            files.back() += rest.front();
-        }
-    }
-    std::erase(files, "");
-    return files;
-}
-
-/// The line of a compiler's output that says why it failed.
-std::string causeIn(llvm::StringRef output) {
-    for (const llvm::StringRef line : llvm::split(output, '\n'))
-        if (line.contains("error: ") || line.contains("ERROR: ") || line.contains("Unknown command line"))
-            return printable(line.take_front(500));
-    return printable(output.trim().split('\n').first.take_front(500));
+/// Whether LLVM's default pipeline is all that runs before the loader. Plugins, sanitizers and the rest add
+/// passes of their own, and clang defines some LLVM options itself.
+bool canBeReplayed(const FrontEndJob& job) {
+    return !job.has({"-fpass-plugin=*", "-load", "-fsanitize=*", "-fobjc-arc", "-funified-lto",
+                     "-ffat-lto-objects"}) &&
+           llvm::all_of(job.valuesOf("-mllvm"), isLlvmOption);
 }
 
 /// The first module that `-print-before` or `-print-after` wrote; empty if there is none.
@@ -49,133 +34,174 @@ llvm::StringRef moduleDumpIn(llvm::StringRef log) {
     return text.take_front(std::min(text.find("\n*** IR Dump"), text.find("\n; *** IR Dump")));
 }
 
+Expected<ProcessResult> run(const Words& command) {
+    Expected<ProcessResult> result = runTool(command);
+    if (result && !result->failure.empty())
+        return problem("it does not compile: " + causeOf(*result));
+    return result;
+}
+
 class Compiler {
 public:
-    Compiler(const UnitSource& source, std::string program, TemporaryFolder scratch)
-        : source_(source), program_(std::move(program)), scratch_(std::move(scratch)) {}
+    Compiler(const UnitSource& source, Stage stage, const TemporaryFolder& scratch, Compilation& compilation)
+        : source_(source), stage_(stage), scratch_(scratch), compilation_(compilation) {}
 
-    Expected<std::unique_ptr<llvm::Module>> compile(Stage stage, llvm::LLVMContext& context,
-                                                    Compilation& compilation) {
-        Expected<unsigned> version = clangVersion();
-        if (!version)
-            return version.takeError();
-        compilation.clangVersion = *version;
-        compilation.isByOtherClang = *version != LLVM_VERSION_MAJOR;
-        Expected<Arguments> flags = profileFlags(stage);
-        if (!flags)
-            return flags.takeError();
-        if (Error error =
-                compilation.isByOtherClang ? emitAtLoader(stage, *flags, *version) : emitFrontEnd(*flags))
+    /// Returns the path of the IR.
+    Expected<std::string> compile() {
+        Expected<ClangDriver> driver = ClangDriver::create(source_.command, source_.directory);
+        if (!driver)
+            return driver.takeError();
+        Expected<DriverPlan> plan = driver->plan();
+        if (!plan)
+            return plan.takeError();
+        if (plan->version < oldestClang)
+            return problem("clang " + llvm::Twine(plan->version) + " is too old: pgolens needs clang " +
+                               llvm::Twine(oldestClang) + " or later",
+                           "compiler-differs");
+        Expected<StageJob> staged = stageJobOf(*driver, *plan, source_, stage_);
+        if (!staged)
+            return staged.takeError();
+        FrontEndJob& job = staged->job;
+        job.removeOutputs();
+        job.includeHeadersThemselves();
+        if (Error error = describe(*plan, *staged))
             return error;
 
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> rule = readFile(scratch_.file("unit.d"));
-        // Preprocessed source gives no rule.
-        compilation.dependencies = {source_.path};
-        if (!rule)
-            llvm::consumeError(rule.takeError());
-        else
-            for (const std::string& file : prerequisitesOf((*rule)->getBuffer()))
-                compilation.dependencies.push_back(absolutePath(file, source_.directory));
-        return readModule(scratch_.file("unit.bc"), source_.path, context);
+        // Clang would take a "%" in the name of its temporary file for a random letter.
+        job.add({"-w", "-fno-temp-file", "-fmodules-cache-path=" + scratch_.file("modules")});
+        Expected<std::string> ir = emitIr(*staged);
+        // A build with probes has to do without unique names where the source names a local function's
+        // symbol, as an alias does.
+        if (!ir && job.has({"-funique-internal-linkage-names"}) &&
+            !staged->own.has({"-funique-internal-linkage-names"})) {
+            llvm::consumeError(ir.takeError());
+            job.remove({"-funique-internal-linkage-names"});
+            ir = emitIr(*staged);
+        }
+        if (!ir)
+            return ir;
+        addIncludedFiles();
+        if (Error error = findMacros(job))
+            return error;
+        return ir;
     }
 
 private:
-    /// Returns all that the compiler printed.
-    Expected<std::unique_ptr<llvm::MemoryBuffer>> run(const Arguments& arguments) {
-        std::vector<llvm::StringRef> command = {program_};
-        llvm::append_range(command, arguments);
-        const std::string log = scratch_.file("log" + llvm::Twine(++runs_));
-        std::string failure;
-        const int status =
-            llvm::sys::ExecuteAndWait(program_, command, std::nullopt, {"", log, log}, 0, 0, &failure);
-        if (status < 0)
-            return fileProblem(source_.path, "the compiler " + program_ + " failed: " + failure);
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> output = readFile(log);
-        if (output && status != 0)
-            return fileProblem(source_.path, "it does not compile: " + causeIn((*output)->getBuffer()));
-        return output;
+    Error describe(const DriverPlan& plan, const StageJob& staged) {
+        const FrontEndJob& job = staged.job;
+        compilation_.llvmVersion = plan.version;
+        compilation_.isByOtherRelease = plan.version != LLVM_VERSION_MAJOR;
+        compilation_.isAtLoader = compilation_.isByOtherRelease || !canBeReplayed(job);
+        compilation_.optLevel = job.optLevel();
+        compilation_.lto = job.lto();
+        compilation_.llvmOptions = staged.olderDefaults;
+        llvm::append_range(compilation_.llvmOptions, job.valuesOf("-mllvm"));
+        compilation_.insertsProbes = job.has({"-fpseudo-probe-for-profiling"});
+        compilation_.dependencies = plan.configurationFiles;
+        addNamedFiles(job);
+
+        BuildFacts& build = compilation_.build;
+        build = {
+            .isKnown = true, .flags = shapingFlagsOf(staged.own), .profileFlags = profileFlagsOf(staged.own)};
+        if (source_.linkFlags)
+            build.linkFlags.emplace(source_.linkFlags->begin(), source_.linkFlags->end());
+        if (const std::string file = job.valueOf("-fprofile-remapping-file="); !file.empty()) {
+            compilation_.remappingFile = absolutePath(file);
+            Expected<std::unique_ptr<llvm::MemoryBuffer>> rules = readFile(compilation_.remappingFile);
+            if (!rules)
+                return rules.takeError();
+            build.remapping = (*rules)->getBuffer().str();
+        }
+        return Error::success();
     }
 
-    Expected<unsigned> clangVersion() {
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> banner = run({"--version"});
-        if (!banner)
-            llvm::consumeError(banner.takeError());
-        else if (const unsigned version = clangVersionIn((*banner)->getBuffer()))
-            return version;
-        return fileProblem(source_.path, notClang(source_.command.front()));
+    /// Plugins, imported modules, lists of functions: whatever file an option names, but for the profile.
+    void addNamedFiles(const FrontEndJob& job) {
+        compilation_.dependencies.push_back(source_.path);
+        for (const FrontEndJob::Option& option : job.options()) {
+            if (isAnyOf(option.front(),
+                        {"-fprofile-instrument-*", "-fprofile-sample-use=*", "-main-file-name"}))
+                continue;
+            for (const llvm::StringRef word : option)
+                if (const llvm::StringRef value = word.substr(word.rfind('=') + 1);
+                    fs::is_regular_file(value))
+                    compilation_.dependencies.push_back(absolutePath(value));
+        }
     }
 
-    Expected<Arguments> profileFlags(Stage stage) const {
-        if (stage == Stage::Instr)
-            return Arguments();
-        const std::string profile = scratch_.file("unused.prof");
-        if (Error error = writeFile(profile, "no_such_function:1:1\n 1: 1\n"))
-            return error;
-        Arguments flags = {"-fprofile-sample-use=" + profile};
-        if (stage == Stage::Probes)
-            flags.emplace_back("-fpseudo-probe-for-profiling");
-        return flags;
+    void addIncludedFiles() {
+        // Preprocessed source gives no rule.
+        if (const auto rule = llvm::expectedToOptional(readFile(scratch_.file("unit.d"))))
+            for (const std::string& file : prerequisitesOf((*rule)->getBuffer()))
+                // Implicit modules are built anew, from headers that the rule names too.
+                if (!llvm::StringRef(file).starts_with(scratch_.path()))
+                    compilation_.dependencies.push_back(absolutePath(file));
     }
 
-    Expected<std::unique_ptr<llvm::MemoryBuffer>> runCommand(Arguments flags) {
+    Error findMacros(const FrontEndJob& job) {
+        Expected<ProcessResult> text = run(job.command({"-E", "-dD", "-o", "-"}));
+        if (text)
+            compilation_.build.macros = macrosIn(text->output);
+        return text.takeError();
+    }
+
+    std::string bitcode() const { return scratch_.file("unit.bc"); }
+
+    Expected<ProcessResult> emit(const FrontEndJob& job, Words flags) const {
         flags.insert(flags.end(),
-                     {"-c", "-emit-llvm", "-o", scratch_.file("unit.bc"), "-MD", "-MT", "unit", "-MF",
-                      scratch_.file("unit.d"), "-w", "-Qunused-arguments", "-fno-crash-diagnostics",
-                      "-fmodules-cache-path=" + scratch_.file("modules")});
-        llvm::append_range(flags, llvm::drop_begin(source_.command));
-        return run(flags);
+                     {"-emit-llvm-bc", "-o", bitcode(), "-dependency-file", scratch_.file("unit.d"), "-MT",
+                      "unit", "-sys-header-deps", "-module-file-deps"});
+        return run(job.command(flags));
     }
 
-    Error emitFrontEnd(Arguments flags) {
+    Expected<std::string> emitIr(const StageJob& staged) const {
+        return compilation_.isAtLoader ? emitAtLoader(staged) : emitFrontEnd(staged.job);
+    }
+
+    Expected<std::string> emitFrontEnd(const FrontEndJob& job) const {
         // Some passes follow the order of use lists, which bitcode keeps only on request.
-        flags.insert(flags.end(), {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists"});
-        return runCommand(std::move(flags)).takeError();
+        if (Error error = emit(job, {"-disable-llvm-passes", "-emit-llvm-uselists"}).takeError())
+            return error;
+        return bitcode();
     }
 
-    /// Instrumented IR also shows the hashes and the order of counters, which differ between releases.
-    Error emitAtLoader(Stage stage, Arguments flags, unsigned version) {
-        if (version < oldestClang)
-            return fileProblem(source_.path,
-                               "clang " + llvm::Twine(version) + " is too old: pgolens needs clang " +
-                                   llvm::Twine(oldestClang) + " or later",
-                               "compiler-differs");
-        if (stage == Stage::Instr)
-            flags.emplace_back("-fprofile-generate");
-        // Later releases print the instrumentation pass under the second name.
-        flags.insert(flags.end(), {"-fno-discard-value-names", "-mllvm", "-print-module-scope", "-mllvm",
-                                   stage == Stage::Instr ? "-print-after=pgo-instr-gen,ctx-instr-gen"
-                                                         : "-print-before=sample-profile"});
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> log = runCommand(std::move(flags));
+    Expected<std::string> emitAtLoader(StageJob staged) const {
+        // The names of blocks tell which edges instrumentation has split.
+        staged.job.remove({"-discard-value-names"});
+        Expected<ProcessResult> log =
+            emit(staged.job, {"-mllvm", "-print-module-scope", "-mllvm", staged.printOption});
         if (!log)
             return log.takeError();
-        const llvm::StringRef text = moduleDumpIn((*log)->getBuffer());
+        const llvm::StringRef text = moduleDumpIn(log->errors);
         if (!text.empty())
-            return assemble(text);
+            return assemble(staged.job, text);
         // Older releases have no sample loader at -O0, and the output of that pipeline is as good.
-        if (stage != Stage::Instr && source_.optLevel == "0")
-            return Error::success();
-        return fileProblem(source_.path,
-                           "with this command, clang " + llvm::Twine(version) +
-                               " does not show its IR at the profile loader",
-                           "compiler-differs");
+        if (stage_ != Stage::Instr && compilation_.optLevel == "0")
+            return bitcode();
+        return problem("with this command, clang " + llvm::Twine(compilation_.llvmVersion) +
+                           " does not show its IR at the profile loader",
+                       "compiler-differs");
     }
 
     /// LLVM reads the bitcode of older releases, but not their text.
-    Error assemble(llvm::StringRef text) {
+    Expected<std::string> assemble(const FrontEndJob& job, llvm::StringRef text) const {
         const std::string file = scratch_.file("unit.ll");
         if (Error error = writeFile(file, text))
             return error;
-        const llvm::StringRef triple = text.split("\ntarget triple = \"").second.split('"').first;
-        return run({"--target=" + triple.str(), "-w", "-fno-discard-value-names", "-fno-crash-diagnostics",
-                    "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", file, "-o",
-                    scratch_.file("unit.bc")})
-            .takeError();
+        if (!compilation_.isByOtherRelease)
+            return file;
+        if (Error error =
+                run({job.program(), "-cc1", "-triple", job.valueOf("-triple"), "-w", "-disable-llvm-passes",
+                     "-emit-llvm-bc", "-fno-temp-file", "-o", bitcode(), "-x", "ir", file})
+                    .takeError())
+            return error;
+        return bitcode();
     }
 
     const UnitSource& source_;
-    std::string program_;
-    TemporaryFolder scratch_;
-    unsigned runs_ = 0;
+    Stage stage_;
+    const TemporaryFolder& scratch_;
+    Compilation& compilation_;
 };
 
 } // namespace
@@ -191,13 +217,10 @@ Expected<std::unique_ptr<llvm::Module>> runCompiler(const UnitSource& source, St
                                             failure.message());
     const llvm::scope_exit goBack([&previous] { std::ignore = fs::set_current_path(previous); });
 
-    const std::string program = findCompiler(source);
-    if (program.empty())
-        return fileProblem(source.path, "its compiler " + source.command.front() +
-                                            " is not installed; --clang names another");
-    // The compiler's name may be a link to ccache, whose store these runs should not fill.
-    ::setenv("CCACHE_DISABLE", "1", /*overwrite=*/1);
-    return Compiler(source, program, std::move(*scratch)).compile(stage, context, compilation);
+    Expected<std::string> ir = Compiler(source, stage, *scratch, compilation).compile();
+    if (!ir)
+        return fileProblem(source.path, llvm::toString(ir.takeError()));
+    return readModule(*ir, source.path, context);
 }
 
 } // namespace pgolens

@@ -60,15 +60,17 @@ private Q_SLOTS:
         const CodeList code = must(list("build é"));
         using Words = std::vector<std::string>;
         QCOMPARE(code.units.size(), 2);
-        QVERIFY(code.units[0].command == Words({"clang-22", "-O3", "-Os", "-DTEXT=a b", "-mllvm",
-                                                "-disable-vp", "-flto=thin", "a.c"}));
-        QVERIFY(code.units[0].optLevel == "s" && code.units[0].lto == "thin");
-        QVERIFY(code.units[0].llvmOptions == Words{"-disable-vp"});
-        QVERIFY(code.units[1].command == Words({"clang-22", "../b.c"}));
-        QVERIFY(code.units[1].optLevel == "0");
+        QVERIFY(code.units[0].command ==
+                Words({"clang-22", "-O3", "-Os", "-DTEXT=a b", "-mllvm", "-disable-vp", "-flto=thin",
+                       "-fprofile-use=p", "-oout.o", "a.c"}));
 
         const QStringList before = filesIn(".");
-        QCOMPARE(loadCode(*box_, {"build é"})->functions().size(), 2);
+        const std::shared_ptr<const Program> program = loadCode(*box_, {"build é"});
+        QCOMPARE(program->functions().size(), 2);
+        const Unit& first = *program->units().at(0);
+        QVERIFY(first.source.optLevel == "s" && first.source.lto == "thin");
+        QVERIFY(first.loaderOptions == Words{"-disable-vp"});
+        QVERIFY(program->units().at(1)->source.optLevel == "0");
         QCOMPARE(filesIn("."), before);
         QCOMPARE(must(list("build é", {.exclude = {"a.*"}})).units.size(), 1);
         VERIFY_CONTAINS(messageOf(list("build é", {.include = {"z.c"}})), "leave no unit");

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/toolchain/Toolchain.h"
+
+namespace pgolens {
+
+/// For compile databases whose commands clang runs.
+const Toolchain& clangToolchain();
+
+} // namespace pgolens

@@ -1,0 +1,106 @@
+#include "core/toolchain/clang/StageJob.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace pgolens {
+namespace {
+
+/// The first release whose profile flags define macros.
+constexpr unsigned firstToDefineMacros = 18;
+/// The releases from which each kind of salvage is on by default for probe-based profiles.
+constexpr unsigned firstToSalvageProbes = 18;
+constexpr unsigned firstToSalvageRenames = 20;
+
+Expected<FrontEndJob> jobFor(const UnitSource& source, const DriverPlan& plan) {
+    const auto compiles = [](const FrontEndJob& job) { return job.compilesSource(); };
+    for (const FrontEndJob& job : llvm::make_filter_range(plan.jobs, compiles))
+        // A database may name a file by a path that only its writer could resolve.
+        if (llvm::count_if(plan.jobs, compiles) == 1 || llvm::sys::fs::equivalent(job.input(), source.path))
+            return job;
+    return problem(plan.complaint.empty() ? "its command does not compile it as C, C++ or Objective-C"
+                                          : "it does not compile: " + plan.complaint);
+}
+
+/// Drops what writes or reads a profile. How a profile is used, as by a remapping file, stays.
+void removeProfiles(FrontEndJob& job) {
+    job.remove({"-fprofile-instrument*", "-fprofile-continuous", "-fprofile-sample-use=*",
+                "-fmemory-profile*", "-fcoverage-mapping", "-fcoverage-mcdc", "-coverage-*",
+                "-ftest-coverage", "-fprofile-arcs"});
+}
+
+bool standsForTraining(const UnitSource& source, const FrontEndJob& own) {
+    if (source.role == BuildRole::ByCommand)
+        return !own.has({"-fprofile-instrument-use*"}) || own.has({"-fprofile-instrument=*"});
+    return source.role == BuildRole::Training;
+}
+
+void setUpInstrumentation(StageJob& staged, const ClangDriver& driver, unsigned version,
+                          const UnitSource& source) {
+    FrontEndJob& job = staged.job;
+    if (source.addsLineTables && !job.has({"-debug-info-kind=*"}))
+        job.add({"-debug-info-kind=line-tables-only"});
+    const bool isTraining = standsForTraining(source, staged.own);
+    if (!isTraining)
+        job.remove(
+            {"-fprofile-list=*", "-fprofile-function-groups=*", "-fprofile-selected-function-group=*"});
+    if (!isTraining && version == LLVM_VERSION_MAJOR) {
+        job.add(
+            {"-fprofile-instrument-use=llvm", "-fprofile-instrument-use-path=" + driver.emptyInstrProfile()});
+        staged.printOption = "-print-before=pgo-instr-use";
+        return;
+    }
+    // Hashes and the order of counters differ between releases, and only instrumented IR shows them.
+    job.add({"-fprofile-instrument=llvm"});
+    if (!isTraining && version >= firstToDefineMacros)
+        job.add({"-U__LLVM_INSTR_PROFILE_GENERATE", "-D__LLVM_INSTR_PROFILE_USE"});
+    // Later releases print the instrumentation pass under the second name.
+    staged.printOption = (version == LLVM_VERSION_MAJOR ? "-print-before=" : "-print-after=") +
+                         std::string("pgo-instr-gen,ctx-instr-gen");
+}
+
+/// The driver derives more from these flags than the front end would, so it is asked again.
+Error setUpSampling(StageJob& staged, const ClangDriver& driver, const UnitSource& source, bool hasProbes) {
+    const std::string use = "-fprofile-sample-use=" + driver.emptySampleProfile();
+    Expected<DriverPlan> plan =
+        driver.planWith(hasProbes ? Words{use, "-fpseudo-probe-for-profiling"} : Words{use});
+    if (!plan)
+        return plan.takeError();
+    if (Error error = jobFor(source, *plan).moveInto(staged.job))
+        return error;
+    removeProfiles(staged.job);
+    staged.job.add(use);
+    staged.printOption = "-print-before=sample-profile";
+    if (hasProbes && plan->version < firstToSalvageProbes)
+        staged.olderDefaults.emplace_back("-salvage-stale-profile=false");
+    if (hasProbes && plan->version < firstToSalvageRenames)
+        staged.olderDefaults.emplace_back("-salvage-unused-profile=false");
+    return Error::success();
+}
+
+} // namespace
+
+Expected<StageJob> stageJobOf(const ClangDriver& driver, const DriverPlan& plan, const UnitSource& source,
+                              Stage stage) {
+    Expected<FrontEndJob> own = jobFor(source, plan);
+    if (!own)
+        return own.takeError();
+    StageJob staged{*own, *own};
+    removeProfiles(staged.job);
+    switch (stage) {
+    case Stage::Instr:
+        setUpInstrumentation(staged, driver, plan.version, source);
+        break;
+    case Stage::Lines:
+    case Stage::Probes:
+        if (Error error = setUpSampling(staged, driver, source, stage == Stage::Probes))
+            return error;
+        break;
+    case Stage::FrontEnd:
+    case Stage::CsInstr:
+        return problem("its code cannot be read for this kind of profile");
+    }
+    return staged;
+}
+
+} // namespace pgolens
