@@ -2,9 +2,11 @@
 
 #include "IrText.h"
 #include "core/support/Format.h"
+#include "score/WorkFolder.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <stdexcept>
 
@@ -177,6 +179,55 @@ Results measureManyBlocks(const Bench& bench) {
     return results;
 }
 
+/// A loop around a switch. The new revision has a new case after every twentieth.
+std::string interpreterSource(std::size_t cases, Revision revision) {
+    std::string source = "volatile long sum;\nvoid add(int k) { sum += k; }\nint main() {\n"
+                         "for (int x = 0; x < " +
+                         std::to_string(cases) +
+                         "; x++)\n"
+                         "for (int k = 0; k <= x % 50; k++)\nswitch (x) {\n";
+    for (std::size_t value = 0; value < cases; ++value) {
+        source += llvm::formatv("case {0}: if (k % 3) add({0}); break;\n", value);
+        if (revision == Revision::New && value % 20 == 0)
+            source += llvm::formatv("case {0}: sum++; break;\n", value + cases);
+    }
+    return source + "}\n}\n";
+}
+
+/// Trains the old interpreter, and saves both revisions under the names that generated ones have.
+std::string prepareInterpreter(const Bench& bench, std::size_t cases) {
+    const std::string folder = bench.file("interpreter-" + llvm::Twine(cases));
+    const std::string source = joinPath(folder, "interpreter.c");
+    const std::string ir = joinPath(folder, "interpreter.bc");
+    const std::string program = joinPath(folder, "interpreter");
+    if (const std::error_code failure = fs::create_directories(folder))
+        throw std::system_error(failure, folder);
+    for (const auto& [revision, name] :
+         {std::pair(Revision::New, "new.pgosnap"), {Revision::Old, "old.pgosnap"}}) {
+        orThrow(writeFile(source, interpreterSource(cases, revision)));
+        bench.run({"clang-22", "-O0", "-gline-tables-only", "-c", "-emit-llvm", "-Xclang",
+                   "-disable-llvm-passes", source, "-o", ir});
+        bench.run({"pgolens", "snapshot", ir, "-O", "0", "--kind", "instr", "-o", joinPath(folder, name)});
+    }
+    bench.run({"clang-22", "-O0", "-fprofile-generate", source, "-o", program});
+    bench.run({"env", "LLVM_PROFILE_FILE=" + program + ".profraw", program});
+    bench.run({"llvm-profdata-22", "merge", program + ".profraw", "-o", joinPath(folder, "old.profdata")});
+    return folder;
+}
+
+Results measureInterpreter(const Bench& bench) {
+    const auto repair = [&](const std::string& label, std::size_t cases) {
+        return commandOf(bench, label + formatAmount(cases, "case"),
+                         withRevisions({"pgolens", "repair", "-o", bench.file("repaired")},
+                                       prepareInterpreter(bench, cases)));
+    };
+    const std::size_t cases = bench.scaled(250);
+    Result result =
+        bench.compare(repair("`repair` of an interpreter's loop, ", 10 * cases), repair("", cases));
+    result.figures = {atMost(result.timeRatio(), 20, "x the time")};
+    return {result};
+}
+
 Results measureWindow(const Bench& bench) {
     const std::size_t size = bench.scaled(largeProgram);
     bench.run(withRevisions({"pgolens-window-bench"}, bench.generate("revisions", size)));
@@ -199,7 +250,7 @@ Results measureWindow(const Bench& bench) {
 } // namespace
 
 llvm::ArrayRef<Measurement> measurements() {
-    static constexpr std::array<Measurement, 8> all = {{
+    static constexpr std::array<Measurement, 9> all = {{
         {"first", [](const Bench& bench) { return measureCorpus(bench, false, 1.5); }},
         {"cached", [](const Bench& bench) { return measureCorpus(bench, true, 20); }},
         {"changed", measureOneUnitChanged},
@@ -207,6 +258,7 @@ llvm::ArrayRef<Measurement> measurements() {
         {"merge", measureMerge},
         {"functions", measureManyFunctions},
         {"blocks", measureManyBlocks},
+        {"interpreter", measureInterpreter},
         {"window", measureWindow},
     }};
     return all;

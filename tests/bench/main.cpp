@@ -1,5 +1,6 @@
 #include "Generate.h"
 #include "Measurements.h"
+#include "score/Commands.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Support/FileSystem.h>
@@ -80,11 +81,16 @@ int main(int argc, char** argv) {
         ->capture_default_str();
     generator->add_option("--huge-blocks", program.hugeBlockCount, "Blocks of one huge function");
     generator->add_option("--seed", program.seed)->capture_default_str();
-    CLI11_PARSE(app, argc, argv);
+    addScoringCommands(app);
+    try {
+        CLI11_PARSE(app, argc, argv);
+    } catch (const std::runtime_error& failure) {
+        return fail(failure.what());
+    }
 
     if (generator->parsed()) {
         Error error = generate(what, program, folder);
         return error ? fail(llvm::toString(std::move(error))) : Met;
     }
-    return measure(names, settings);
+    return app.get_subcommands().empty() ? measure(names, settings) : Met;
 }
