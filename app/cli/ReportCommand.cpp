@@ -60,15 +60,7 @@ private:
         Expected<std::vector<Analysis>> analyses = analyze(arguments_.inputs, *decisions, job);
         if (!analyses)
             return analyses.takeError();
-        std::vector<Report> reports;
-        for (const Analysis& analysis : *analyses) {
-            if (!reports.empty() && reports.back().match().profile == analysis.match().profile)
-                continue;
-            if (Error error =
-                    reportOf(analysis, arguments_.inputs, options_, job).moveInto(reports.emplace_back()))
-                return error;
-        }
-        return reports;
+        return reportsOf(*analyses, arguments_.inputs, options_, job);
     }
 
     ExitStatus judge(const Report& report) const {
@@ -79,13 +71,18 @@ private:
         };
         if (match.program && reportFailedUnits(match.program->failedUnits()) != ExitStatus::Done)
             return ExitStatus::BadInput;
-        if (const llvm::StringRef reason = whyNotMatchable(*match.profile, match.kind);
+        if (const Program* later = report.csLayer ? report.csLayer->match().program.get() : nullptr;
+            later && reportFailedUnits(later->failedUnits()) != ExitStatus::Done)
+            return ExitStatus::BadInput;
+        if (const llvm::StringRef reason = whyNotMatchable(match);
             !reason.empty() && !arguments_.inputs.code.empty())
             return refuse(reason, "wrong-kind");
         if (!options_.failUnder)
             return ExitStatus::Done;
         if (match.weights.total() == 0)
             return refuse("it holds no weight, so --fail-under has nothing to compare", "empty-profile");
+        if (report.csLayer && !report.csLayer->match().program)
+            printMessage(match.profile->path + ": the gate does not cover its CS layer: " + whyNotMatchable(report.csLayer->match()));
         if (passesGate(report, *options_.failUnder))
             return ExitStatus::Done;
         printMessage(match.profile->path + ": " + describeGate(report, *options_.failUnder));

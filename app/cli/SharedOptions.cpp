@@ -90,17 +90,16 @@ void declareCodeOptions(CLI::App& command, CodeOptions& options) {
     declareCargoOptions(command, options.cargo);
 }
 
+CLI::Option* declareKind(CLI::App& command, std::optional<ProfileKind>& kind, const std::string& help) {
+    const std::string kinds = llvm::join(llvm::map_range(allKinds().drop_back(), std::mem_fn(&KindTraits::name)), ", ") + " or " + allKinds().back().name.str();
+    return command.add_option_function<std::string>("--kind", [&kind](const std::string& name) { kind = parseKind(name); }, help + ": " + kinds)
+        ->type_name("KIND")
+        ->check([kinds](const std::string& name) { return parseKind(name) ? "" : name + " is none of " + kinds; });
+}
+
 void declareProfileOptions(CLI::App& command, ProfileOptions& options) {
     const std::string group = "Profiles";
-    const std::string kinds = "instr, cs-instr, sample, probe, cs or memprof";
-    command
-        .add_option_function<std::string>(
-            "--kind", [&options](const std::string& name) { options.kind = parseKind(name); },
-            "The layer of a mixed file: " + kinds)
-        ->type_name("KIND")
-        ->check(
-            [kinds](const std::string& name) { return parseKind(name) ? "" : name + " is none of " + kinds; })
-        ->group(group);
+    declareKind(command, options.kind, "The layer of a mixed file")->group(group);
     command.add_option("--binary", options.binary, "The profiled program, for MemProf")
         ->type_name("FILE")
         ->group(group);

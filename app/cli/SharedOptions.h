@@ -12,6 +12,9 @@ CLI::Option* addRepeatable(CLI::App& command, const std::string& name, std::vect
 /// `-O`, `--as-is`, `--mllvm`, `--clang`, `--include` and `--exclude`, with `--no-cache`.
 void declareCodeOptions(CLI::App& command, CodeOptions& options);
 
+/// `--kind`. The names of the kinds are added to `help`.
+CLI::Option* declareKind(CLI::App& command, std::optional<ProfileKind>& kind, const std::string& help);
+
 /// `--kind`, `--binary` and `--remap`.
 void declareProfileOptions(CLI::App& command, ProfileOptions& options);
 

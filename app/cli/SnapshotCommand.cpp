@@ -1,19 +1,11 @@
 #include "app/cli/SharedOptions.h"
-#include "core/correspond/BaselineCheck.h"
-#include "core/load/CodeLoader.h"
-#include "core/load/ProfileFiles.h"
+#include "core/jobs/SnapshotJob.h"
 #include "core/support/Files.h"
 
 #include <llvm/Support/Program.h>
 
 namespace pgolens {
 namespace {
-
-const std::map<std::string, Stage> stageOfKind = {{"instr", Stage::Instr},
-                                                  {"memprof", Stage::Instr},
-                                                  {"sample", Stage::Lines},
-                                                  {"probe", Stage::Probes},
-                                                  {"cs", Stage::Probes}};
 
 Error launch(llvm::ArrayRef<std::string> command) {
     const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
@@ -36,12 +28,7 @@ public:
         CLI::Option* output = command.add_option("-o,--output", output_, "The snapshot")->type_name("OUT");
         addRepeatable(command, "-p,--profile", profiles_, "PROFILE",
                       "A profile of this code; the snapshot is then a baseline for no other");
-        command
-            .add_option_function<std::string>(
-                "--kind", [this](const std::string& kind) { stage_ = stageOfKind.at(kind); },
-                "Save only what one kind of profile needs: instr, sample, probe, cs or memprof")
-            ->type_name("KIND")
-            ->check(CLI::IsMember(stageOfKind).description(""));
+        declareKind(command, profileOptions_.kind, "Save only what one kind of profile needs");
         command
             .add_option("--binary", profileOptions_.binary, "The profiled program, for a raw MemProf profile")
             ->type_name("FILE");
@@ -86,15 +73,11 @@ public:
         inputs.insert(inputs.end(), {list_, profileOptions_.binary});
         if (Error error = checkNotAnInput(output_, inputs))
             return error;
-        for (const std::string& profile : profiles_)
-            if (Error error = addDigests(profile, *code, job))
-                return error;
-        Expected<std::vector<FailedUnit>> failed =
-            snapshotCode(*code, stage_, digests_, output_, options_, job);
-        if (!failed)
-            return failed.takeError();
-        if (reportFailedUnits(*failed) != ExitStatus::Done)
-            return problem("nothing was written, since not all of the code could be read");
+        Expected<std::vector<std::string>> warnings = takeSnapshot(std::move(*code), {output_, profiles_, profileOptions_, options_}, job);
+        if (!warnings)
+            return warnings.takeError();
+        for (const std::string& warning : *warnings)
+            printMessage("warning: " + warning);
         return ExitStatus::Done;
     }
 
@@ -114,37 +97,11 @@ private:
         return output_.empty() && !launches_ ? problem("--output is required") : Error::success();
     }
 
-    /// A digest is trusted later on, so the profile has to fit now.
-    Error addDigests(const std::string& path, const CodeList& code, Job& job) {
-        std::shared_ptr<const Profile> profile;
-        if (Error error = loadProfile(path, profileOptions_, job).moveInto(profile))
-            return error;
-        for (const ProfileKind kind : profile->kinds()) {
-            const Stage stage = stageFor(*profile, kind);
-            if (stage != stage_.value_or(stage))
-                return fileProblem(path,
-                                   "--kind leaves out the facts that this " + describeKind(kind) + " needs");
-            Expected<std::shared_ptr<const Program>> loaded = loadProgram(code, stage, options_, job);
-            if (!loaded)
-                return loaded.takeError();
-            // Without the digests that joined snapshots may bring, so that the fit itself is checked.
-            const auto program = std::make_shared<const Program>(stage, (*loaded)->units());
-            if ((*loaded)->failedUnits().empty() && whyNotMatchable(*profile, kind).empty())
-                if (Error error = checkBaseline(matchProfile(profile, kind, program, {}, job), program, job)
-                                      .takeError())
-                    return error;
-            digests_.push_back(digestOf(*profile, kind));
-        }
-        return Error::success();
-    }
-
     std::vector<std::string> code_;
     std::string list_;
     bool isCommand_ = false;
     bool launches_ = false;
     std::vector<std::string> profiles_;
-    std::vector<std::string> digests_;
-    std::optional<Stage> stage_;
     std::string output_;
     CodeOptions options_;
     ProfileOptions profileOptions_;

@@ -130,6 +130,11 @@ Expected<std::unique_ptr<Replay>> replayFor(const UnitRequest& request) {
     UnitSource source = request.source;
     // With no loader to reach, the IR is taken as it stands.
     source.asIs |= !request.profiles.hasProfile();
+    if (!request.profiles.frontEnd.empty()) {
+        if (source.driver != Driver::Clang)
+            return fileProblem(source.path, "only clang's front end can apply a front-end profile; give the compile database", "wrong-kind");
+        source.appliedProfile = request.profiles.frontEnd;
+    }
     return Replay::run(source, stageOf(request.profiles), names);
 }
 

@@ -21,16 +21,17 @@ llvm::ThinOrFullLTOPhase phaseOf(const UnitSource& source) {
                                   : Phase::None;
 }
 
-/// Takes the module from just after the sample loader to the MemProf loader, which comes after the
+/// Takes the module from the front end or from just after the sample loader to the MemProf loader, which comes after the
 /// pre-inliner.
 void advanceToMemProf(Replay& replay, const LoaderFiles& profiles) {
+    const bool isSampled = !profiles.sample.empty();
     llvm::PassBuilder builder(
         replay.target(), llvm::PipelineTuningOptions(),
-        llvm::PGOOptions(profiles.sample, "", "", profiles.memory, llvm::PGOOptions::SampleUse));
+        llvm::PGOOptions(profiles.sample, "", "", profiles.memory, isSampled ? llvm::PGOOptions::SampleUse : llvm::PGOOptions::NoAction));
     Pipeline pipeline(defaultPipeline(builder, replay.header().source));
     pipeline.remove("PGOIndirectCallPromotion");
     // Without optimisation, the pipeline has no MemProf loader and nothing to catch up on.
-    if (pipeline.startAfter("SampleProfileLoaderPass") && pipeline.endBefore("MemProfUsePass"))
+    if ((!isSampled || pipeline.startAfter("SampleProfileLoaderPass")) && pipeline.endBefore("MemProfUsePass"))
         pipeline.run(replay.module(), replay.moduleAnalyses());
 }
 
@@ -59,6 +60,10 @@ void runPass(Replay& replay, Pass pass) {
 } // namespace
 
 Stage stageOf(const LoaderFiles& profiles) {
+    if (profiles.isCsLayer)
+        return Stage::CsInstr;
+    if (!profiles.frontEnd.empty())
+        return Stage::FrontEnd;
     return profiles.sample.empty()       ? Stage::Instr
            : profiles.probeNames.empty() ? Stage::Lines
                                          : Stage::Probes;
@@ -95,11 +100,11 @@ Error loadProfiles(Replay& replay, const LoaderFiles& profiles) {
         if (Error error = applyKnownLlvmOptions(replay.header().loaderOptions))
             return error;
     if (!profiles.instr.empty())
-        runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, remapping));
+        runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, remapping, profiles.isCsLayer));
     if (!profiles.sample.empty())
         runPass(replay, llvm::SampleProfileLoaderPass(profiles.sample, remapping, phaseOf(source)));
     if (!profiles.memory.empty()) {
-        if (!profiles.sample.empty() && !source.asIs)
+        if ((!profiles.sample.empty() && !source.asIs) || !profiles.frontEnd.empty())
             advanceToMemProf(replay, profiles);
         runPass(replay, llvm::MemProfUsePass(profiles.memory));
     }

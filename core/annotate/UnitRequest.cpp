@@ -11,7 +11,8 @@ json::Object toMessage(const UnitRequest& request) {
     const LoaderFiles& profiles = request.profiles;
     return json::Object{{"unit", toJson(request.source)},
                         {"instr", escapeBytes(profiles.instr)},
-                        {"sample", escapeBytes(profiles.sample)},
+                        {"front_end", escapeBytes(profiles.frontEnd)}, {"cs_layer", profiles.isCsLayer},
+{"sample", escapeBytes(profiles.sample)},
                         {"probe_names", escapeBytes(profiles.probeNames)},
                         {"memory", escapeBytes(profiles.memory)},
                         {"remapping", escapeBytes(profiles.remapping)},
@@ -35,6 +36,7 @@ Expected<UnitRequest> requestIn(json::Object message) {
         return error;
     LoaderFiles& profiles = request.profiles;
     profiles.instr = bytesIn(message, "instr");
+    profiles.frontEnd = bytesIn(message, "front_end");
     profiles.sample = bytesIn(message, "sample");
     profiles.probeNames = bytesIn(message, "probe_names");
     profiles.memory = bytesIn(message, "memory");
@@ -45,7 +47,7 @@ Expected<UnitRequest> requestIn(json::Object message) {
     json::Path::Root root("a worker's request");
     json::ObjectMapper fields(value, root);
     if (fields.map("promote", request.promote) && fields.map("merge_functions", request.mergeFunctions) &&
-        fields.map("text", request.text))
+        fields.map("text", request.text) && fields.map("cs_layer", profiles.isCsLayer))
         return request;
     return root.getError();
 }

@@ -6,16 +6,22 @@
 
 namespace pgolens {
 
-/// Files in the formats that LLVM's loader passes read. Any may be empty; `instr` excludes `sample`.
+/// Files in the formats that LLVM's loader passes read. Any may be empty; `instr`, `frontEnd` and `sample`
+/// exclude each other.
 struct LoaderFiles {
     std::string instr;
+    /// The compiler itself applies this one, as it makes the IR.
+    std::string frontEnd;
+    /// Set if it is the CS layer of `instr` that is to be loaded. The unit's source then applies the first.
+    bool isCsLayer = false;
     std::string sample;
     /// Set if `sample` is probe-based: a file with the names that `Replay` wants, one a line.
     std::string probeNames;
     std::string memory;
     std::string remapping;
 
-    bool hasProfile() const { return !instr.empty() || !sample.empty() || !memory.empty(); }
+    bool hasCounts() const { return !instr.empty() || !frontEnd.empty() || !sample.empty(); }
+    bool hasProfile() const { return hasCounts() || !memory.empty(); }
 };
 
 /// What a worker is to do with one unit.

@@ -12,6 +12,8 @@ std::string healthSentence(const Recovery& recovery, const Program* baseline,
     for (const Diagnosis& diagnosis : diagnoses)
         if (!diagnosis.verdict.empty() && diagnosis.weight >= weights.lost() - weights.lost() / 2)
             return diagnosis.verdict;
+    if (!match.options.whyUnchecked.empty())
+        return "This layer was not checked, so it is not known how much of it the compiler uses.";
     if (!match.program)
         return "Add the code to see how much of this profile the compiler still uses.";
     if (weights.lost() == 0)

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ProfileData/SampleProf.h>
 #include <llvm/Transforms/Instrumentation/BlockCoverageInference.h>
+#include "core/toolchain/FrontEndCounters.h"
 
 namespace pgolens {
 namespace {
@@ -51,6 +52,7 @@ public:
         : replay_(replay), sources_(sources), unit_(replay.header()) {}
 
     Expected<Unit> extract() {
+        replay_.findCounters();
         unit_.probeDescriptors = probeDescriptorsOf(replay_.module());
         for (const ProbeDescriptor& descriptor : unit_.probeDescriptors)
             checksums_.try_emplace(descriptor.guid, descriptor.checksum);
@@ -80,12 +82,23 @@ private:
         if (Error error = describeBody(replay_, function, siteFinder_, sources_, facts))
             return error;
         llvm::append_range(facts.preInlined, replay_.inlinedFunctions().lookup(facts.name));
-        if (const Instrumentation* instrumentation = replay_.instrumentationOf(function))
+        if (const Instrumentation* instrumentation = replay_.instrumentationOf(function)) {
             takeCounters(*instrumentation, function, facts);
-        else if (replay_.stage() == Stage::Instr)
+            return Error::success();
+        }
+        switch (replay_.stage()) {
+        case Stage::Instr:
             describeCounters(function, facts);
-        else
+            break;
+        case Stage::Lines:
+        case Stage::Probes:
             describeSampling(function, facts);
+            break;
+        case Stage::FrontEnd:
+        case Stage::CsInstr:
+            facts.takesProfile = false;
+            break;
+        }
         return Error::success();
     }
 
@@ -96,7 +109,10 @@ private:
         if (facts.olderKey == facts.key)
             facts.olderKey = {};
         facts.hash = facts.coverageHash = instrumentation.hash;
-        facts.counterPlans.fill(planOf(instrumentation, function, facts));
+        if (instrumentation.frontEndCounters != 0)
+            addFrontEndCounters(instrumentation, function, facts);
+        else
+            facts.counterPlans.fill(planOf(instrumentation, function, facts));
     }
 
     void describeCounters(llvm::Function& function, Function& facts) {

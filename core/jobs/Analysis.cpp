@@ -42,18 +42,30 @@ void Analyzer::setBaselines(const std::vector<std::string>& paths) {
 }
 
 Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job) {
-    const Stage stage = stageFor(*layer.profile, layer.kind);
-    std::shared_ptr<const Program> program;
-    std::shared_ptr<const Program> baseline;
-    if (Error error = code_.at(stage, job).moveInto(program))
-        return error;
-    if (Error error = trained_.at(stage, job).moveInto(baseline))
-        return error;
-    return pgolens::analyze(layer.profile, layer.kind, std::move(program), std::move(baseline),
-                            inputs_.matchOptions, decisions, inputs_.recoveryOptions, job);
+    return analyze(layer, *layer.profile, decisions, job);
 }
 
-Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job) {
+Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Profile& asTrained, const Decisions& decisions, Job& job) {
+    LayerCode today;
+    LayerCode trained;
+    if (Error error = code_.forLayer(*layer.profile, layer.kind, job).moveInto(today))
+        return error;
+    if (today.whyUnchecked.empty())
+        if (Error error = trained_.forLayer(asTrained, layer.kind, job).moveInto(trained))
+            return error;
+    // A baseline from before the CS layer could be checked still serves for the first.
+    if (!trained.whyUnchecked.empty() && !traitsOf(layer.kind).earlierLayer)
+        return fileProblem(layer.origin, "the baseline does not serve for it: " + trained.whyUnchecked, "wrong-kind");
+    MatchOptions options = inputs_.matchOptions;
+    options.whyUnchecked = today.whyUnchecked;
+    Expected<Analysis> analysis = pgolens::analyze(layer.profile, layer.kind, std::move(today.program), std::move(trained.program),
+                            options, decisions, inputs_.recoveryOptions, job);
+    if (analysis)
+        analysis->whyNoBaseline = std::move(trained.whyUnchecked);
+    return analysis;
+}
+
+Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job, Layers wanted) {
     Expected<std::vector<ProfileLayer>> layers = loadLayers(inputs.profiles, inputs.profileOptions, job);
     if (!layers)
         return layers.takeError();
@@ -62,6 +74,8 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
         return analyzer.takeError();
     std::vector<Analysis> analyses;
     for (const ProfileLayer& layer : *layers) {
+        if (wanted == Layers::ForRepair && traitsOf(layer.kind).earlierLayer && !analyses.empty() && analyses.back().match().profile == layer.profile)
+            continue;
         Expected<Analysis> analysis = analyzer->analyze(layer, decisions, job);
         if (!analysis)
             return analysis.takeError();
@@ -115,6 +129,7 @@ Expected<Analysis> reanalyze(const Analysis& analysis, const Inputs& inputs, con
         return withDecisions(analysis, decisions, inputs.recoveryOptions);
     MatchOptions options = inputs.matchOptions;
     options.remapping = match.options.remapping;
+    options.whyUnchecked = match.options.whyUnchecked;
     Expected<Analysis> result = analyze(match.profile, match.kind, match.program, analysis.baseline, options,
                                         decisions, inputs.recoveryOptions, job);
     if (!result || !analysis.pipeline)

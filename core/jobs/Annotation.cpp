@@ -3,6 +3,8 @@
 #include "core/jobs/AnnotatedFiles.h"
 #include "core/jobs/LoaderInputs.h"
 #include "core/support/Worker.h"
+#include "core/load/StagedCode.h"
+#include "core/load/ProfileFiles.h"
 
 namespace pgolens {
 namespace {
@@ -93,7 +95,7 @@ Expected<Export> forEachUnit(const CodeList& code, const std::string& activity, 
 
 /// LLVM's loaders are silent when nothing fits.
 void warnOfWhatHadNoEffect(Export& done, const LoaderFiles& profiles, const AnnotateOptions& options) {
-    if ((!profiles.instr.empty() || !profiles.sample.empty()) && done.countedFunctions == 0)
+    if (profiles.hasCounts() && done.countedFunctions == 0)
         done.warnings.emplace_back("no function got counts from the profile; 'pgolens report' says why");
     if (!profiles.memory.empty() && done.hintedAllocations == 0)
         done.warnings.emplace_back(
@@ -152,6 +154,16 @@ Expected<std::string> annotatedText(const UnitSource& unit, const Match& match, 
         return loaders.takeError();
     UnitRequest request = requestFor(unit, *loaders, {}, {});
     request.text = true;
+    Expected<TemporaryFolder> folder = TemporaryFolder::create();
+    if (!folder)
+        return folder.takeError();
+    if (match.traits().earlierLayer) {
+        request.profiles.isCsLayer = true;
+        if (Error error = fileForLoader(*match.profile, *folder, job).moveInto(request.profiles.instr))
+            return error;
+        if (Error error = applyEarlierLayer(*match.profile, match.kind, *folder, request.source, job))
+            return error;
+    }
     std::string text;
     Expected<UnitResult> result =
         annotateInWorker(std::move(request), *loaders, job, [&text](llvm::StringRef module) {

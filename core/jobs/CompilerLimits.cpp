@@ -20,7 +20,7 @@ std::string obstacleToRepair(const Unit& unit, const Match& match) {
     if (match.traits().weighsAllocations && unit.compilerVersion < firstToReadMemProf4)
         return "it cannot read the MemProf format that pgolens writes, which needs clang " +
                std::to_string(firstToReadMemProf4);
-    if (match.hasHashes() && !unit.isFromCommand)
+    if (match.hasHashes() && !unit.isFromCommand && match.program->stage() != Stage::FrontEnd)
         return "its hashes cannot be worked out from bare IR; give the compile database instead";
     return {};
 }
@@ -28,7 +28,7 @@ std::string obstacleToRepair(const Unit& unit, const Match& match) {
 } // namespace
 
 Error checkCounterOrder(const Profile& profile, ProfileKind kind, const Program& program) {
-    if (!traitsOf(kind).countsBlocks || !profile.instr || profile.instr->isFrontEnd)
+    if (!traitsOf(kind).countsBlocks || !profile.instr || program.stage() != Stage::Instr)
         return Error::success();
     for (const std::shared_ptr<const Unit>& unit : program.units())
         for (const auto& [isSet, option] : {std::pair(profile.instr->entryFirst, "pgo-instrument-entry"),
@@ -54,6 +54,18 @@ Error checkCompilerTakesRepair(const Match& match) {
                                        obstacle,
                                    "compiler-differs");
     return Error::success();
+}
+
+void fitHashesToCompiler(Profile& repaired, const Match& match) {
+    const Unit* unit = unitOfOldestCompiler(*match.program);
+    if (!match.traits().countsBlocks || !repaired.instr->hasLongHashes || (unit && indexVersionOfClang(unit->compilerVersion) < newestIndexVersion))
+        return;
+    std::vector<InstrRecord> records;
+    for (std::size_t index = 0; index < repaired.instr->records->size(); ++index)
+        records.emplace_back(repaired.instr->records->record(index)).hash &= shortHashMask;
+    InstrProfile instr = withRecords(*repaired.instr, match.kind, makeInstrRecords(std::move(records)));
+    instr.hasLongHashes = false;
+    repaired.instr = std::make_shared<const InstrProfile>(std::move(instr));
 }
 
 Expected<std::optional<unsigned>> indexVersionFor(const Match& match, std::optional<unsigned> chosen) {

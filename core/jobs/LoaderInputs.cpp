@@ -37,7 +37,7 @@ Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const D
                                                    Job& job) {
     if (inputs.profiles.empty())
         return problem("there is no profile to repair; give one with -p");
-    Expected<std::vector<Analysis>> analyses = analyze(inputs, decisions, job);
+    Expected<std::vector<Analysis>> analyses = analyze(inputs, decisions, job, Layers::ForRepair);
     if (!analyses)
         return analyses.takeError();
     std::vector<ProfileLayer> layers;
@@ -98,7 +98,7 @@ std::string LoaderInputs::inUsersTerms(std::string message) const {
 
 Error LoaderInputs::addCounts(const ProfileLayer& layer, Job& job) {
     const Profile& profile = *layer.profile;
-    if (const llvm::StringRef reason = whyNotMatchable(profile, ProfileKind::Instr); !reason.empty())
+    if (const llvm::StringRef reason = whyNotMatchable(profile, layer.kind); !reason.empty())
         return fileProblem(layer.origin, reason, "wrong-kind");
     if (profile.sample && profile.sample->isProbeBased) {
         std::string names;
@@ -109,7 +109,8 @@ Error LoaderInputs::addCounts(const ProfileLayer& layer, Job& job) {
         if (Error error = writeFile(files_.probeNames, names))
             return error;
     }
-    return addFile(profile, layer.origin, profile.sample ? files_.sample : files_.instr, job);
+    const bool isFrontEnd = stageFor(profile, layer.kind) == Stage::FrontEnd;
+    return addFile(profile, layer.origin, profile.sample ? files_.sample : isFrontEnd ? files_.frontEnd : files_.instr, job);
 }
 
 Error LoaderInputs::addAllocations(const ProfileLayer& layer, const MatchOptions& options, Job& job) {

@@ -35,7 +35,11 @@ public:
                 analyzer_ ? Error::success() : Analyzer::create(inputs_, layers).moveInto(analyzer_))
             return error;
         analyzer_->setBaselines(baselines);
+        inputs_.baselines = baselines;
         std::vector<Analysis> analyses;
+                // Repair analyses a CS layer itself, after the first.
+        if (layers.size() > 1)
+            std::erase_if(layers, [](const ProfileLayer& layer) { return traitsOf(layer.kind).earlierLayer.has_value(); });
         for (const ProfileLayer& layer : layers)
             if (Error error =
                     analyzer_->analyze(layer, request_.decisions, job_).moveInto(analyses.emplace_back()))

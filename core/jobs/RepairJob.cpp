@@ -10,6 +10,7 @@
 
 #include <cassert>
 #include <set>
+#include "core/jobs/CsLayerRepair.h"
 
 namespace pgolens {
 namespace {
@@ -78,30 +79,33 @@ Error checkAllUnitsRead(llvm::ArrayRef<FailedUnit> failedUnits) {
 Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Inputs& inputs,
                                        const Decisions& decisions, Job& job) {
     assert(!layers.empty());
-    const Match& first = layers.front().match();
-    if (!first.program)
-        return fileProblem(first.profile->path, "it cannot be repaired without code");
+    const std::shared_ptr<const Profile> given = layers.front().match().profile;
+    const std::string obstacle = whyNotMatchable(layers.front().match()).str();
+    if (!layers.front().match().program && obstacle.empty())
+        return fileProblem(given->path, "it cannot be repaired without code");
+    // The CS layer is analysed anew, once the layer that shapes its code is repaired.
+    std::erase_if(layers, [](const Analysis& layer) { return !layer.match().program || layer.match().traits().earlierLayer; });
     // The functions of a failed unit would look deleted, and their records could be given to others.
     for (const Analysis& layer : layers)
         if (Error error = checkAllUnitsRead(layer.match().program->failedUnits()))
             return error;
-    if (llvm::none_of(layers, [](const Analysis& layer) { return bool(layer.recoverer); }))
-        return fileProblem(first.profile->path,
-                           "it cannot be repaired: " + whyNotMatchable(*first.profile, first.kind),
-                           "wrong-kind");
-    RepairedProfile result = {.profile = *first.profile};
-    for (const Analysis& layer : layers) {
+    RepairedProfile result = {.profile = *given, .layers = std::move(layers)};
+    for (const Analysis& layer : result.layers) {
         if (!layer.recoverer)
             continue;
         job.report({"Repairing the profile"});
         result.profile = withLayer(std::move(result.profile), layer.match().kind,
                                    layer.recoverer->repair(decisions, inputs.recoveryOptions));
+        fitHashesToCompiler(result.profile, layer.match());
         if (hasCorruptRecord(layer.match()))
             result.notes.emplace_back("Its corrupt counters are dropped.");
     }
+    if (Error error = repairCsLayer(result, *given, inputs, decisions, job))
+        return error;
+    if (llvm::none_of(result.layers, [](const Analysis& layer) { return bool(layer.recoverer); }))
+        return fileProblem(given->path, "it cannot be repaired: " + obstacle, "wrong-kind");
     // It is no longer what that file holds.
     result.profile.path.clear();
-    result.layers = std::move(layers);
     return result;
 }
 
@@ -112,7 +116,7 @@ Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decision
         return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
     if (Error error = checkRequest(inputs, request))
         return error;
-    if (Error error = layers.empty() ? analyze(inputs, decisions, job).moveInto(layers) : Error::success())
+    if (Error error = layers.empty() ? analyze(inputs, decisions, job, Layers::ForRepair).moveInto(layers) : Error::success())
         return error;
     Expected<RepairedProfile> repaired = repairLayers(std::move(layers), inputs, decisions, job);
     if (!repaired)

@@ -18,4 +18,25 @@ Expected<Report> reportOf(const Analysis& analysis, const Inputs& inputs, const 
     return report;
 }
 
+Expected<std::vector<Report>> reportsOf(llvm::ArrayRef<Analysis> analyses, const Inputs& inputs,
+                                        const ReportOptions& options, Job& job) {
+    std::vector<Report> reports;
+    for (const Analysis& analysis : analyses) {
+        const Match& match = analysis.match();
+        const bool isFirst = reports.empty() || reports.back().match().profile != match.profile;
+        if (!isFirst && (!match.traits().earlierLayer || inputs.code.empty()))
+            continue;
+        Expected<Report> report = reportOf(analysis, inputs, options, job);
+        if (!report)
+            return report.takeError();
+        if (isFirst)
+            reports.push_back(std::move(*report));
+        else if (reports.back().match().program || !match.program)
+            reports.back().csLayer = std::make_shared<const Report>(std::move(*report));
+        else // The code is that of a link, which says nothing of the first layer.
+            reports.back() = std::move(*report);
+    }
+    return reports;
+}
+
 } // namespace pgolens

@@ -9,4 +9,8 @@ namespace pgolens {
 Expected<Report> reportOf(const Analysis& analysis, const Inputs& inputs, const ReportOptions& options,
                           Job& job);
 
+/// One report for each profile: on its first layer among `analyses`, with its CS layer if code was given.
+Expected<std::vector<Report>> reportsOf(llvm::ArrayRef<Analysis> analyses, const Inputs& inputs,
+                                        const ReportOptions& options, Job& job);
+
 } // namespace pgolens

@@ -10,6 +10,7 @@
 #include "core/support/Worker.h"
 
 #include <numeric>
+#include "core/toolchain/ThinLink.h"
 
 namespace pgolens {
 namespace {
@@ -44,6 +45,11 @@ std::chrono::seconds timeLimitFor(const UnitSource& source) {
     return source.command.empty() ? 60s + std::chrono::seconds(sizeOf(source) / 10'000) : 2h;
 }
 
+/// Of a link's temporaries, one for each module serves the CS stage, and none another stage.
+bool serves(const UnitSource& source, Stage stage) {
+    return stage == Stage::CsInstr ? isLinkInput(source.path) || !isLinkTemporary(source.path) : !isLinkTemporary(source.path);
+}
+
 /// Gets the facts of units from the cache, or else from workers.
 class Extraction {
 public:
@@ -60,13 +66,16 @@ public:
         // The largest go first, so that none is left to run alone at the end.
         std::vector<std::pair<std::uint64_t, std::size_t>> order;
         for (std::size_t index = 0; index < facts_.size(); ++index)
-            order.emplace_back(sizeOf(sources_[index / stages_.size()]), index);
+            if (serves(sources_[index / stages_.size()], stages_[index % stages_.size()]))
+                order.emplace_back(sizeOf(sources_[index / stages_.size()]), index);
         std::ranges::sort(order, std::greater());
         job_.forEach("Reading code", order.size(), [&](std::size_t position) {
             const std::size_t index = order[position].second;
             facts_[index].stage = stages_[index % stages_.size()];
             UnitSource source = sources_[index / stages_.size()];
             source.addsLineTables = addsLineTables_ && !source.command.empty();
+            if (facts_[index].stage != Stage::CsInstr)
+                source.appliedProfile = source.appliedDigest = "";
             if (!takeFromCache(source, facts_[index]))
                 facts_[index].error = llvm::toString(extract(source, facts_[index]));
         });
@@ -149,10 +158,17 @@ Expected<std::vector<OpenSnapshot>> openSnapshots(llvm::ArrayRef<std::string> pa
 }
 
 Error lacksStage(const OpenSnapshot& snapshot, Stage stage) {
-    constexpr std::array kinds = {"instrumentation and MemProf", "line-based sample", "probe-based sample"};
-    return fileProblem(snapshot.path, llvm::Twine("this snapshot has no facts for ") +
-                                          kinds[static_cast<std::size_t>(stage)] +
-                                          " profiles; make it again by pgolens snapshot, without --kind");
+    const auto refuse = [&](llvm::StringRef kinds, llvm::StringRef how) {
+        return fileProblem(snapshot.path, "this snapshot has no facts for " + kinds + "; make it again by pgolens snapshot, " + how);
+    };
+    switch (stage) {
+    case Stage::Instr: return refuse("instrumentation and MemProf profiles", "without --kind");
+    case Stage::Lines: return refuse("line-based sample profiles", "without --kind");
+    case Stage::Probes: return refuse("probe-based sample profiles", "without --kind");
+    case Stage::FrontEnd: return refuse("front-end profiles", "with -p and the profile");
+    case Stage::CsInstr: return refuse("the CS layer", "with -p and the profile");
+    }
+    llvm_unreachable("unknown stage");
 }
 
 /// The snapshots' units at `stages`, each once, in an order that does not depend on that of the snapshots.
@@ -165,7 +181,7 @@ Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshot
     std::map<SnapshotEntry, const std::string*> origins;
     for (const OpenSnapshot& snapshot : snapshots) {
         for (const Stage stage : stages)
-            if (!snapshot.content.stages.contains(stage))
+            if (!snapshot.content.stages.contains(stage) && !holdsOnlyLink(snapshot.content.stages))
                 return lacksStage(snapshot, stage);
         for (const SnapshotEntry& entry : snapshot.content.entries)
             if (llvm::is_contained(stages, entry.stage) && filter->takes(entry.name))
@@ -215,6 +231,8 @@ Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<OpenSnapshot> s
     if (Error error = job.checkCancelled())
         return error;
     for (auto [index, facts] : llvm::enumerate(extracted)) {
+        if (!serves(code.units[index / stages.size()], stages[index % stages.size()]))
+ continue;
         if (facts.error.empty())
             loaded.facts.push_back(std::move(facts));
         else if (loaded.failedUnits.empty() || loaded.failedUnits.back().error != facts.error)
@@ -262,29 +280,34 @@ Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
     return save(units, std::move(snapshot), path);
 }
 
-Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
+Expected<std::vector<std::set<Stage>>> stagesOfSnapshots(const CodeList& code) {
+    Expected<std::vector<OpenSnapshot>> snapshots = openSnapshots(code.snapshots);
+    if (!snapshots)
+        return snapshots.takeError();
+    std::vector<std::set<Stage>> stages;
+    for (OpenSnapshot& snapshot : *snapshots)
+        stages.push_back(std::move(snapshot.content.stages));
+    return stages;
+}
+
+bool holdsOnlyLink(const std::set<Stage>& stages) {
+    return stages == std::set{Stage::CsInstr};
+}
+
+Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, const std::set<Stage>& stages,
                                                llvm::ArrayRef<std::string> profileDigests,
                                                const std::string& path, const CodeOptions& options,
                                                Job& job) {
     Expected<std::vector<OpenSnapshot>> snapshots = openSnapshots(code.snapshots);
     if (!snapshots)
         return snapshots.takeError();
-    std::vector<Stage> stages;
-    for (const Stage stage : allStages) {
-        // A stage that some snapshot has is wanted, so that one without it is named rather than passed over.
-        const auto hasStage = [stage](const OpenSnapshot& snapshot) {
-            return snapshot.content.stages.contains(stage);
-        };
-        if (onlyStage ? stage == *onlyStage : snapshots->empty() || llvm::any_of(*snapshots, hasStage))
-            stages.push_back(stage);
-    }
-    Expected<LoadedCode> loaded = load(code, *snapshots, stages, Form::Packed, options, job);
+    Expected<LoadedCode> loaded = load(code, *snapshots, llvm::to_vector(stages), Form::Packed, options, job);
     if (!loaded)
         return loaded.takeError();
     if (!loaded->failedUnits.empty())
         return std::move(loaded->failedUnits);
     loaded->profileDigests.insert(profileDigests.begin(), profileDigests.end());
-    if (Error error = save(loaded->facts, {{stages.begin(), stages.end()}, loaded->profileDigests}, path))
+    if (Error error = save(loaded->facts, {stages, loaded->profileDigests}, path))
         return error;
     return std::vector<FailedUnit>();
 }

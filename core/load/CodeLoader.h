@@ -3,6 +3,7 @@
 #include "core/load/CodeOptions.h"
 #include "core/program/Program.h"
 #include "core/support/Job.h"
+#include <set>
 
 namespace pgolens {
 
@@ -41,9 +42,14 @@ Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage
 Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
                    llvm::ArrayRef<std::string> profileDigests, const std::string& path);
 
-/// Saves the code's facts at one stage or at all, and joins the snapshots among it. If units fail, they are
-/// returned and nothing is written.
-Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, std::optional<Stage> onlyStage,
+/// The stages that each of the code's snapshots has facts for.
+Expected<std::vector<std::set<Stage>>> stagesOfSnapshots(const CodeList& code);
+/// Whether a snapshot with these stages is of a link's temporaries, and so says nothing of the other stages.
+bool holdsOnlyLink(const std::set<Stage>& stages);
+
+/// Saves the code's facts at `stages`, and joins the snapshots among it. If units fail, they are returned and
+/// nothing is written.
+Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, const std::set<Stage>& stages,
                                                llvm::ArrayRef<std::string> profileDigests,
                                                const std::string& path, const CodeOptions& options, Job& job);
 

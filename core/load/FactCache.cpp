@@ -113,6 +113,8 @@ std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPa
     const std::string content = digestOf(source.path);
     if (!isTiedToPath)
         source.path.clear();
+    // The file is temporary, and its digest stands for it.
+    source.appliedProfile.clear();
     const std::string key =
         llvm::formatv("{0}\n{1}\n{2}\n{3}\n{4}", tool_, stageName(stage), toJson(source), compiler, content);
     // LLVM's pruning touches only files with this prefix.

@@ -29,9 +29,6 @@ Error checkFormatFits(const Profile& profile, const std::string& path, ProfileFo
     return Error::success();
 }
 
-/// The version that added MemProf's format 4, and flags beyond the header's highest byte.
-constexpr unsigned recentIndexVersion = 12;
-
 Error checkVersionFits(const Profile& profile, const std::string& path, unsigned version) {
     const auto refuse = [&](llvm::StringRef what) {
         return fileProblem(path, "an index of version " + llvm::Twine(version) + " cannot hold " + what,

@@ -1,6 +1,7 @@
 #include "core/match/Match.h"
 
 #include "core/match/Matchers.h"
+#include "core/profile/IndexVersion.h"
 
 namespace pgolens {
 
@@ -14,14 +15,10 @@ void SalvageEffect::add(std::uint64_t weight, bool asGiven, bool withoutSalvage,
 }
 
 llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
-    if (traitsOf(kind).earlierLayer)
-        return "the layer of -fcs-profile-generate describes code after inlining, which depends on the other "
-               "layer, so it cannot be matched to this IR";
     if (!traitsOf(kind).countsBlocks || !profile.instr)
         return {};
-    if (profile.instr->isFrontEnd)
-        return "a front-end profile (-fprofile-instr-generate) counts regions of the syntax tree, so it "
-               "cannot be matched to IR";
+    if (profile.instr->isFrontEnd && profile.indexVersion != 0 && profile.indexVersion < oldestIndexVersion)
+        return "the front end had other counters and hashes when this version of the index was current, before clang 12";
     if (profile.instr->entryOnly)
         return "a function-entry coverage profile says only which functions ran, and the compiler does not "
                "optimise with it";
@@ -41,6 +38,11 @@ std::shared_ptr<const Remapping> remappingOf(const Program& program) {
 }
 
 } // namespace
+
+llvm::StringRef whyNotMatchable(const Match& match) {
+    const llvm::StringRef reason = whyNotMatchable(*match.profile, match.kind);
+    return reason.empty() ? match.options.whyUnchecked : reason;
+}
 
 Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
                    std::shared_ptr<const Program> program, const MatchOptions& options, Job& job) {

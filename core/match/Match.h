@@ -255,6 +255,8 @@ struct Match {
 
 /// Why the layer can only be browsed, in words; empty if it can be held against code.
 llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind);
+/// The same, or why the code that was given does not serve for it.
+llvm::StringRef whyNotMatchable(const Match& match);
 
 /// What the compiler makes of the layer. No weight is `Recovered` or `Suspect` yet; core/repair adds those.
 /// `program` may be null. If `job` is cancelled the result is incomplete.

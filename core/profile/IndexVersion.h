@@ -9,6 +9,8 @@ namespace pgolens {
 
 /// Before version 7, front-end profiles had no counters for `&&` and `||`.
 inline constexpr unsigned oldestIndexVersion = 7;
+/// The first that can hold vtables, counts of loop entries, and the MemProf format that pgolens writes.
+inline constexpr unsigned recentIndexVersion = 12;
 inline constexpr unsigned newestIndexVersion = 13;
 
 /// With version 13, clang began to cut the hashes of front-end profiles to these bits. Given an older

@@ -31,7 +31,7 @@ constexpr std::array<KindTraits, 6> kinds = {{
      .weightUnit = "counts",
      .callUnit = "call",
      .extension = "profdata",
-     .stage = Stage::Instr,
+     .stage = Stage::CsInstr,
      .earlierLayer = ProfileKind::Instr,
      .countsBlocks = true,
      .takesRemapping = true},
@@ -118,6 +118,7 @@ Stage stageFor(const Profile& profile, ProfileKind kind) {
     case ProfileKind::Cs:
         return profile.sample && profile.sample->isProbeBased ? Stage::Probes : Stage::Lines;
     case ProfileKind::Instr:
+        return profile.instr && profile.instr->isFrontEnd ? Stage::FrontEnd : Stage::Instr;
     case ProfileKind::CsInstr:
     case ProfileKind::MemProf:
         return traitsOf(kind).stage;

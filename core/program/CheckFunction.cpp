@@ -69,6 +69,15 @@ bool isSound(const Function& function, const Probe& probe) {
            isAmount(probe.factor);
 }
 
+bool isSound(const Function& function, const Increment& increment) {
+    return increment.counter < function.frontEndCounters && isIn(increment.block, function.blocks) &&
+           (!increment.select || isIn(increment.select, function.selects));
+}
+
+bool isSound(const Function& function, const CleanupExit& exit) {
+    return isIn(exit.edge, function.edges) && isIn(exit.source, function.blocks);
+}
+
 bool isSound(const Function& function, const CounterPlan& plan) {
     llvm::BitVector isListed(function.edges.size());
     for (const std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable})
@@ -93,7 +102,7 @@ Error checkFunction(const Function& function) {
         function.linkage <= Linkage::AvailableExternally && function.suffixPolicy <= SuffixPolicy::None &&
         hasSoundLocations(function) && allSound(function.blocks) && allSound(function.instructions) &&
         allSound(function.sites) && allSound(function.selects) && allSound(function.probes) &&
-        allSound(function.counterPlans))
+        allSound(function.counterPlans) && function.frontEndCounters <= limits::blocksOfFunction && allSound(function.increments) && allSound(function.cleanupExits))
         return Error::success();
     return problem("the facts of a function are out of range");
 }

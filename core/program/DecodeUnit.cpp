@@ -68,6 +68,8 @@ public:
         readControlFlow();
         readCode();
         readCounterPlans();
+        if (stored_.front_end_counters())
+            readFrontEndCounters(*stored_.front_end_counters());
         if (!isSound_ || !std::ranges::all_of(unit_.functions, linkBlocks))
             return problem("its tables do not fit together");
         for (const Function& function : unit_.functions)
@@ -134,6 +136,7 @@ private:
         unit_.source.lto = stored_.lto()->str();
         for (const flatbuffers::String* option : *stored_.llvm_options())
             unit_.source.llvmOptions.push_back(option->str());
+        unit_.source.appliedDigest = flatbuffers::GetString(stored_.applied_digest());
         unit_.source.asIs = stored_.as_is();
         unit_.isFromCommand = stored_.is_from_command();
         unit_.compiler = stored_.compiler()->str();
@@ -293,6 +296,17 @@ private:
                     for (EdgeId& edge : *list)
                         load(edge, valueAt(edges, nextEdge++));
                 }
+    }
+
+    void readFrontEndCounters(const stored::FrontEndCounters& table) {
+        read(table.counters(), unit_.functions, &Function::frontEndCounters);
+        share(table.increments(), &Function::increments, sizeOf(table.increment_counter()));
+        share(table.cleanup_exits(), &Function::cleanupExits, sizeOf(table.exit_edge()));
+        read(table.increment_counter(), &Function::increments, &Increment::counter);
+        read(table.increment_block(), &Function::increments, &Increment::block);
+        read(table.increment_select(), &Function::increments, &Increment::select);
+        read(table.exit_edge(), &Function::cleanupExits, &CleanupExit::edge);
+        read(table.exit_source(), &Function::cleanupExits, &CleanupExit::source);
     }
 
     const stored::Unit& stored_;

@@ -114,6 +114,16 @@ private:
                                  store(crate.place), store(crate.debugInfo), crate.codegenUnits});
     }
 
+    flatbuffers::Offset<stored::FrontEndCounters> frontEndCounters() {
+        if (llvm::none_of(unit_.functions, std::mem_fn(&Function::frontEndCounters)))
+            return {};
+        return create(stored::CreateFrontEndCounters,
+                      std::tuple{column(unit_.functions, &Function::frontEndCounters), column(unit_.functions, &Function::increments),
+                                 column(unit_.functions, &Function::cleanupExits), column(&Function::increments, &Increment::counter),
+                                 column(&Function::increments, &Increment::block), column(&Function::increments, &Increment::select),
+                                 column(&Function::cleanupExits, &CleanupExit::edge), column(&Function::cleanupExits, &CleanupExit::source)});
+    }
+
     const Unit& unit_;
     flatbuffers::FlatBufferBuilder builder_;
     llvm::DenseMap<Name, std::uint32_t> nameIndices_;
@@ -162,7 +172,7 @@ std::string Encoder::encode() {
         column(unit_.vtables, std::identity()),
         column(&Function::preInlined, std::identity()),
         builder_.CreateVector(names_),
-        build};
+        build, frontEndCounters(), unit_.source.appliedDigest.empty() ? Text() : text(unit_.source.appliedDigest)};
     builder_.Finish(create(stored::CreateUnit, fields));
     return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
 }

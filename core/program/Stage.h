@@ -17,6 +17,8 @@ enum class Stage : std::uint8_t {
     /// The CS layer, after inlining. The code there depends on the profile's first layer.
     CsInstr,
 };
-constexpr std::array<Stage, 3> allStages = {Stage::Instr, Stage::Lines, Stage::Probes};
+/// The stages that any IR can be brought to, without a profile.
+constexpr std::array<Stage, 3> usualStages = {Stage::Instr, Stage::Lines, Stage::Probes};
+constexpr std::array<Stage, 5> allStages = {Stage::Instr, Stage::Lines, Stage::Probes, Stage::FrontEnd, Stage::CsInstr};
 
 } // namespace pgolens

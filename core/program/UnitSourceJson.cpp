@@ -26,7 +26,7 @@ llvm::json::Value toJson(const UnitSource& source) {
         {"opt_level", source.optLevel},
         {"lto", source.lto},
         {"llvm_options", escapeByteList(source.llvmOptions)},
-        {"as_is", source.asIs},
+        {"as_is", source.asIs}, {"applied_profile", escapeBytes(source.appliedProfile)}, {"applied_digest", source.appliedDigest},
         {"driver", llvm::to_underlying(source.driver)},
         {"role", llvm::to_underlying(source.role)},
         {"link_flags", escapeByteList(source.linkFlags.value_or(std::vector<std::string>()))},
@@ -49,6 +49,8 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
         return root.getError();
     const llvm::json::Object& object = *value->getAsObject();
     source.path = bytesIn(object, "path");
+    source.appliedProfile = bytesIn(object, "applied_profile");
+    source.appliedDigest = bytesIn(object, "applied_digest");
     source.directory = bytesIn(object, "directory");
     source.command = byteListIn(object, "command");
     source.llvmOptions = byteListIn(object, "llvm_options");
@@ -58,8 +60,14 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
 }
 
 llvm::StringRef stageName(Stage stage) {
-    constexpr std::array names = {"instr", "lines", "probes"};
-    return names[static_cast<std::size_t>(stage)];
+    switch (stage) {
+    case Stage::Instr: return "instr";
+    case Stage::Lines: return "lines";
+    case Stage::Probes: return "probes";
+    case Stage::FrontEnd: return "front-end";
+    case Stage::CsInstr: return "cs-instr";
+    }
+    llvm_unreachable("unknown stage");
 }
 
 std::optional<Stage> parseStage(llvm::StringRef name) {

@@ -83,7 +83,7 @@ void addSummary(const Page& page) {
         document.add(
             Paragraph{formatv("It holds {0} ({1}).", page.amount(match.weights.total()), profile.format)});
 
-    if (const llvm::StringRef reason = whyNotMatchable(profile, match.kind); !reason.empty())
+    if (const llvm::StringRef reason = whyNotMatchable(match); !reason.empty())
         document.add(Paragraph{formatv("It is shown by itself: {0}.", reason)});
     if (const Tally& notGiven = page.figures.notGiven; notGiven.weight > 0)
         document.add(Paragraph{
@@ -91,7 +91,7 @@ void addSummary(const Page& page) {
                     "is of units that were not given.",
                     page.share(notGiven.weight), formatAmount(notGiven.count, "function"))});
     for (const ProfileKind other : profile.kinds())
-        if (other != match.kind)
+        if (other != match.kind && other != match.traits().earlierLayer && !(page.report.csLayer && traitsOf(other).earlierLayer))
             document.add(Paragraph{formatv("The file has another layer, which --kind {0} reports: {1}.",
                                            kindName(other), describeKind(other))});
 }
@@ -165,11 +165,7 @@ void addUnusedDecisions(const Page& page) {
         page.document.add(Item{demangle(decision.key.record) + ": " + decision.reason});
 }
 
-} // namespace
-
-Document compose(llvm::ArrayRef<Report> reports, const ReportOptions& options) {
-    Document document;
-    for (const Report& report : reports) {
+void addReport(Document& document, const Report& report, const ReportOptions& options) {
         const Page page = {document, report, options};
         const Match& match = page.match;
         addSummary(page);
@@ -185,6 +181,16 @@ Document compose(llvm::ArrayRef<Report> reports, const ReportOptions& options) {
             addSampleSections(page);
         addWrongHints(page);
         addUnusedDecisions(page);
+}
+
+} // namespace
+
+Document compose(llvm::ArrayRef<Report> reports, const ReportOptions& options) {
+    Document document;
+    for (const Report& report : reports) {
+        addReport(document, report, options);
+        if (report.csLayer)
+ addReport(document, *report.csLayer, options);
     }
     return document;
 }

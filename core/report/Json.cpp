@@ -28,7 +28,7 @@ public:
         text("summary", report_.health);
         json_.attribute("weight_unit", weightUnit(match_.kind));
         write(match_.weights);
-        if (const llvm::StringRef reason = whyNotMatchable(*match_.profile, match_.kind); !reason.empty())
+        if (const llvm::StringRef reason = whyNotMatchable(match_); !reason.empty())
             text("not_matchable", reason);
         if (isCompared(match_))
             writeFigures();
@@ -45,6 +45,8 @@ public:
         list("functions", worstFunctions(match_, options_.top));
         if (match_.traits().weighsAllocations)
             list("allocations", worstAllocations(match_, options_.top));
+        if (report_.csLayer)
+            json_.attributeObject("cs_layer", [&] { JsonWriter(json_, *report_.csLayer, options_).writeFields(); });
     }
 
 private:

@@ -20,6 +20,11 @@ llvm::StringRef doubtAbout(const Report& report) {
     return {};
 }
 
+bool failsInCsLayer(const Report& report, double percent) {
+    const Report* layer = report.csLayer.get();
+    return layer && layer->match().program && layer->match().weights.total() > 0 && !passesGate(*layer, percent);
+}
+
 } // namespace
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out) {
@@ -36,6 +41,8 @@ void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, 
 }
 
 bool passesGate(const Report& report, double percent) {
+    if (failsInCsLayer(report, percent))
+        return false;
     if (!doubtAbout(report).empty())
         return false;
     const Match& match = report.match();
@@ -48,6 +55,8 @@ bool passesGate(const Report& report, double percent) {
 }
 
 std::string describeGate(const Report& report, double percent) {
+    if (failsInCsLayer(report, percent))
+        return "in the CS layer, " + describeGate(*report.csLayer, percent);
     if (const llvm::StringRef doubt = doubtAbout(report); !doubt.empty())
         return doubt.str();
     const Match& match = report.match();

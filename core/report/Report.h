@@ -14,6 +14,8 @@ struct Report {
     /// As from `healthSentence`.
     std::string health;
     std::vector<WrongHint> wrongHints;
+    /// That of the file's CS layer, which the compiler loads after this one. The gate holds for it too.
+    std::shared_ptr<const Report> csLayer;
 
     const Match& match() const { return *recovery->match; }
 };
@@ -32,7 +34,8 @@ struct ReportOptions {
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);
 
-/// Whether the compiler takes at least `percent` of the weight without repair, and that figure is sound.
+/// Whether the compiler takes at least `percent` of the weight without repair, and that figure is sound. That has
+/// to hold for the CS layer too, if it was checked.
 bool passesGate(const Report& report, double percent);
 /// "the compiler takes 76.80% of the weight, and the gate asks for 90%"
 std::string describeGate(const Report& report, double percent);

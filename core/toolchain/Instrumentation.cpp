@@ -25,15 +25,6 @@ Instrumentation::Place joinEdge(llvm::BasicBlock& block) {
     return {from, slot};
 }
 
-/// With the cast that the pass put before it to make an operand 64 bits wide.
-void erase(llvm::InstrProfInstBase& call) {
-    auto* cast = llvm::dyn_cast_or_null<llvm::CastInst>(call.getPrevNode());
-    const bool isOwn = cast && !cast->use_empty();
-    call.eraseFromParent();
-    if (isOwn && cast->use_empty())
-        cast->eraseFromParent();
-}
-
 Instrumentation removeFrom(llvm::ArrayRef<llvm::InstrProfInstBase*> calls) {
     Instrumentation found{.key = Name(llvm::getPGOFuncNameVarInitializer(calls.front()->getName())),
                           .hash = calls.front()->getHash()->getZExtValue()};
@@ -48,27 +39,43 @@ Instrumentation removeFrom(llvm::ArrayRef<llvm::InstrProfInstBase*> calls) {
             }
             place = {&block};
         } else if (call->getIntrinsicID() == llvm::Intrinsic::instrprof_increment_step) {
-            const auto rest = llvm::make_range(call->getIterator(), call->getParent()->end());
-            if (const auto select = llvm::find_if(rest, llvm::IsaPred<llvm::SelectInst>);
-                select != rest.end())
-                found.countedSelects.insert(&*select);
+            if (const llvm::SelectInst* select = selectAfter(*call))
+ found.countedSelects.insert(select);
         }
-        erase(*call);
+        eraseProfilingCall(*call);
     }
     return found;
 }
 
 } // namespace
 
+std::vector<llvm::InstrProfInstBase*> profilingCallsIn(llvm::Function& function) {
+    std::vector<llvm::InstrProfInstBase*> calls;
+    for (llvm::BasicBlock& block : function)
+        for (llvm::Instruction& instruction : block)
+            if (auto* call = llvm::dyn_cast<llvm::InstrProfInstBase>(&instruction))
+                calls.push_back(call);
+    return calls;
+}
+
+const llvm::SelectInst* selectAfter(const llvm::InstrProfInstBase& call) {
+    const auto rest = llvm::make_range(call.getIterator(), call.getParent()->end());
+    const auto select = llvm::find_if(rest, llvm::IsaPred<llvm::SelectInst>);
+    return select == rest.end() ? nullptr : llvm::cast<llvm::SelectInst>(&*select);
+}
+
+void eraseProfilingCall(llvm::InstrProfInstBase& call) {
+    auto* cast = llvm::dyn_cast_or_null<llvm::CastInst>(call.getPrevNode());
+    const bool isOwn = cast && !cast->use_empty();
+    call.eraseFromParent();
+    if (isOwn && cast->use_empty())
+        cast->eraseFromParent();
+}
+
 Instrumentations removeInstrumentation(llvm::Module& module) {
     Instrumentations result;
     for (llvm::Function& function : module) {
-        std::vector<llvm::InstrProfInstBase*> calls;
-        for (llvm::BasicBlock& block : function)
-            for (llvm::Instruction& instruction : block)
-                if (auto* call = llvm::dyn_cast<llvm::InstrProfInstBase>(&instruction))
-                    calls.push_back(call);
-        if (!calls.empty())
+        if (const std::vector<llvm::InstrProfInstBase*> calls = profilingCallsIn(function); !calls.empty())
             result[&function] = removeFrom(calls);
     }
     for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {

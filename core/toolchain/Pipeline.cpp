@@ -9,6 +9,17 @@ auto isNamed(llvm::StringRef name) {
     return [name](const auto& pass) { return pass->name() == name; };
 }
 
+llvm::OptimizationLevel levelOf(const UnitSource& source) {
+    using Level = llvm::OptimizationLevel;
+    return llvm::StringSwitch<Level>(source.optLevel)
+                            .Case("0", Level::O0)
+                            .Case("1", Level::O1)
+                            .Case("3", Level::O3)
+                            .Case("s", Level::Os)
+                            .Case("z", Level::Oz)
+                            .Default(Level::O2);
+}
+
 } // namespace
 
 bool Pipeline::startAfter(llvm::StringRef name) {
@@ -30,15 +41,15 @@ void Pipeline::remove(llvm::StringRef name) {
     std::erase_if(Passes, isNamed(name));
 }
 
+llvm::ModulePassManager thinLinkPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
+    // A link has no levels for size; the functions' attributes stand for them.
+    const llvm::OptimizationLevel level = levelOf(source);
+    return builder.buildThinLTODefaultPipeline(level.isOptimizingForSize() ? llvm::OptimizationLevel::O2 : level,
+                                               /*ImportSummary=*/nullptr);
+}
+
 llvm::ModulePassManager defaultPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
-    using Level = llvm::OptimizationLevel;
-    const Level level = llvm::StringSwitch<Level>(source.optLevel)
-                            .Case("0", Level::O0)
-                            .Case("1", Level::O1)
-                            .Case("3", Level::O3)
-                            .Case("s", Level::Os)
-                            .Case("z", Level::Oz)
-                            .Default(Level::O2);
+    const llvm::OptimizationLevel level = levelOf(source);
     if (source.lto == "thin")
         return builder.buildThinLTOPreLinkDefaultPipeline(level);
     if (source.lto == "full")

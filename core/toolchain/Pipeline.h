@@ -18,6 +18,9 @@ public:
     void remove(llvm::StringRef name);
 };
 
+/// The passes that a ThinLTO link runs on each module, at the unit's optimisation level.
+llvm::ModulePassManager thinLinkPipeline(llvm::PassBuilder& builder, const UnitSource& source);
+
 /// The passes that clang and rustc run for the unit's optimisation level and kind of LTO.
 llvm::ModulePassManager defaultPipeline(llvm::PassBuilder& builder, const UnitSource& source);
 

@@ -8,12 +8,16 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include "core/toolchain/FrontEndCounters.h"
+#include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 
 namespace pgolens {
 namespace {
 
 llvm::PGOOptions profileOptions(const llvm::Module& module, Stage stage, bool wantsProbes) {
     // The loader never runs, so the profile is never opened.
+    if (stage == Stage::CsInstr)
+        return {"", "counters", "", "", llvm::PGOOptions::IRUse, llvm::PGOOptions::CSIRInstr};
     llvm::PGOOptions options("profile", "", "", "",
                              stage == Stage::Instr ? llvm::PGOOptions::IRInstr : llvm::PGOOptions::SampleUse);
     const bool asksForDiscriminators =
@@ -37,7 +41,7 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
     std::unique_ptr<Replay> replay(new Replay(source, stage));
     if (Error error = replay->load())
         return error;
-    if (stage != Stage::Instr && !replay->isAtLoader())
+    if ((stage == Stage::Lines || stage == Stage::Probes) && !replay->isAtLoader())
         enableSampleProfiles(replay->module());
     if (stage == Stage::Probes && source.driver == Driver::None && !replay->isAtLoader())
         replay->header_.pendingSuffix = nameAsProbeBuild(replay->module(), profileNames);
@@ -65,12 +69,16 @@ Error Replay::load() {
                                  : IrState::ForO0;
         header_.compilerVersion = compilation_.llvmVersion;
     }
+    // IR for these stages is meant to have counters, or a profile.
+    if (stage_ == Stage::FrontEnd || stage_ == Stage::CsInstr)
+        header_.givenState = IrState::FrontEnd;
     header_.loaderOptions = compilation_.llvmOptions;
     llvm::append_range(header_.loaderOptions, source.llvmOptions);
 
     // Another release has run its own passes with its own options, whose values this LLVM need not accept.
     if (compilation_.isByOtherRelease) {
-        instrumentations_ = removeInstrumentation(*module_);
+        if (stage_ != Stage::FrontEnd)
+            instrumentations_ = removeInstrumentation(*module_);
         return Error::success();
     }
     if (Error error = header_.isFromCommand ? applyKnownLlvmOptions(header_.loaderOptions)
@@ -92,8 +100,10 @@ void Replay::setUpPasses() {
 }
 
 Error Replay::runToLoader() {
-    Pipeline pipeline(defaultPipeline(*builder_, header_.source));
-    if (!pipeline.endBefore(stage_ == Stage::Instr ? "PGOInstrumentationGen" : "SampleProfileLoaderPass"))
+    // At the CS stage only the input of a link gets here: a compiler gives the IR at the loader itself.
+    const bool isLink = stage_ == Stage::CsInstr;
+    Pipeline pipeline((isLink ? thinLinkPipeline : defaultPipeline)(*builder_, header_.source));
+    if (!pipeline.endBefore(isLink || stage_ == Stage::Instr ? "PGOInstrumentationGen" : "SampleProfileLoaderPass"))
         return fileProblem(header_.source.path, "with these LLVM options, the pipeline loads no profile");
     const auto runPasses = [&] { pipeline.run(*module_, moduleAnalyses_); };
     if (stage_ == Stage::Instr && !module_->getNamedMetadata("llvm.dbg.cu"))
@@ -101,6 +111,22 @@ Error Replay::runToLoader() {
     else
         runPasses();
     return Error::success();
+}
+
+void Replay::findCounters() {
+    if (stage_ == Stage::FrontEnd) {
+        instrumentations_ = removeFrontEndCounters(*module_);
+    } else if (stage_ == Stage::CsInstr && !compilation_.isByOtherRelease && header_.source.optLevel != "0") {
+        // The edges that instrumentation splits are known by their names, which earlier passes give too.
+        for (llvm::Function& function : *module_)
+            for (llvm::BasicBlock& block : function)
+                block.setName("");
+        llvm::PGOInstrumentationGen(llvm::PGOInstrumentationType::CSFDO).run(*module_, moduleAnalyses_);
+        instrumentations_ = removeInstrumentation(*module_);
+    } else {
+        return;
+    }
+    moduleAnalyses_.invalidate(*module_, llvm::PreservedAnalyses::none());
 }
 
 const Instrumentation* Replay::instrumentationOf(const llvm::Function& function) const {

@@ -33,7 +33,10 @@ public:
     const Unit& header() const { return header_; }
     Stage stage() const { return stage_; }
     const Compilation& compilation() const { return compilation_; }
-    /// What another release's own pass did to the function; null if nothing, or if this LLVM stands for it.
+    /// At the front-end and CS stages, only instrumented code shows where the counters are. This notes their
+    /// places, and leaves the module without them.
+    void findCounters();
+    /// What instrumentation did to the function; null if nothing, or if the plans of `CounterPlanner` hold.
     const Instrumentation* instrumentationOf(const llvm::Function& function) const;
     /// Filled at the instrumentation stage, for a module without debug information.
     const InlinedFunctions& inlinedFunctions() const { return inlined_; }
@@ -48,7 +51,7 @@ private:
     Error load();
     void setUpPasses();
     Error runToLoader();
-    bool isAtLoader() const { return header_.source.asIs || compilation_.isAtLoader; }
+    bool isAtLoader() const { return header_.source.asIs || compilation_.isAtLoader || stage_ == Stage::FrontEnd; }
 
     Stage stage_;
     Unit header_;

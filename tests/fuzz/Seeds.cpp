@@ -61,7 +61,7 @@ llvm::ArrayRef<std::shared_ptr<const Profile>> exampleProfiles() {
 
 Seeds factsSeeds() {
     Seeds seeds;
-    for (const Stage stage : allStages)
+    for (const Stage stage : usualStages)
         seeds.push_back(encodeUnit(exampleUnit(stage)));
     return seeds;
 }

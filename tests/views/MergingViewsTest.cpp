@@ -161,6 +161,26 @@ private Q_SLOTS:
         QCOMPARE(window.explorer().match()->weights.lost(), 0U);
     }
 
+    void mergeAppliesTheOpenDecisions() {
+        const TestWindow window(exampleInputs());
+        Decisions rejected;
+        for (const Proposal& proposal : window.explorer().analysis()->recovery->proposals)
+            rejected.repairs[proposal.key].verdict = Verdict::Rejected;
+        window.explorer().decide("Reject all", rejected);
+        const std::uint64_t fitting = window.explorer().match()->weights[State::Matched];
+        const std::uint64_t whole = window.explorer().match()->weights.total();
+        whenDialogOpens([this](QDialog& dialog) {
+            press(dialog.findChild<QCheckBox*>("Repair first"), Qt::Key_Space);
+            answerFileDialog(box_.path("decided.profdata"));
+            click(dialog.findChild<QPushButton*>("Merge"));
+            VERIFY_CONTAINS(dialog.findChild<QPlainTextEdit*>()->toPlainText(), "fit today's code");
+            QVERIFY(!dialog.findChild<QPlainTextEdit*>()->toPlainText().contains("repair moved"));
+            dialog.hide();
+        });
+        window.trigger("Merge Profiles");
+        QVERIFY(fitting < whole && QFile::exists(box_.path("decided.profdata")));
+    }
+
     void twinsCanBeKeptApart() {
         const TestWindow window(inputs_);
         const View* view = window.showView("folding");

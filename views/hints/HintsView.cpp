@@ -110,9 +110,9 @@ protected:
         if (match.traits().weighsAllocations)
             return tr("A MemProf profile has no branch counts. Wrong hints show in instrumentation and "
                       "sample profiles.");
-        if (!match.program)
+        if (!match.program && whyNotMatchable(match).empty())
             return tr("The hints are in the code. Add it under File > Change Inputs.");
-        return sentence(toQt(whyNotMatchable(*match.profile, match.kind)));
+        return sentence(toQt(whyNotMatchable(match)));
     }
 
     void refresh(Changes changes) override {

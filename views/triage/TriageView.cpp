@@ -57,8 +57,8 @@ protected:
         const Match& match = analysis.match();
         if (analysis.recoverer)
             return {};
-        return match.program ? tr("This profile cannot be repaired: %1.")
-                                   .arg(toQt(whyNotMatchable(*match.profile, match.kind)))
+        return !whyNotMatchable(match).empty() ? tr("This profile cannot be repaired: %1.")
+                                   .arg(toQt(whyNotMatchable(match)))
                              : tr("Triage needs today's code. Add it under File > Change Inputs.");
     }
 

@@ -32,12 +32,13 @@ public:
                 return error;
         const std::array<ProfileKind, 2> kinds = chooseLayers();
         StagedCode code(inputs_.code, inputs_.codeOptions);
-        Expected<std::shared_ptr<const Program>> program = code.at(stageFor(*profiles_[1], kinds[1]), job);
-        if (!program)
-            return program.takeError();
+        Expected<LayerCode> loaded = code.forLayer(*profiles_[1], kinds[1], job);
+        if (!loaded)
+            return loaded.takeError();
+        inputs_.matchOptions.whyUnchecked = loaded->whyUnchecked;
         const auto match = [&](std::size_t side) {
             return std::make_shared<Match>(
-                matchProfile(profiles_[side], kinds[side], *program, inputs_.matchOptions, job));
+                matchProfile(profiles_[side], kinds[side], loaded->program, inputs_.matchOptions, job));
         };
         Expected<ProfileDiff> diff = compareProfiles(match(0), match(1));
         if (!diff)

@@ -30,18 +30,18 @@ void findWrongKind(Inquiry& inquiry) {
                      "-fprofile-use and to pgolens.");
     if (!match.traits().countsBlocks || match.traits().earlierLayer || !profile)
         return;
-    if (profile->isFrontEnd)
+    if (profile->isFrontEnd && !match.options.whyUnchecked.empty())
         concludeWith(inquiry,
                      "This is a front-end profile, from -fprofile-instr-generate. Its counters belong to the "
-                     "syntax tree, not to IR; it is used with -fprofile-instr-use and with llvm-cov.",
-                     "To optimise with an IR profile, which pgolens can match and repair, train with "
-                     "-fprofile-generate.");
+                     "syntax tree, so IR shows them only if it was made with that flag.",
+                     "Give compile_commands.json, or IR made with -fprofile-instr-generate -emit-llvm -Xclang "
+                     "-disable-llvm-passes.");
     else if (profile->entryOnly)
         concludeWith(inquiry,
                      "This is a coverage profile, from -pgo-function-entry-coverage. It says only which "
                      "functions ran; it is used with llvm-profdata show --covered, and not to optimise.",
                      "Train with -fprofile-generate alone.");
-    else if (profile->isCoverage && lacksCoverageHashes(match))
+    else if (profile->isCoverage && !profile->isFrontEnd && lacksCoverageHashes(match))
         concludeWith(inquiry,
                      "This is a coverage profile, from -pgo-block-coverage. It says only which blocks ran, "
                      "is used with -fprofile-use, and has hashes of its own.",

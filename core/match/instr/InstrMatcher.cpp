@@ -62,7 +62,7 @@ void browse(Match& match, Job& job) {
         llvm::append_range(indices, llvm::seq(records.size()));
     }
 
-    const llvm::StringRef reason = whyNotMatchable(*match.profile, match.kind);
+    const llvm::StringRef reason = whyNotMatchable(match);
     const Name cause = reason.empty() ? noCodeCause() : Name(reason);
     const RecordMatcher matcher(profile, match.program.get());
     match.functions.resize(indices.size());

@@ -67,6 +67,9 @@ public:
         if (Error error = describe(*plan, *staged))
             return error;
 
+        if (stage_ == Stage::CsInstr && !compilation_.lto.empty())
+            return emptyModule();
+
         // Clang would take a "%" in the name of its temporary file for a random letter.
         job.add({"-w", "-fno-temp-file", "-fmodules-cache-path=" + scratch_.file("modules")});
         Expected<std::string> ir = emitIr(*staged);
@@ -91,7 +94,7 @@ private:
         const FrontEndJob& job = staged.job;
         compilation_.llvmVersion = plan.version;
         compilation_.isByOtherRelease = plan.version != LLVM_VERSION_MAJOR;
-        compilation_.isAtLoader = compilation_.isByOtherRelease || !canBeReplayed(job);
+        compilation_.isAtLoader = compilation_.isByOtherRelease || !canBeReplayed(job) || stage_ == Stage::CsInstr;
         compilation_.optLevel = job.optLevel();
         compilation_.lto = job.lto();
         compilation_.llvmOptions = staged.olderDefaults;
@@ -145,6 +148,14 @@ private:
         return text.takeError();
     }
 
+    /// For a unit whose code gets to the stage only in the link.
+    Expected<std::string> emptyModule() const {
+        const std::string file = scratch_.file("unit.ll");
+        if (Error error = writeFile(file, "source_filename = \"\"\n"))
+            return error;
+        return file;
+    }
+
     std::string bitcode() const { return scratch_.file("unit.bc"); }
 
     Expected<ProcessResult> emit(const FrontEndJob& job, Words flags) const {
@@ -155,6 +166,12 @@ private:
     }
 
     Expected<std::string> emitIr(const StageJob& staged) const {
+        if (stage_ == Stage::FrontEnd) {
+            // The ways out of clean-up code are known by the name of a variable.
+            FrontEndJob job = staged.job;
+            job.remove({"-discard-value-names"});
+            return emitFrontEnd(job);
+        }
         return compilation_.isAtLoader ? emitAtLoader(staged) : emitFrontEnd(staged.job);
     }
 
@@ -175,7 +192,7 @@ private:
         const llvm::StringRef text = moduleDumpIn(log->errors);
         if (!text.empty())
             return assemble(staged.job, text);
-        // Older releases have no sample loader at -O0, and the output of that pipeline is as good.
+        // At -O0 there is no CS pass, and in older releases no sample loader. The pipeline's output is as good.
         if (stage_ != Stage::Instr && compilation_.optLevel == "0")
             return bitcode();
         return problem("with this command, clang " + llvm::Twine(compilation_.llvmVersion) +

@@ -8,6 +8,7 @@ namespace {
 
 /// The first release whose profile flags define macros.
 constexpr unsigned firstToDefineMacros = 18;
+constexpr unsigned firstToNameProfileKind = 22;
 /// The releases from which each kind of salvage is on by default for probe-based profiles.
 constexpr unsigned firstToSalvageProbes = 18;
 constexpr unsigned firstToSalvageRenames = 20;
@@ -35,8 +36,15 @@ bool standsForTraining(const UnitSource& source, const FrontEndJob& own) {
     return source.role == BuildRole::Training;
 }
 
+void useProfile(FrontEndJob& job, unsigned version, Stage stage, const std::string& path) {
+    // Earlier releases tell the kind from the file.
+    if (version >= firstToNameProfileKind)
+        job.add({stage == Stage::FrontEnd ? "-fprofile-instrument-use=clang" : "-fprofile-instrument-use=llvm"});
+    job.add({"-fprofile-instrument-use-path=" + path});
+}
+
 void setUpInstrumentation(StageJob& staged, const ClangDriver& driver, unsigned version,
-                          const UnitSource& source) {
+                          const UnitSource& source, Stage stage) {
     FrontEndJob& job = staged.job;
     if (source.addsLineTables && !job.has({"-debug-info-kind=*"}))
         job.add({"-debug-info-kind=line-tables-only"});
@@ -44,14 +52,18 @@ void setUpInstrumentation(StageJob& staged, const ClangDriver& driver, unsigned 
     if (!isTraining)
         job.remove(
             {"-fprofile-list=*", "-fprofile-function-groups=*", "-fprofile-selected-function-group=*"});
-    if (!isTraining && version == LLVM_VERSION_MAJOR) {
-        job.add(
-            {"-fprofile-instrument-use=llvm", "-fprofile-instrument-use-path=" + driver.emptyInstrProfile()});
+    if (!source.appliedProfile.empty())
+        useProfile(job, version, stage, source.appliedProfile);
+    // A front-end profile is applied in place of its counters.
+    if (stage == Stage::FrontEnd && !source.appliedProfile.empty())
+        return;
+    if (stage == Stage::Instr && !isTraining && version == LLVM_VERSION_MAJOR) {
+        useProfile(job, version, stage, driver.emptyInstrProfile());
         staged.printOption = "-print-before=pgo-instr-use";
         return;
     }
     // Hashes and the order of counters differ between releases, and only instrumented IR shows them.
-    job.add({"-fprofile-instrument=llvm"});
+    job.add({stage == Stage::FrontEnd ? "-fprofile-instrument=clang" : stage == Stage::CsInstr ? "-fprofile-instrument=csllvm" : "-fprofile-instrument=llvm"});
     if (!isTraining && version >= firstToDefineMacros)
         job.add({"-U__LLVM_INSTR_PROFILE_GENERATE", "-D__LLVM_INSTR_PROFILE_USE"});
     // Later releases print the instrumentation pass under the second name.
@@ -89,16 +101,15 @@ Expected<StageJob> stageJobOf(const ClangDriver& driver, const DriverPlan& plan,
     removeProfiles(staged.job);
     switch (stage) {
     case Stage::Instr:
-        setUpInstrumentation(staged, driver, plan.version, source);
+    case Stage::FrontEnd:
+    case Stage::CsInstr:
+        setUpInstrumentation(staged, driver, plan.version, source, stage);
         break;
     case Stage::Lines:
     case Stage::Probes:
         if (Error error = setUpSampling(staged, driver, source, stage == Stage::Probes))
             return error;
         break;
-    case Stage::FrontEnd:
-    case Stage::CsInstr:
-        return problem("its code cannot be read for this kind of profile");
     }
     return staged;
 }

@@ -2,6 +2,7 @@
 
 #include "core/toolchain/ReadModule.h"
 #include "core/toolchain/Variants.h"
+#include "core/toolchain/ThinLink.h"
 
 namespace pgolens {
 namespace {
@@ -32,7 +33,10 @@ public:
         if ((stage == Stage::Lines || stage == Stage::Probes) && !source.asIs)
             compilation.llvmOptions = {"-sample-profile-use-profi"};
         compilation.insertsProbes = stage == Stage::Probes;
-        return readModule(source.path, source.path, context);
+        Expected<std::unique_ptr<llvm::Module>> module = readModule(source.path, source.path, context);
+        if (Error error = module && stage == Stage::CsInstr ? checkLinkInput(**module, source) : Error::success())
+            return error;
+        return module;
     }
 
     std::vector<PipelineVariant> variantsOf(const Unit& unit,

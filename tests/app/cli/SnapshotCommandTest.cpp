@@ -56,7 +56,7 @@ private Q_SLOTS:
     }
 
     void aSnapshotStandsForItsCode() {
-        for (const Stage stage : allStages) {
+        for (const Stage stage : usualStages) {
             const std::shared_ptr<const Program> code = loadCode(box_, {"ir/a.bc"}, stage);
             const std::shared_ptr<const Program> saved = loadCode(box_, {"a.pgosnap"}, stage);
             QVERIFY(code->functions().size() >= 6);
@@ -73,6 +73,17 @@ private Q_SLOTS:
             QCOMPARE(run.status, 2);
             VERIFY_CONTAINS(run.err, "lines.pgosnap: this snapshot has no facts for instrumentation");
         }
+    }
+
+    void anUnknownStageIsNoDamage() {
+        std::string bytes;
+        llvm::raw_string_ostream out(bytes);
+        writeSnapshot({.stages = {Stage::Instr, static_cast<Stage>(allStages.size())}}, out);
+        box_.write("newer.pgosnap", QByteArray::fromStdString(bytes));
+        const Run run = box_.pgolens({"report", "newer.pgosnap", "-p", "instr.profdata"});
+        QCOMPARE(run.status, 2);
+        VERIFY_CONTAINS(run.err, "a stage that this pgolens does not know");
+        QVERIFY(!run.err.contains("damaged"));
     }
 
     void aDigestTiesItToItsProfile() {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/program/UnitSource.h"
+#include "core/support/Problem.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+// Under ThinLTO the link inlines, and so it is the link that loads the CS layer. With --save-temps, lld leaves
+// each module on disk at several steps, as "main.o.3.import.bc".
+namespace pgolens {
+
+/// Whether the file is one of those, or the link's index.
+bool isLinkTemporary(llvm::StringRef path);
+/// Whether it is a module as the link's optimiser got it.
+bool isLinkInput(llvm::StringRef path);
+
+/// Fails unless the link's passes can be replayed on this module, and it was compiled with
+/// `source.appliedProfile`.
+Error checkLinkInput(const llvm::Module& module, const UnitSource& source);
+
+} // namespace pgolens
