@@ -23,7 +23,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 include(GNUInstallDirs)
 include(packaging/cmake/Dependencies.cmake)
-include(packaging/cmake/Layers.cmake)
+include(packaging/cmake/Components.cmake)
 
 add_subdirectory(core)
 add_subdirectory(views)

@@ -7,7 +7,7 @@ set_property(TARGET Qt6::Test PROPERTY INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_
 pgolens_precompile(tests HEADERS ${basic_headers} <QtCore> <QTest> USES Qt6::Test)
 pgolens_precompile(widget_tests HEADERS ${basic_headers} <QtWidgets> <QTest> USES Qt6::Test Qt6::Widgets)
 
-pgolens_layer(test_support tests/support USES core_jobs Qt6::Test PRECOMPILED tests)
+pgolens_component(test_support tests/support USES core_jobs Qt6::Test PRECOMPILED tests)
 set_property(SOURCE support/Paths.cpp PROPERTY COMPILE_DEFINITIONS
   PGOLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PGOLENS_BUILD_DIR="${PROJECT_BINARY_DIR}")
 

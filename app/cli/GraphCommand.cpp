@@ -1,7 +1,7 @@
 #include "app/cli/SharedOptions.h"
-#include "core/graph/calls/CallDiagram.h"
-#include "core/graph/calls/NodeSearch.h"
-#include "core/graph/diagram/Layout.h"
+#include "core/callgraph/CallDiagram.h"
+#include "core/callgraph/NodeSearch.h"
+#include "core/diagram/Layout.h"
 #include "core/jobs/Analysis.h"
 
 namespace pgolens {

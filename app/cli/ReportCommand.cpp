@@ -82,7 +82,8 @@ private:
         if (match.weights.total() == 0)
             return refuse("it holds no weight, so --fail-under has nothing to compare", "empty-profile");
         if (report.csLayer && !report.csLayer->match().program)
-            printMessage(match.profile->path + ": the gate does not cover its CS layer: " + whyNotMatchable(report.csLayer->match()));
+            printMessage(match.profile->path + ": the gate does not cover its CS layer: " +
+                         whyNotMatchable(report.csLayer->match()));
         if (passesGate(report, *options_.failUnder))
             return ExitStatus::Done;
         printMessage(match.profile->path + ": " + describeGate(report, *options_.failUnder));

@@ -91,10 +91,16 @@ void declareCodeOptions(CLI::App& command, CodeOptions& options) {
 }
 
 CLI::Option* declareKind(CLI::App& command, std::optional<ProfileKind>& kind, const std::string& help) {
-    const std::string kinds = llvm::join(llvm::map_range(allKinds().drop_back(), std::mem_fn(&KindTraits::name)), ", ") + " or " + allKinds().back().name.str();
-    return command.add_option_function<std::string>("--kind", [&kind](const std::string& name) { kind = parseKind(name); }, help + ": " + kinds)
+    const std::string kinds =
+        llvm::join(llvm::map_range(allKinds().drop_back(), std::mem_fn(&KindTraits::name)), ", ") + " or " +
+        allKinds().back().name.str();
+    return command
+        .add_option_function<std::string>(
+            "--kind", [&kind](const std::string& name) { kind = parseKind(name); }, help + ": " + kinds)
         ->type_name("KIND")
-        ->check([kinds](const std::string& name) { return parseKind(name) ? "" : name + " is none of " + kinds; });
+        ->check([kinds](const std::string& name) {
+            return parseKind(name) ? "" : name + " is none of " + kinds;
+        });
 }
 
 void declareProfileOptions(CLI::App& command, ProfileOptions& options) {

@@ -73,7 +73,8 @@ public:
         inputs.insert(inputs.end(), {list_, profileOptions_.binary});
         if (Error error = checkNotAnInput(output_, inputs))
             return error;
-        Expected<std::vector<std::string>> warnings = takeSnapshot(std::move(*code), {output_, profiles_, profileOptions_, options_}, job);
+        Expected<std::vector<std::string>> warnings =
+            takeSnapshot(std::move(*code), {output_, profiles_, profileOptions_, options_}, job);
         if (!warnings)
             return warnings.takeError();
         for (const std::string& warning : *warnings)

@@ -1,5 +1,5 @@
 set(CMAKE_AUTOMOC ON)
-pgolens_layer(app_gui app/gui USES "$<LINK_LIBRARY:WHOLE_ARCHIVE,views>" EXCLUDE "/(main|Arguments)\\.cpp$"
+pgolens_component(app_gui app/gui USES "$<LINK_LIBRARY:WHOLE_ARCHIVE,views>" EXCLUDE "/(main|Arguments)\\.cpp$"
   PRECOMPILED widgets)
 
 set(CMAKE_AUTOMOC OFF)

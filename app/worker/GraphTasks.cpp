@@ -1,6 +1,6 @@
 #include "app/worker/Task.h"
-#include "core/graph/diagram/Graphviz.h"
-#include "core/graph/heat/IrListing.h"
+#include "core/diagram/Graphviz.h"
+#include "core/heat/IrListing.h"
 #include "core/support/Files.h"
 #include "core/support/Json.h"
 

@@ -1,6 +1,6 @@
 #include "app/worker/Task.h"
-#include "core/profile/convert/Conversions.h"
-#include "core/profile/format/Transfer.h"
+#include "core/formats/Transfer.h"
+#include "core/formats/convert/Conversions.h"
 #include "core/support/Files.h"
 #include "core/support/Json.h"
 

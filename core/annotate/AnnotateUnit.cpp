@@ -1,7 +1,7 @@
 #include "core/annotate/AnnotateUnit.h"
 
 #include "core/annotate/ProfilePasses.h"
-#include "core/annotate/fold/Folding.h"
+#include "core/fold/Folding.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "core/toolchain/Replay.h"
@@ -132,7 +132,10 @@ Expected<std::unique_ptr<Replay>> replayFor(const UnitRequest& request) {
     source.asIs |= !request.profiles.hasProfile();
     if (!request.profiles.frontEnd.empty()) {
         if (source.driver != Driver::Clang)
-            return fileProblem(source.path, "only clang's front end can apply a front-end profile; give the compile database", "wrong-kind");
+            return fileProblem(
+                source.path,
+                "only clang's front end can apply a front-end profile; give the compile database",
+                "wrong-kind");
         source.appliedProfile = request.profiles.frontEnd;
     }
     return Replay::run(source, stageOf(request.profiles), names);

@@ -21,17 +21,19 @@ llvm::ThinOrFullLTOPhase phaseOf(const UnitSource& source) {
                                   : Phase::None;
 }
 
-/// Takes the module from the front end or from just after the sample loader to the MemProf loader, which comes after the
-/// pre-inliner.
+/// Takes the module from the front end or from just after the sample loader to the MemProf loader, which
+/// comes after the pre-inliner.
 void advanceToMemProf(Replay& replay, const LoaderFiles& profiles) {
     const bool isSampled = !profiles.sample.empty();
     llvm::PassBuilder builder(
         replay.target(), llvm::PipelineTuningOptions(),
-        llvm::PGOOptions(profiles.sample, "", "", profiles.memory, isSampled ? llvm::PGOOptions::SampleUse : llvm::PGOOptions::NoAction));
+        llvm::PGOOptions(profiles.sample, "", "", profiles.memory,
+                         isSampled ? llvm::PGOOptions::SampleUse : llvm::PGOOptions::NoAction));
     Pipeline pipeline(defaultPipeline(builder, replay.header().source));
     pipeline.remove("PGOIndirectCallPromotion");
     // Without optimisation, the pipeline has no MemProf loader and nothing to catch up on.
-    if ((!isSampled || pipeline.startAfter("SampleProfileLoaderPass")) && pipeline.endBefore("MemProfUsePass"))
+    if ((!isSampled || pipeline.startAfter("SampleProfileLoaderPass")) &&
+        pipeline.endBefore("MemProfUsePass"))
         pipeline.run(replay.module(), replay.moduleAnalyses());
 }
 

@@ -11,8 +11,9 @@ json::Object toMessage(const UnitRequest& request) {
     const LoaderFiles& profiles = request.profiles;
     return json::Object{{"unit", toJson(request.source)},
                         {"instr", escapeBytes(profiles.instr)},
-                        {"front_end", escapeBytes(profiles.frontEnd)}, {"cs_layer", profiles.isCsLayer},
-{"sample", escapeBytes(profiles.sample)},
+                        {"front_end", escapeBytes(profiles.frontEnd)},
+                        {"cs_layer", profiles.isCsLayer},
+                        {"sample", escapeBytes(profiles.sample)},
                         {"probe_names", escapeBytes(profiles.probeNames)},
                         {"memory", escapeBytes(profiles.memory)},
                         {"remapping", escapeBytes(profiles.remapping)},

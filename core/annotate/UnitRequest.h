@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/annotate/FoldGroup.h"
+#include "core/fold/FoldGroup.h"
 #include "core/program/Unit.h"
 #include "core/support/Problem.h"
 

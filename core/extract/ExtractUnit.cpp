@@ -2,12 +2,12 @@
 
 #include "core/extract/CounterPlanner.h"
 #include "core/extract/FunctionBody.h"
+#include "core/toolchain/FrontEndCounters.h"
 #include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ProfileData/SampleProf.h>
 #include <llvm/Transforms/Instrumentation/BlockCoverageInference.h>
-#include "core/toolchain/FrontEndCounters.h"
 
 namespace pgolens {
 namespace {

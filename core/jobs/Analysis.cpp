@@ -45,7 +45,8 @@ Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Decisions&
     return analyze(layer, *layer.profile, decisions, job);
 }
 
-Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Profile& asTrained, const Decisions& decisions, Job& job) {
+Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Profile& asTrained,
+                                     const Decisions& decisions, Job& job) {
     LayerCode today;
     LayerCode trained;
     if (Error error = code_.forLayer(*layer.profile, layer.kind, job).moveInto(today))
@@ -55,17 +56,20 @@ Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Profile& a
             return error;
     // A baseline from before the CS layer could be checked still serves for the first.
     if (!trained.whyUnchecked.empty() && !traitsOf(layer.kind).earlierLayer)
-        return fileProblem(layer.origin, "the baseline does not serve for it: " + trained.whyUnchecked, "wrong-kind");
+        return fileProblem(layer.origin, "the baseline does not serve for it: " + trained.whyUnchecked,
+                           "wrong-kind");
     MatchOptions options = inputs_.matchOptions;
     options.whyUnchecked = today.whyUnchecked;
-    Expected<Analysis> analysis = pgolens::analyze(layer.profile, layer.kind, std::move(today.program), std::move(trained.program),
-                            options, decisions, inputs_.recoveryOptions, job);
+    Expected<Analysis> analysis =
+        pgolens::analyze(layer.profile, layer.kind, std::move(today.program), std::move(trained.program),
+                         options, decisions, inputs_.recoveryOptions, job);
     if (analysis)
         analysis->whyNoBaseline = std::move(trained.whyUnchecked);
     return analysis;
 }
 
-Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job, Layers wanted) {
+Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job,
+                                        Layers wanted) {
     Expected<std::vector<ProfileLayer>> layers = loadLayers(inputs.profiles, inputs.profileOptions, job);
     if (!layers)
         return layers.takeError();
@@ -74,7 +78,8 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
         return analyzer.takeError();
     std::vector<Analysis> analyses;
     for (const ProfileLayer& layer : *layers) {
-        if (wanted == Layers::ForRepair && traitsOf(layer.kind).earlierLayer && !analyses.empty() && analyses.back().match().profile == layer.profile)
+        if (wanted == Layers::ForRepair && traitsOf(layer.kind).earlierLayer && !analyses.empty() &&
+            analyses.back().match().profile == layer.profile)
             continue;
         Expected<Analysis> analysis = analyzer->analyze(layer, decisions, job);
         if (!analysis)

@@ -28,12 +28,14 @@ struct Analysis {
 
 enum class Layers : std::uint8_t {
     All,
-    /// Without a CS layer that follows its first layer: repair holds it against the code that the repaired one gives.
+    /// Without a CS layer that follows its first layer: repair holds it against the code that the repaired
+    /// one gives.
     ForRepair,
 };
 
 /// Loads and matches everything: one analysis for each layer of each profile, or for the chosen kind alone.
-Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job, Layers wanted = Layers::All);
+Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job,
+                                        Layers wanted = Layers::All);
 
 /// The analysis of a profile that is already loaded. `program` and `baseline` may be null.
 Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind kind,
@@ -57,7 +59,8 @@ public:
     void setBaselines(const std::vector<std::string>& paths);
     Expected<Analysis> analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job);
     /// For a profile whose earlier layer has been repaired. The baseline is as that of `asTrained` made it.
-    Expected<Analysis> analyze(const ProfileLayer& layer, const Profile& asTrained, const Decisions& decisions, Job& job);
+    Expected<Analysis> analyze(const ProfileLayer& layer, const Profile& asTrained,
+                               const Decisions& decisions, Job& job);
     const CodeOptions& codeOptions() const { return inputs_.codeOptions; }
 
 private:

@@ -2,9 +2,9 @@
 
 #include "core/jobs/AnnotatedFiles.h"
 #include "core/jobs/LoaderInputs.h"
-#include "core/support/Worker.h"
-#include "core/load/StagedCode.h"
 #include "core/load/ProfileFiles.h"
+#include "core/load/StagedCode.h"
+#include "core/support/Worker.h"
 
 namespace pgolens {
 namespace {

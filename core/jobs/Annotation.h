@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/annotate/FoldGroup.h"
+#include "core/fold/FoldGroup.h"
 #include "core/project/Inputs.h"
 
 namespace pgolens {

@@ -58,7 +58,8 @@ Error checkCompilerTakesRepair(const Match& match) {
 
 void fitHashesToCompiler(Profile& repaired, const Match& match) {
     const Unit* unit = unitOfOldestCompiler(*match.program);
-    if (!match.traits().countsBlocks || !repaired.instr->hasLongHashes || (unit && indexVersionOfClang(unit->compilerVersion) < newestIndexVersion))
+    if (!match.traits().countsBlocks || !repaired.instr->hasLongHashes ||
+        (unit && indexVersionOfClang(unit->compilerVersion) < newestIndexVersion))
         return;
     std::vector<InstrRecord> records;
     for (std::size_t index = 0; index < repaired.instr->records->size(); ++index)

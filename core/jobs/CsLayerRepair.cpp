@@ -13,7 +13,8 @@ namespace {
 constexpr ProfileKind csKind = ProfileKind::CsInstr;
 
 void setCsRecords(Profile& profile, std::shared_ptr<const InstrRecords> records) {
-    profile.instr = std::make_shared<const InstrProfile>(withRecords(*profile.instr, csKind, std::move(records)));
+    profile.instr =
+        std::make_shared<const InstrProfile>(withRecords(*profile.instr, csKind, std::move(records)));
 }
 
 /// What tells the functions of one revision from those of another.
@@ -31,19 +32,23 @@ std::set<std::pair<Name, std::uint64_t>> contentOf(const Program& program) {
 /// Whether anything shows that the compiler will inline otherwise than in training.
 bool hasChanged(const RepairedProfile& result, const Profile& given) {
     const ProfileKind first = *traitsOf(csKind).earlierLayer;
-    return digestOf(result.profile, first) != digestOf(given, first) || llvm::any_of(result.layers, [](const Analysis& layer) {
-        const Match& match = layer.match();
-        return match.program && layer.baseline && contentOf(*match.program) != contentOf(*layer.baseline);
-    });
+    return digestOf(result.profile, first) != digestOf(given, first) ||
+           llvm::any_of(result.layers, [](const Analysis& layer) {
+               const Match& match = layer.match();
+               return match.program && layer.baseline &&
+                      contentOf(*match.program) != contentOf(*layer.baseline);
+           });
 }
 
 /// One edit can change what is inlined anywhere, so without the code no single record can be vouched for.
 void settleUnchecked(RepairedProfile& result, const Profile& given, llvm::StringRef reason) {
     if (!hasChanged(result, given)) {
-        result.notes.push_back("The CS layer is kept, since no change was found, but it was not checked: " + reason.str() + ".");
+        result.notes.push_back(
+            "The CS layer is kept, since no change was found, but it was not checked: " + reason.str() + ".");
         return;
     }
-    result.notes.push_back("The CS layer is dropped (" + formatAmount(recordsOf(given, csKind).size(), "record") +
+    result.notes.push_back("The CS layer is dropped (" +
+                           formatAmount(recordsOf(given, csKind).size(), "record") +
                            "), since any of it could mismatch. It cannot be repaired: " + reason.str() + ".");
     setCsRecords(result.profile, makeInstrRecords({}));
 }
@@ -61,11 +66,14 @@ void dropMisfits(RepairedProfile& result, const Match& before, Job& job) {
 
 } // namespace
 
-Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs& inputs, const Decisions& decisions, Job& job) {
+Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs& inputs,
+                    const Decisions& decisions, Job& job) {
     if (recordsOf(given, csKind).size() == 0)
         return Error::success();
-    if (const std::optional<ProfileKind> only = inputs.profileOptions.kind; only && !traitsOf(*only).earlierLayer) {
-        result.notes.emplace_back("The CS layer is left as it was, and may mismatch; without --kind it is repaired too.");
+    if (const std::optional<ProfileKind> only = inputs.profileOptions.kind;
+        only && !traitsOf(*only).earlierLayer) {
+        result.notes.emplace_back(
+            "The CS layer is left as it was, and may mismatch; without --kind it is repaired too.");
         return Error::success();
     }
     const ProfileLayer layer = {std::make_shared<const Profile>(result.profile), csKind, given.path};
@@ -82,12 +90,16 @@ Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs&
     }
     if (Error error = checkAllUnitsRead(match.program->failedUnits()))
         return error;
-    result.profile = withLayer(std::move(result.profile), csKind, analysis->recoverer->repair(decisions, inputs.recoveryOptions));
+    result.profile = withLayer(std::move(result.profile), csKind,
+                               analysis->recoverer->repair(decisions, inputs.recoveryOptions));
     dropMisfits(result, match, job);
     if (!analysis->whyNoBaseline.empty())
-        result.notes.push_back("The baseline does not serve for the CS layer: " + analysis->whyNoBaseline + ".");
-    if (const std::size_t lost = llvm::count_if(match.functions, [](const auto& function) { return function->weights[State::Stale] > 0; }))
-        result.notes.push_back("Of the CS layer, " + formatAmount(lost, "record") + " would mismatch, and could not be repaired. "
+        result.notes.push_back("The baseline does not serve for the CS layer: " + analysis->whyNoBaseline +
+                               ".");
+    if (const std::size_t lost = llvm::count_if(
+            match.functions, [](const auto& function) { return function->weights[State::Stale] > 0; }))
+        result.notes.push_back("Of the CS layer, " + formatAmount(lost, "record") +
+                               " would mismatch, and could not be repaired. "
                                "Such records are dropped, and the first layer's counts serve there.");
     result.layers.push_back(std::move(*analysis));
     return job.checkCancelled();

@@ -110,7 +110,11 @@ Error LoaderInputs::addCounts(const ProfileLayer& layer, Job& job) {
             return error;
     }
     const bool isFrontEnd = stageFor(profile, layer.kind) == Stage::FrontEnd;
-    return addFile(profile, layer.origin, profile.sample ? files_.sample : isFrontEnd ? files_.frontEnd : files_.instr, job);
+    return addFile(profile, layer.origin,
+                   profile.sample ? files_.sample
+                   : isFrontEnd   ? files_.frontEnd
+                                  : files_.instr,
+                   job);
 }
 
 Error LoaderInputs::addAllocations(const ProfileLayer& layer, const MatchOptions& options, Job& job) {

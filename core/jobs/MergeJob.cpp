@@ -37,9 +37,11 @@ public:
         analyzer_->setBaselines(baselines);
         inputs_.baselines = baselines;
         std::vector<Analysis> analyses;
-                // Repair analyses a CS layer itself, after the first.
+        // Repair analyses a CS layer itself, after the first.
         if (layers.size() > 1)
-            std::erase_if(layers, [](const ProfileLayer& layer) { return traitsOf(layer.kind).earlierLayer.has_value(); });
+            std::erase_if(layers, [](const ProfileLayer& layer) {
+                return traitsOf(layer.kind).earlierLayer.has_value();
+            });
         for (const ProfileLayer& layer : layers)
             if (Error error =
                     analyzer_->analyze(layer, request_.decisions, job_).moveInto(analyses.emplace_back()))

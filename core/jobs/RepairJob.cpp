@@ -2,6 +2,7 @@
 
 #include "core/diagnose/RemapFile.h"
 #include "core/jobs/CompilerLimits.h"
+#include "core/jobs/CsLayerRepair.h"
 #include "core/jobs/InputFiles.h"
 #include "core/profile/CorruptCounters.h"
 #include "core/support/Files.h"
@@ -10,7 +11,6 @@
 
 #include <cassert>
 #include <set>
-#include "core/jobs/CsLayerRepair.h"
 
 namespace pgolens {
 namespace {
@@ -84,7 +84,9 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
     if (!layers.front().match().program && obstacle.empty())
         return fileProblem(given->path, "it cannot be repaired without code");
     // The CS layer is analysed anew, once the layer that shapes its code is repaired.
-    std::erase_if(layers, [](const Analysis& layer) { return !layer.match().program || layer.match().traits().earlierLayer; });
+    std::erase_if(layers, [](const Analysis& layer) {
+        return !layer.match().program || layer.match().traits().earlierLayer;
+    });
     // The functions of a failed unit would look deleted, and their records could be given to others.
     for (const Analysis& layer : layers)
         if (Error error = checkAllUnitsRead(layer.match().program->failedUnits()))
@@ -116,7 +118,8 @@ Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decision
         return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
     if (Error error = checkRequest(inputs, request))
         return error;
-    if (Error error = layers.empty() ? analyze(inputs, decisions, job, Layers::ForRepair).moveInto(layers) : Error::success())
+    if (Error error = layers.empty() ? analyze(inputs, decisions, job, Layers::ForRepair).moveInto(layers)
+                                     : Error::success())
         return error;
     Expected<RepairedProfile> repaired = repairLayers(std::move(layers), inputs, decisions, job);
     if (!repaired)

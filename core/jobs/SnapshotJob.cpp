@@ -13,7 +13,9 @@ namespace {
 
 bool anyCommandHas(const CodeList& code, std::initializer_list<llvm::StringRef> flags) {
     return llvm::any_of(code.units, [&](const UnitSource& unit) {
-        return llvm::any_of(unit.command, [&](llvm::StringRef word) { return llvm::is_contained(flags, word.split('=').first); });
+        return llvm::any_of(unit.command, [&](llvm::StringRef word) {
+            return llvm::is_contained(flags, word.split('=').first);
+        });
     });
 }
 
@@ -34,10 +36,12 @@ Expected<std::set<Stage>> plainStages(const CodeList& code, const SnapshotReques
         return saved.takeError();
     const std::optional<ProfileKind> kind = request.profileOptions.kind;
     const auto allHave = [&](Stage stage) {
-        return llvm::all_of(*saved, [stage](const std::set<Stage>& stages) { return stages.contains(stage); });
+        return llvm::all_of(*saved,
+                            [stage](const std::set<Stage>& stages) { return stages.contains(stage); });
     };
     std::set<Stage> stages;
-    if (saved->empty() && llvm::all_of(code.units, [](const UnitSource& unit) { return isLinkTemporary(unit.path); }))
+    if (saved->empty() &&
+        llvm::all_of(code.units, [](const UnitSource& unit) { return isLinkTemporary(unit.path); }))
         return stages;
     if (kind) {
         stages = {traitsOf(traitsOf(*kind).earlierLayer.value_or(*kind)).stage};
@@ -59,12 +63,15 @@ Expected<std::set<Stage>> plainStages(const CodeList& code, const SnapshotReques
 
 class Planner {
 public:
-    Planner(CodeList code, std::set<Stage> stages, const SnapshotRequest& request, const TemporaryFolder& folder, Job& job)
-        : given_(code), code_(std::move(code)), stages_(std::move(stages)), request_(request), folder_(folder), job_(job) {}
+    Planner(CodeList code, std::set<Stage> stages, const SnapshotRequest& request,
+            const TemporaryFolder& folder, Job& job)
+        : given_(code), code_(std::move(code)), stages_(std::move(stages)), request_(request),
+          folder_(folder), job_(job) {}
 
     Error addProfile(const std::string& path) {
         std::shared_ptr<const Profile> profile;
-        if (Error error = loadProfile(path, {.binary = request_.profileOptions.binary}, job_).moveInto(profile))
+        if (Error error =
+                loadProfile(path, {.binary = request_.profileOptions.binary}, job_).moveInto(profile))
             return error;
         bool isChecked = false;
         for (const ProfileKind kind : profile->kinds())
@@ -78,8 +85,10 @@ public:
     Expected<std::vector<std::string>> save() {
         const std::optional<ProfileKind> kind = request_.profileOptions.kind;
         if ((stages_.empty() || (kind && traitsOf(*kind).earlierLayer)) && request_.profiles.empty())
-            return problem("the code that the CS layer meets depends on the first layer; give the profile with -p");
-        Expected<std::vector<FailedUnit>> failed = snapshotCode(code_, stages_, digests_, request_.output, request_.codeOptions, job_);
+            return problem(
+                "the code that the CS layer meets depends on the first layer; give the profile with -p");
+        Expected<std::vector<FailedUnit>> failed =
+            snapshotCode(code_, stages_, digests_, request_.output, request_.codeOptions, job_);
         if (Error error = failed ? checkAllUnitsRead(*failed) : failed.takeError())
             return error;
         return std::move(warnings_);
@@ -90,21 +99,24 @@ private:
     Error addLayer(const std::shared_ptr<const Profile>& profile, ProfileKind kind, bool& isChecked) {
         const Stage stage = stageFor(*profile, kind);
         const std::optional<ProfileKind> only = request_.profileOptions.kind;
-        if (only && traitsOf(*only).stage != stage && !(traitsOf(*only).countsBlocks && traitsOf(kind).countsBlocks) &&
-            !stages_.contains(stage))
-            return fileProblem(profile->path, "--kind leaves out the facts that this " + describeKind(kind) + " needs");
+        if (only && traitsOf(*only).stage != stage &&
+            !(traitsOf(*only).countsBlocks && traitsOf(kind).countsBlocks) && !stages_.contains(stage))
+            return fileProblem(profile->path,
+                               "--kind leaves out the facts that this " + describeKind(kind) + " needs");
         Expected<LayerCode> loaded = loadForLayer(given_, *profile, kind, request_.codeOptions, job_);
         if (!loaded)
             return loaded.takeError();
         if (!loaded->program) {
-            warnings_.push_back(profile->path + ": the snapshot cannot serve for its " + describeKind(kind).str() + ": " + loaded->whyUnchecked);
+            warnings_.push_back(profile->path + ": the snapshot cannot serve for its " +
+                                describeKind(kind).str() + ": " + loaded->whyUnchecked);
             return Error::success();
         }
         isChecked = true;
         // Without the digests that joined snapshots may bring, so that the fit itself is checked.
         const auto program = std::make_shared<const Program>(stage, loaded->program->units());
         if (loaded->program->failedUnits().empty() && whyNotMatchable(*profile, kind).empty())
-            if (Error error = checkBaseline(matchProfile(profile, kind, program, {}, job_), program, job_).takeError())
+            if (Error error =
+                    checkBaseline(matchProfile(profile, kind, program, {}, job_), program, job_).takeError())
                 return error;
         digests_.push_back(digestOf(*profile, kind));
         const bool isNew = stages_.insert(stage).second;

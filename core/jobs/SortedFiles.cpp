@@ -1,7 +1,7 @@
 #include "core/jobs/SortedFiles.h"
 
+#include "core/formats/FileFormat.h"
 #include "core/load/CodeKind.h"
-#include "core/profile/format/FileFormat.h"
 #include "core/project/ProjectFile.h"
 #include "core/support/Files.h"
 

@@ -8,9 +8,9 @@
 #include "core/support/Files.h"
 #include "core/support/Json.h"
 #include "core/support/Worker.h"
+#include "core/toolchain/ThinLink.h"
 
 #include <numeric>
-#include "core/toolchain/ThinLink.h"
 
 namespace pgolens {
 namespace {
@@ -47,7 +47,8 @@ std::chrono::seconds timeLimitFor(const UnitSource& source) {
 
 /// Of a link's temporaries, one for each module serves the CS stage, and none another stage.
 bool serves(const UnitSource& source, Stage stage) {
-    return stage == Stage::CsInstr ? isLinkInput(source.path) || !isLinkTemporary(source.path) : !isLinkTemporary(source.path);
+    return stage == Stage::CsInstr ? isLinkInput(source.path) || !isLinkTemporary(source.path)
+                                   : !isLinkTemporary(source.path);
 }
 
 /// Gets the facts of units from the cache, or else from workers.
@@ -159,14 +160,20 @@ Expected<std::vector<OpenSnapshot>> openSnapshots(llvm::ArrayRef<std::string> pa
 
 Error lacksStage(const OpenSnapshot& snapshot, Stage stage) {
     const auto refuse = [&](llvm::StringRef kinds, llvm::StringRef how) {
-        return fileProblem(snapshot.path, "this snapshot has no facts for " + kinds + "; make it again by pgolens snapshot, " + how);
+        return fileProblem(snapshot.path, "this snapshot has no facts for " + kinds +
+                                              "; make it again by pgolens snapshot, " + how);
     };
     switch (stage) {
-    case Stage::Instr: return refuse("instrumentation and MemProf profiles", "without --kind");
-    case Stage::Lines: return refuse("line-based sample profiles", "without --kind");
-    case Stage::Probes: return refuse("probe-based sample profiles", "without --kind");
-    case Stage::FrontEnd: return refuse("front-end profiles", "with -p and the profile");
-    case Stage::CsInstr: return refuse("the CS layer", "with -p and the profile");
+    case Stage::Instr:
+        return refuse("instrumentation and MemProf profiles", "without --kind");
+    case Stage::Lines:
+        return refuse("line-based sample profiles", "without --kind");
+    case Stage::Probes:
+        return refuse("probe-based sample profiles", "without --kind");
+    case Stage::FrontEnd:
+        return refuse("front-end profiles", "with -p and the profile");
+    case Stage::CsInstr:
+        return refuse("the CS layer", "with -p and the profile");
     }
     llvm_unreachable("unknown stage");
 }
@@ -232,7 +239,7 @@ Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<OpenSnapshot> s
         return error;
     for (auto [index, facts] : llvm::enumerate(extracted)) {
         if (!serves(code.units[index / stages.size()], stages[index % stages.size()]))
- continue;
+            continue;
         if (facts.error.empty())
             loaded.facts.push_back(std::move(facts));
         else if (loaded.failedUnits.empty() || loaded.failedUnits.back().error != facts.error)

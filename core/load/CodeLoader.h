@@ -3,6 +3,7 @@
 #include "core/load/CodeOptions.h"
 #include "core/program/Program.h"
 #include "core/support/Job.h"
+
 #include <set>
 
 namespace pgolens {

@@ -1,8 +1,9 @@
 #include "core/load/ProfileFiles.h"
 
-#include "core/profile/format/FileFormat.h"
-#include "core/profile/format/Indexed.h"
-#include "core/profile/format/Transfer.h"
+#include "core/formats/FileFormat.h"
+#include "core/formats/Indexed.h"
+#include "core/formats/Transfer.h"
+#include "core/profile/ProfileText.h"
 #include "core/support/Json.h"
 #include "core/support/Worker.h"
 

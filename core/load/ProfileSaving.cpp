@@ -1,6 +1,6 @@
+#include "core/formats/Indexed.h"
+#include "core/formats/Transfer.h"
 #include "core/load/ProfileFiles.h"
-#include "core/profile/format/Indexed.h"
-#include "core/profile/format/Transfer.h"
 #include "core/support/Json.h"
 #include "core/support/Outputs.h"
 #include "core/support/Worker.h"

@@ -23,10 +23,11 @@ std::string earlierDigest(const Profile& profile, ProfileKind kind) {
 LayerCode checkFrontEnd(std::shared_ptr<const Program> program) {
     const auto isExported = [](const Function& function) { return function.linkage == Linkage::External; };
     for (const std::shared_ptr<const Unit>& unit : program->units())
-        if ((!unit->build.isKnown || !unit->build.crate.name.empty()) && llvm::any_of(unit->functions, isExported) &&
+        if ((!unit->build.isKnown || !unit->build.crate.name.empty()) &&
+            llvm::any_of(unit->functions, isExported) &&
             llvm::none_of(unit->functions, std::mem_fn(&Function::takesProfile)))
-            return unchecked("a front-end profile counts regions of the syntax tree, which the IR of " + unit->name.text() +
-                             " does not show; give the compile database");
+            return unchecked("a front-end profile counts regions of the syntax tree, which the IR of " +
+                             unit->name.text() + " does not show; give the compile database");
     return {std::move(program)};
 }
 
@@ -37,7 +38,8 @@ LayerCode checkAfterInlining(const Program& program, llvm::StringRef digest) {
     bool hasLink = false;
     for (const std::shared_ptr<const Unit>& unit : program.units()) {
         if (unit->source.appliedDigest != digest)
-            return unchecked("the snapshot holds the code that another first layer gave; give the compile database");
+            return unchecked(
+                "the snapshot holds the code that another first layer gave; give the compile database");
         hasLink = hasLink || !unit->isFromCommand;
         if (unit->isFromCommand && !unit->source.lto.empty())
             lto = unit->source.lto;
@@ -47,30 +49,41 @@ LayerCode checkAfterInlining(const Program& program, llvm::StringRef digest) {
     if (lto == "full")
         return unchecked("under full LTO the link loads it, and pgolens cannot replay that link");
     if (!lto.empty() && !hasLink && program.failedUnits().empty())
-        return unchecked("under ThinLTO the link loads it; link with -fuse-ld=lld -Wl,--save-temps, and add the "
-                         "*.3.import.bc files that this leaves to CODE, with -O3 if the link has that level");
-    return {std::make_shared<const Program>(program.stage(), std::move(units), program.failedUnits(), program.profileDigests())};
+        return unchecked(
+            "under ThinLTO the link loads it; link with -fuse-ld=lld -Wl,--save-temps, and add the "
+            "*.3.import.bc files that this leaves to CODE, with -O3 if the link has that level");
+    return {std::make_shared<const Program>(program.stage(), std::move(units), program.failedUnits(),
+                                            program.profileDigests())};
 }
 
-Expected<LayerCode> loadAfterInlining(CodeList code, const Profile& profile, ProfileKind kind, const CodeOptions& options, Job& job) {
+Expected<LayerCode> loadAfterInlining(CodeList code, const Profile& profile, ProfileKind kind,
+                                      const CodeOptions& options, Job& job) {
     if (recordsOf(profile, *traitsOf(kind).earlierLayer).size() == 0)
-        return unchecked("the file lacks the first layer, which decides what is inlined before the CS layer is loaded");
+        return unchecked(
+            "the file lacks the first layer, which decides what is inlined before the CS layer is loaded");
     if (profile.instr->isCoverage)
         return unchecked("it is a coverage profile, which has no counts");
-    if (llvm::any_of(code.units, [](const UnitSource& unit) { return unit.driver != Driver::Clang && !isLinkTemporary(unit.path); }))
-        return unchecked("it describes code after inlining, which only clang's compile commands or the saved temporaries "
-                         "of a ThinLTO link can show");
+    if (llvm::any_of(code.units, [](const UnitSource& unit) {
+            return unit.driver != Driver::Clang && !isLinkTemporary(unit.path);
+        }))
+        return unchecked(
+            "it describes code after inlining, which only clang's compile commands or the saved temporaries "
+            "of a ThinLTO link can show");
     Expected<std::vector<std::set<Stage>>> saved = stagesOfSnapshots(code);
     if (!saved)
         return saved.takeError();
-    // Beside a link, which holds all the code, a snapshot of the compile commands is there for the first layer.
-    const bool hasLink = llvm::any_of(*saved, holdsOnlyLink) || llvm::any_of(code.units, [](const UnitSource& unit) { return isLinkInput(unit.path); });
+    // Beside a link, which holds all the code, a snapshot of the compile commands is there for the first
+    // layer.
+    const bool hasLink =
+        llvm::any_of(*saved, holdsOnlyLink) ||
+        llvm::any_of(code.units, [](const UnitSource& unit) { return isLinkInput(unit.path); });
     const std::vector<std::string> snapshots = std::exchange(code.snapshots, {});
     for (const auto [path, stages] : llvm::zip_equal(snapshots, *saved))
         if (stages.contains(Stage::CsInstr))
             code.snapshots.push_back(path);
         else if (!hasLink)
-            return unchecked("the snapshot has no facts for it; make it again, and give pgolens snapshot the profile with -p");
+            return unchecked("the snapshot has no facts for it; make it again, and give pgolens snapshot the "
+                             "profile with -p");
     Expected<TemporaryFolder> folder = TemporaryFolder::create();
     if (!folder)
         return folder.takeError();
@@ -80,7 +93,8 @@ Expected<LayerCode> loadAfterInlining(CodeList code, const Profile& profile, Pro
     if (!program)
         return program.takeError();
     if ((*program)->units().empty() && (*program)->failedUnits().empty())
-        return unchecked("of a link's temporaries it needs the *.3.import.bc files, which only ThinLTO leaves");
+        return unchecked(
+            "of a link's temporaries it needs the *.3.import.bc files, which only ThinLTO leaves");
     return checkAfterInlining(**program, earlierDigest(profile, kind));
 }
 
@@ -91,8 +105,10 @@ Error applyEarlierLayer(const Profile& profile, ProfileKind kind, const Temporar
     const InstrProfile& instr = *profile.instr;
     const std::string path = folder.file("earlier.profdata");
     // The compiler is not known yet, so the version is the oldest that holds all that steers it.
-    const unsigned version = instr.loopEntries || !instr.vtableNames.empty() ? recentIndexVersion : oldestIndexVersion;
-    if (Error error = saveProfile(onlyLayer(profile, *traitsOf(kind).earlierLayer), path, ProfileFormat::Binary, job, version))
+    const unsigned version =
+        instr.loopEntries || !instr.vtableNames.empty() ? recentIndexVersion : oldestIndexVersion;
+    if (Error error = saveProfile(onlyLayer(profile, *traitsOf(kind).earlierLayer), path,
+                                  ProfileFormat::Binary, job, version))
         return error;
     const std::string digest = earlierDigest(profile, kind);
     for (UnitSource& unit : units) {
@@ -107,7 +123,8 @@ Error applyEarlierLayer(const Profile& profile, ProfileKind kind, const Temporar
     return Error::success();
 }
 
-Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileKind kind, const CodeOptions& options, Job& job) {
+Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileKind kind,
+                                 const CodeOptions& options, Job& job) {
     if (traitsOf(kind).earlierLayer)
         return loadAfterInlining(std::move(code), profile, kind, options, job);
     Expected<std::vector<std::set<Stage>>> saved = stagesOfSnapshots(code);
@@ -115,7 +132,8 @@ Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileK
         return saved.takeError();
     if (code.failedUnits.empty() && llvm::all_of(*saved, holdsOnlyLink) &&
         llvm::all_of(code.units, [](const UnitSource& unit) { return isLinkTemporary(unit.path); }))
-        return unchecked("the temporaries of a link show only the code that the CS layer meets; add the compile database");
+        return unchecked(
+            "the temporaries of a link show only the code that the CS layer meets; add the compile database");
     const Stage stage = stageFor(profile, kind);
     Expected<std::shared_ptr<const Program>> program = loadProgram(code, stage, options, job);
     if (!program)

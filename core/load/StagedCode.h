@@ -35,7 +35,8 @@ private:
 };
 
 /// The same for code that is already listed, without keeping it.
-Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileKind kind, const CodeOptions& options, Job& job);
+Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileKind kind,
+                                 const CodeOptions& options, Job& job);
 
 /// Writes the layer that the compiler applies before `kind` to `folder`, and has `units` apply it.
 Error applyEarlierLayer(const Profile& profile, ProfileKind kind, const TemporaryFolder& folder,

@@ -18,7 +18,8 @@ llvm::StringRef whyNotMatchable(const Profile& profile, ProfileKind kind) {
     if (!traitsOf(kind).countsBlocks || !profile.instr)
         return {};
     if (profile.instr->isFrontEnd && profile.indexVersion != 0 && profile.indexVersion < oldestIndexVersion)
-        return "the front end had other counters and hashes when this version of the index was current, before clang 12";
+        return "the front end had other counters and hashes when this version of the index was current, "
+               "before clang 12";
     if (profile.instr->entryOnly)
         return "a function-entry coverage profile says only which functions ran, and the compiler does not "
                "optimise with it";

@@ -1,9 +1,10 @@
 #include "core/profile/Remapping.h"
 
-#include "core/profile/format/FileFormat.h"
+#include "core/profile/ProfileText.h"
 #include "core/support/Demangle.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
+#include "core/support/Problem.h"
 
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 

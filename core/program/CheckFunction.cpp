@@ -102,7 +102,8 @@ Error checkFunction(const Function& function) {
         function.linkage <= Linkage::AvailableExternally && function.suffixPolicy <= SuffixPolicy::None &&
         hasSoundLocations(function) && allSound(function.blocks) && allSound(function.instructions) &&
         allSound(function.sites) && allSound(function.selects) && allSound(function.probes) &&
-        allSound(function.counterPlans) && function.frontEndCounters <= limits::blocksOfFunction && allSound(function.increments) && allSound(function.cleanupExits))
+        allSound(function.counterPlans) && function.frontEndCounters <= limits::blocksOfFunction &&
+        allSound(function.increments) && allSound(function.cleanupExits))
         return Error::success();
     return problem("the facts of a function are out of range");
 }

@@ -118,10 +118,14 @@ private:
         if (llvm::none_of(unit_.functions, std::mem_fn(&Function::frontEndCounters)))
             return {};
         return create(stored::CreateFrontEndCounters,
-                      std::tuple{column(unit_.functions, &Function::frontEndCounters), column(unit_.functions, &Function::increments),
-                                 column(unit_.functions, &Function::cleanupExits), column(&Function::increments, &Increment::counter),
-                                 column(&Function::increments, &Increment::block), column(&Function::increments, &Increment::select),
-                                 column(&Function::cleanupExits, &CleanupExit::edge), column(&Function::cleanupExits, &CleanupExit::source)});
+                      std::tuple{column(unit_.functions, &Function::frontEndCounters),
+                                 column(unit_.functions, &Function::increments),
+                                 column(unit_.functions, &Function::cleanupExits),
+                                 column(&Function::increments, &Increment::counter),
+                                 column(&Function::increments, &Increment::block),
+                                 column(&Function::increments, &Increment::select),
+                                 column(&Function::cleanupExits, &CleanupExit::edge),
+                                 column(&Function::cleanupExits, &CleanupExit::source)});
     }
 
     const Unit& unit_;
@@ -172,7 +176,9 @@ std::string Encoder::encode() {
         column(unit_.vtables, std::identity()),
         column(&Function::preInlined, std::identity()),
         builder_.CreateVector(names_),
-        build, frontEndCounters(), unit_.source.appliedDigest.empty() ? Text() : text(unit_.source.appliedDigest)};
+        build,
+        frontEndCounters(),
+        unit_.source.appliedDigest.empty() ? Text() : text(unit_.source.appliedDigest)};
     builder_.Finish(create(stored::CreateUnit, fields));
     return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
 }

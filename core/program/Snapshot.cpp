@@ -33,8 +33,11 @@ Expected<Snapshot> readEntries(const stored::SnapshotIndex& index, llvm::StringR
     Snapshot snapshot;
     for (const std::uint8_t stage : *index.stages()) {
         if (stage >= allStages.size())
-            return fileProblem(path, "this snapshot has facts of a stage that this pgolens does not know (number " +
-                                   llvm::Twine(unsigned{stage}) + "); a newer pgolens made it, and can read it", "format-version");
+            return fileProblem(path,
+                               "this snapshot has facts of a stage that this pgolens does not know (number " +
+                                   llvm::Twine(unsigned{stage}) +
+                                   "); a newer pgolens made it, and can read it",
+                               "format-version");
         snapshot.stages.insert(allStages[stage]);
     }
     for (const flatbuffers::String* digest : *index.profile_digests())

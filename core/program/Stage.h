@@ -19,6 +19,7 @@ enum class Stage : std::uint8_t {
 };
 /// The stages that any IR can be brought to, without a profile.
 constexpr std::array<Stage, 3> usualStages = {Stage::Instr, Stage::Lines, Stage::Probes};
-constexpr std::array<Stage, 5> allStages = {Stage::Instr, Stage::Lines, Stage::Probes, Stage::FrontEnd, Stage::CsInstr};
+constexpr std::array<Stage, 5> allStages = {Stage::Instr, Stage::Lines, Stage::Probes, Stage::FrontEnd,
+                                            Stage::CsInstr};
 
 } // namespace pgolens

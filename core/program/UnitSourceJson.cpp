@@ -26,7 +26,9 @@ llvm::json::Value toJson(const UnitSource& source) {
         {"opt_level", source.optLevel},
         {"lto", source.lto},
         {"llvm_options", escapeByteList(source.llvmOptions)},
-        {"as_is", source.asIs}, {"applied_profile", escapeBytes(source.appliedProfile)}, {"applied_digest", source.appliedDigest},
+        {"as_is", source.asIs},
+        {"applied_profile", escapeBytes(source.appliedProfile)},
+        {"applied_digest", source.appliedDigest},
         {"driver", llvm::to_underlying(source.driver)},
         {"role", llvm::to_underlying(source.role)},
         {"link_flags", escapeByteList(source.linkFlags.value_or(std::vector<std::string>()))},
@@ -61,11 +63,16 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
 
 llvm::StringRef stageName(Stage stage) {
     switch (stage) {
-    case Stage::Instr: return "instr";
-    case Stage::Lines: return "lines";
-    case Stage::Probes: return "probes";
-    case Stage::FrontEnd: return "front-end";
-    case Stage::CsInstr: return "cs-instr";
+    case Stage::Instr:
+        return "instr";
+    case Stage::Lines:
+        return "lines";
+    case Stage::Probes:
+        return "probes";
+    case Stage::FrontEnd:
+        return "front-end";
+    case Stage::CsInstr:
+        return "cs-instr";
     }
     llvm_unreachable("unknown stage");
 }

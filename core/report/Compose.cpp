@@ -91,7 +91,8 @@ void addSummary(const Page& page) {
                     "is of units that were not given.",
                     page.share(notGiven.weight), formatAmount(notGiven.count, "function"))});
     for (const ProfileKind other : profile.kinds())
-        if (other != match.kind && other != match.traits().earlierLayer && !(page.report.csLayer && traitsOf(other).earlierLayer))
+        if (other != match.kind && other != match.traits().earlierLayer &&
+            !(page.report.csLayer && traitsOf(other).earlierLayer))
             document.add(Paragraph{formatv("The file has another layer, which --kind {0} reports: {1}.",
                                            kindName(other), describeKind(other))});
 }
@@ -166,21 +167,21 @@ void addUnusedDecisions(const Page& page) {
 }
 
 void addReport(Document& document, const Report& report, const ReportOptions& options) {
-        const Page page = {document, report, options};
-        const Match& match = page.match;
-        addSummary(page);
-        addFailedUnits(page);
-        addFindings(page);
-        if (isCompared(match) && match.weights.lost() > 0)
-            addLosses(page);
-        else
-            addHeaviest(page);
-        if (match.traits().weighsAllocations)
-            addMemorySections(page);
-        else if (isSampleKind(match.kind) && isCompared(match))
-            addSampleSections(page);
-        addWrongHints(page);
-        addUnusedDecisions(page);
+    const Page page = {document, report, options};
+    const Match& match = page.match;
+    addSummary(page);
+    addFailedUnits(page);
+    addFindings(page);
+    if (isCompared(match) && match.weights.lost() > 0)
+        addLosses(page);
+    else
+        addHeaviest(page);
+    if (match.traits().weighsAllocations)
+        addMemorySections(page);
+    else if (isSampleKind(match.kind) && isCompared(match))
+        addSampleSections(page);
+    addWrongHints(page);
+    addUnusedDecisions(page);
 }
 
 } // namespace
@@ -190,7 +191,7 @@ Document compose(llvm::ArrayRef<Report> reports, const ReportOptions& options) {
     for (const Report& report : reports) {
         addReport(document, report, options);
         if (report.csLayer)
- addReport(document, *report.csLayer, options);
+            addReport(document, *report.csLayer, options);
     }
     return document;
 }

@@ -46,7 +46,8 @@ public:
         if (match_.traits().weighsAllocations)
             list("allocations", worstAllocations(match_, options_.top));
         if (report_.csLayer)
-            json_.attributeObject("cs_layer", [&] { JsonWriter(json_, *report_.csLayer, options_).writeFields(); });
+            json_.attributeObject("cs_layer",
+                                  [&] { JsonWriter(json_, *report_.csLayer, options_).writeFields(); });
     }
 
 private:

@@ -22,7 +22,8 @@ llvm::StringRef doubtAbout(const Report& report) {
 
 bool failsInCsLayer(const Report& report, double percent) {
     const Report* layer = report.csLayer.get();
-    return layer && layer->match().program && layer->match().weights.total() > 0 && !passesGate(*layer, percent);
+    return layer && layer->match().program && layer->match().weights.total() > 0 &&
+           !passesGate(*layer, percent);
 }
 
 } // namespace

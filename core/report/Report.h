@@ -34,8 +34,8 @@ struct ReportOptions {
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);
 
-/// Whether the compiler takes at least `percent` of the weight without repair, and that figure is sound. That has
-/// to hold for the CS layer too, if it was checked.
+/// Whether the compiler takes at least `percent` of the weight without repair, and that figure is sound. That
+/// has to hold for the CS layer too, if it was checked.
 bool passesGate(const Report& report, double percent);
 /// "the compiler takes 76.80% of the weight, and the gate asks for 90%"
 std::string describeGate(const Report& report, double percent);

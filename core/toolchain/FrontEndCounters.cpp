@@ -40,7 +40,8 @@ std::vector<const llvm::BasicBlock*> sourcesOf(const llvm::ConstantInt* way, con
         }
         for (const llvm::BasicBlock* before : llvm::predecessors(block)) {
             const llvm::SwitchInst* inner = dispatchOf(*before);
-            if ((!inner || inner->findCaseValue(way)->getCaseSuccessor() == block) && seen.insert(before).second)
+            if ((!inner || inner->findCaseValue(way)->getCaseSuccessor() == block) &&
+                seen.insert(before).second)
                 open.push_back(before);
         }
     }
@@ -50,7 +51,8 @@ std::vector<const llvm::BasicBlock*> sourcesOf(const llvm::ConstantInt* way, con
 void findCleanupExits(const llvm::Function& function, Instrumentation& found) {
     StoredWays stored;
     for (const llvm::Instruction& instruction : llvm::instructions(function))
-        if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction); store && isCleanupSlot(store->getPointerOperand()))
+        if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+            store && isCleanupSlot(store->getPointerOperand()))
             stored[store->getParent()] = store->getValueOperand();
     for (const llvm::BasicBlock& block : function)
         if (const llvm::SwitchInst* dispatch = dispatchOf(block))
@@ -74,7 +76,8 @@ void note(const llvm::InstrProfCntrInstBase& call, Instrumentation& found) {
 void promoteVariables(llvm::Function& function) {
     std::vector<llvm::AllocaInst*> variables;
     for (llvm::Instruction& instruction : function.getEntryBlock())
-        if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction); variable && llvm::isAllocaPromotable(variable))
+        if (auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+            variable && llvm::isAllocaPromotable(variable))
             variables.push_back(variable);
     llvm::DominatorTree dominators(function);
     llvm::PromoteMemToReg(variables, dominators);
@@ -96,7 +99,8 @@ Instrumentations removeFrontEndCounters(llvm::Module& module) {
                 if (isNew)
                     entry->second = {.key = Name(llvm::getPGOFuncNameVarInitializer(call->getName())),
                                      .hash = call->getHash()->getZExtValue(),
-                                     .frontEndCounters = static_cast<std::uint32_t>(increment->getNumCounters()->getZExtValue())};
+                                     .frontEndCounters = static_cast<std::uint32_t>(
+                                         increment->getNumCounters()->getZExtValue())};
                 note(*increment, entry->second);
             }
             eraseProfilingCall(*call);
@@ -109,7 +113,8 @@ Instrumentations removeFrontEndCounters(llvm::Module& module) {
     return result;
 }
 
-void addFrontEndCounters(const Instrumentation& instrumentation, const llvm::Function& function, Function& facts) {
+void addFrontEndCounters(const Instrumentation& instrumentation, const llvm::Function& function,
+                         Function& facts) {
     llvm::DenseMap<const llvm::BasicBlock*, BlockId> blocks;
     llvm::DenseMap<const llvm::Instruction*, Id<Select>> selects;
     for (const auto [index, block] : llvm::enumerate(function)) {
@@ -122,7 +127,8 @@ void addFrontEndCounters(const Instrumentation& instrumentation, const llvm::Fun
     for (const auto& [counter, block, select] : instrumentation.increments)
         facts.increments.push_back({counter, blocks.at(block), selects.lookup(select)});
     for (const auto& [exit, source] : instrumentation.cleanupExits)
-        facts.cleanupExits.push_back({EdgeId(facts[blocks.at(exit.block)].edges.begin + *exit.slot), blocks.at(source)});
+        facts.cleanupExits.push_back(
+            {EdgeId(facts[blocks.at(exit.block)].edges.begin + *exit.slot), blocks.at(source)});
 }
 
 } // namespace pgolens

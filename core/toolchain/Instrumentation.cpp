@@ -40,7 +40,7 @@ Instrumentation removeFrom(llvm::ArrayRef<llvm::InstrProfInstBase*> calls) {
             place = {&block};
         } else if (call->getIntrinsicID() == llvm::Intrinsic::instrprof_increment_step) {
             if (const llvm::SelectInst* select = selectAfter(*call))
- found.countedSelects.insert(select);
+                found.countedSelects.insert(select);
         }
         eraseProfilingCall(*call);
     }

@@ -2,8 +2,9 @@
 
 #include "core/program/Function.h"
 
-#include <llvm/IR/Module.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
 #include <map>
 #include <optional>
 #include <tuple>

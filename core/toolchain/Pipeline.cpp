@@ -12,12 +12,12 @@ auto isNamed(llvm::StringRef name) {
 llvm::OptimizationLevel levelOf(const UnitSource& source) {
     using Level = llvm::OptimizationLevel;
     return llvm::StringSwitch<Level>(source.optLevel)
-                            .Case("0", Level::O0)
-                            .Case("1", Level::O1)
-                            .Case("3", Level::O3)
-                            .Case("s", Level::Os)
-                            .Case("z", Level::Oz)
-                            .Default(Level::O2);
+        .Case("0", Level::O0)
+        .Case("1", Level::O1)
+        .Case("3", Level::O3)
+        .Case("s", Level::Os)
+        .Case("z", Level::Oz)
+        .Default(Level::O2);
 }
 
 } // namespace
@@ -44,7 +44,8 @@ void Pipeline::remove(llvm::StringRef name) {
 llvm::ModulePassManager thinLinkPipeline(llvm::PassBuilder& builder, const UnitSource& source) {
     // A link has no levels for size; the functions' attributes stand for them.
     const llvm::OptimizationLevel level = levelOf(source);
-    return builder.buildThinLTODefaultPipeline(level.isOptimizingForSize() ? llvm::OptimizationLevel::O2 : level,
+    return builder.buildThinLTODefaultPipeline(level.isOptimizingForSize() ? llvm::OptimizationLevel::O2
+                                                                           : level,
                                                /*ImportSummary=*/nullptr);
 }
 

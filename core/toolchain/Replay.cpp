@@ -1,5 +1,6 @@
 #include "core/toolchain/Replay.h"
 
+#include "core/toolchain/FrontEndCounters.h"
 #include "core/toolchain/LlvmOptions.h"
 #include "core/toolchain/Pipeline.h"
 #include "core/toolchain/Provenance.h"
@@ -7,9 +8,8 @@
 #include "core/toolchain/SampleSetup.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include "core/toolchain/FrontEndCounters.h"
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace pgolens {
 namespace {
@@ -103,7 +103,8 @@ Error Replay::runToLoader() {
     // At the CS stage only the input of a link gets here: a compiler gives the IR at the loader itself.
     const bool isLink = stage_ == Stage::CsInstr;
     Pipeline pipeline((isLink ? thinLinkPipeline : defaultPipeline)(*builder_, header_.source));
-    if (!pipeline.endBefore(isLink || stage_ == Stage::Instr ? "PGOInstrumentationGen" : "SampleProfileLoaderPass"))
+    if (!pipeline.endBefore(isLink || stage_ == Stage::Instr ? "PGOInstrumentationGen"
+                                                             : "SampleProfileLoaderPass"))
         return fileProblem(header_.source.path, "with these LLVM options, the pipeline loads no profile");
     const auto runPasses = [&] { pipeline.run(*module_, moduleAnalyses_); };
     if (stage_ == Stage::Instr && !module_->getNamedMetadata("llvm.dbg.cu"))

@@ -51,7 +51,9 @@ private:
     Error load();
     void setUpPasses();
     Error runToLoader();
-    bool isAtLoader() const { return header_.source.asIs || compilation_.isAtLoader || stage_ == Stage::FrontEnd; }
+    bool isAtLoader() const {
+        return header_.source.asIs || compilation_.isAtLoader || stage_ == Stage::FrontEnd;
+    }
 
     Stage stage_;
     Unit header_;

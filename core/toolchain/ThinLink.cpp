@@ -11,7 +11,8 @@
 namespace pgolens {
 
 bool isLinkTemporary(llvm::StringRef path) {
-    static const llvm::Regex names(R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|4\.opt|5\.precodegen|index)\.bc$)");
+    static const llvm::Regex names(
+        R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|4\.opt|5\.precodegen|index)\.bc$)");
     return names.match(path);
 }
 
@@ -22,16 +23,22 @@ bool isLinkInput(llvm::StringRef path) {
 Error checkLinkInput(const llvm::Module& module, const UnitSource& source) {
     for (const llvm::StringRef name : {"llvm.type.test", "llvm.type.checked.load"})
         if (const llvm::Function* test = module.getFunction(name); test && !test->use_empty())
-            return fileProblem(source.path, "with -fwhole-program-vtables or -fsanitize=cfi, the link's passes depend on "
-                                            "more than this file, so pgolens cannot replay them");
-    auto reader = llvm::IndexedInstrProfReader::create(source.appliedProfile, *llvm::vfs::getRealFileSystem());
+            return fileProblem(source.path,
+                               "with -fwhole-program-vtables or -fsanitize=cfi, the link's passes depend on "
+                               "more than this file, so pgolens cannot replay them");
+    auto reader =
+        llvm::IndexedInstrProfReader::create(source.appliedProfile, *llvm::vfs::getRealFileSystem());
     if (!reader)
         return reader.takeError();
     const llvm::ProfileSummary& given = (*reader)->getSummary(/*UseCS=*/false);
-    const std::unique_ptr<llvm::ProfileSummary> used(llvm::ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
-    if (used && (used->getTotalCount() != given.getTotalCount() || used->getMaxCount() != given.getMaxCount()))
-        return fileProblem(source.path, "it was compiled with another first layer than the one that the CS layer is to go "
-                                        "with; build and link again with that profile, which for a repair is the repaired one");
+    const std::unique_ptr<llvm::ProfileSummary> used(
+        llvm::ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
+    if (used &&
+        (used->getTotalCount() != given.getTotalCount() || used->getMaxCount() != given.getMaxCount()))
+        return fileProblem(
+            source.path,
+            "it was compiled with another first layer than the one that the CS layer is to go "
+            "with; build and link again with that profile, which for a repair is the repaired one");
     return Error::success();
 }
 

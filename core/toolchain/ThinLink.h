@@ -9,8 +9,8 @@ namespace llvm {
 class Module;
 } // namespace llvm
 
-// Under ThinLTO the link inlines, and so it is the link that loads the CS layer. With --save-temps, lld leaves
-// each module on disk at several steps, as "main.o.3.import.bc".
+// Under ThinLTO the link inlines, and so it is the link that loads the CS layer. With --save-temps, lld
+// leaves each module on disk at several steps, as "main.o.3.import.bc".
 namespace pgolens {
 
 /// Whether the file is one of those, or the link's index.

@@ -1,4 +1,4 @@
-pgolens_layer(fuzz_readers tests/fuzz USES test_support EXCLUDE "(Fuzzer|Test)\\.cpp$" PRECOMPILED tests)
+pgolens_component(fuzz_readers tests/fuzz USES test_support EXCLUDE "(Fuzzer|Test)\\.cpp$" PRECOMPILED tests)
 target_link_libraries(ReadersTest PRIVATE fuzz_readers)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -7,8 +7,8 @@ endif()
 
 # Only the readers are compiled again, with coverage and sanitizers. The linker prefers them to the libraries' own.
 set(readers
-  annotate/FoldGroup annotate/UnitRequest
-  profile/format/FileFormat profile/format/IndexedReader profile/format/IndexedWriter profile/format/Transfer
+  fold/FoldGroup annotate/UnitRequest
+  formats/FileFormat formats/IndexedReader formats/IndexedWriter formats/Transfer
   program/CheckFunction program/DecodeUnit program/PackUnit program/Snapshot program/UnitSourceJson
   support/Json support/Worker load/FactCache project/ProjectFile)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.cpp")

@@ -1,11 +1,11 @@
 #include "tests/fuzz/Seeds.h"
 
 #include "core/annotate/UnitRequest.h"
+#include "core/formats/Indexed.h"
+#include "core/formats/Transfer.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/FactCache.h"
 #include "core/load/ProfileFiles.h"
-#include "core/profile/format/Indexed.h"
-#include "core/profile/format/Transfer.h"
 #include "core/program/Snapshot.h"
 #include "core/program/UnitEncoding.h"
 #include "core/project/ProjectFile.h"

@@ -1,2 +1,2 @@
-pgolens_layer(widget_test_support tests/widgets USES app_gui test_support PRECOMPILED widget_tests)
+pgolens_component(widget_test_support tests/widgets USES app_gui test_support PRECOMPILED widget_tests)
 add_dependencies(widget_test_support pgolens-gui)

@@ -1,6 +1,6 @@
 #include "views/callgraph/CallGraphView.h"
 
-#include "core/graph/calls/CallDiagram.h"
+#include "core/callgraph/CallDiagram.h"
 #include "views/drawing/DiagramPane.h"
 #include "views/drawing/DifferenceSwitch.h"
 #include "views/widgets/Widgets.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/graph/Difference.h"
-#include "core/graph/calls/Pruning.h"
+#include "core/callgraph/Pruning.h"
+#include "core/compare/Difference.h"
 #include "views/shell/View.h"
 
 class QSpinBox;

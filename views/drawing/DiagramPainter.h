@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/diagram/Layout.h"
+#include "core/diagram/Layout.h"
 
 #include <QPainterPath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/diagram/Diagram.h"
+#include "core/diagram/Diagram.h"
 
 #include <QWidget>
 

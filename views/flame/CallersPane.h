@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/calls/CallGraph.h"
+#include "core/callgraph/CallGraph.h"
 #include "views/shell/View.h"
 
 namespace pgolens {

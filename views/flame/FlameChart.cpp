@@ -1,6 +1,6 @@
 #include "views/flame/FlameChart.h"
 
-#include "core/graph/Labels.h"
+#include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/text/Text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/calls/ContextTree.h"
+#include "core/callgraph/ContextTree.h"
 
 #include <QAbstractScrollArea>
 

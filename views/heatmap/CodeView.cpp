@@ -1,6 +1,6 @@
 #include "views/heatmap/CodeView.h"
 
-#include "core/graph/Labels.h"
+#include "core/diagram/Labels.h"
 #include "views/drawing/Drawing.h"
 #include "views/drawing/SearchBox.h"
 #include "views/theme/Theme.h"

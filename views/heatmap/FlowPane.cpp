@@ -1,6 +1,6 @@
 #include "views/heatmap/FlowPane.h"
 
-#include "core/graph/heat/FlowDiagram.h"
+#include "core/heat/FlowDiagram.h"
 #include "views/drawing/DiagramPane.h"
 #include "views/widgets/Widgets.h"
 

@@ -1,7 +1,7 @@
 #include "views/heatmap/IrPane.h"
 
-#include "core/graph/Labels.h"
-#include "core/graph/Palette.h"
+#include "core/diagram/Labels.h"
+#include "core/diagram/Palette.h"
 #include "core/jobs/Annotation.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/heat/IrListing.h"
+#include "core/heat/IrListing.h"
 #include "views/shell/View.h"
 
 namespace pgolens {

@@ -1,8 +1,8 @@
 #include "views/heatmap/SourceText.h"
 
-#include "core/graph/Difference.h"
-#include "core/graph/Labels.h"
-#include "core/graph/Palette.h"
+#include "core/compare/Difference.h"
+#include "core/diagram/Labels.h"
+#include "core/diagram/Palette.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "views/background/Runner.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/heat/LineHeat.h"
+#include "core/heat/LineHeat.h"
 #include "views/heatmap/CodeView.h"
 
 #include <QStringList>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/heat/Treemap.h"
+#include "core/heat/Treemap.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "views/theme/Theme.h"
 
-#include "core/graph/Labels.h"
+#include "core/diagram/Labels.h"
 
 #include <QApplication>
 #include <QFile>

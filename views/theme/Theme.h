@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/graph/Palette.h"
+#include "core/diagram/Palette.h"
 
 #include <QColor>
 #include <QFont>

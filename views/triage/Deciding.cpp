@@ -1,6 +1,6 @@
 #include "views/triage/Deciding.h"
 
-#include "core/graph/Labels.h"
+#include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"

@@ -57,9 +57,9 @@ protected:
         const Match& match = analysis.match();
         if (analysis.recoverer)
             return {};
-        return !whyNotMatchable(match).empty() ? tr("This profile cannot be repaired: %1.")
-                                   .arg(toQt(whyNotMatchable(match)))
-                             : tr("Triage needs today's code. Add it under File > Change Inputs.");
+        return !whyNotMatchable(match).empty()
+                   ? tr("This profile cannot be repaired: %1.").arg(toQt(whyNotMatchable(match)))
+                   : tr("Triage needs today's code. Add it under File > Change Inputs.");
     }
 
     void refresh(Changes changes) override {

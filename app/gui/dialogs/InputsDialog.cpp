@@ -42,8 +42,8 @@ void addLevel(QFormLayout& form, std::string& value) {
 void addLayer(QFormLayout& form, std::optional<ProfileKind>& value) {
     auto* box = new QComboBox;
     box->addItem(QObject::tr("all"));
- for (const KindTraits& traits : allKinds())
- box->addItem(toQt(traits.name));
+    for (const KindTraits& traits : allKinds())
+        box->addItem(toQt(traits.name));
     if (value)
         box->setCurrentText(toQt(kindName(*value)));
     box->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);

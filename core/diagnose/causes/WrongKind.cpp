@@ -31,11 +31,12 @@ void findWrongKind(Inquiry& inquiry) {
     if (!match.traits().countsBlocks || match.traits().earlierLayer || !profile)
         return;
     if (profile->isFrontEnd && !match.options.whyUnchecked.empty())
-        concludeWith(inquiry,
-                     "This is a front-end profile, from -fprofile-instr-generate. Its counters belong to the "
-                     "syntax tree, so IR shows them only if it was made with that flag.",
-                     "Give compile_commands.json, or IR made with -fprofile-instr-generate -emit-llvm -Xclang "
-                     "-disable-llvm-passes.");
+        concludeWith(
+            inquiry,
+            "This is a front-end profile, from -fprofile-instr-generate. Its counters belong to the "
+            "syntax tree, so IR shows them only if it was made with that flag.",
+            "Give compile_commands.json, or IR made with -fprofile-instr-generate -emit-llvm -Xclang "
+            "-disable-llvm-passes.");
     else if (profile->entryOnly)
         concludeWith(inquiry,
                      "This is a coverage profile, from -pgo-function-entry-coverage. It says only which "

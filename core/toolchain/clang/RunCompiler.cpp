@@ -94,7 +94,8 @@ private:
         const FrontEndJob& job = staged.job;
         compilation_.llvmVersion = plan.version;
         compilation_.isByOtherRelease = plan.version != LLVM_VERSION_MAJOR;
-        compilation_.isAtLoader = compilation_.isByOtherRelease || !canBeReplayed(job) || stage_ == Stage::CsInstr;
+        compilation_.isAtLoader =
+            compilation_.isByOtherRelease || !canBeReplayed(job) || stage_ == Stage::CsInstr;
         compilation_.optLevel = job.optLevel();
         compilation_.lto = job.lto();
         compilation_.llvmOptions = staged.olderDefaults;
@@ -192,7 +193,8 @@ private:
         const llvm::StringRef text = moduleDumpIn(log->errors);
         if (!text.empty())
             return assemble(staged.job, text);
-        // At -O0 there is no CS pass, and in older releases no sample loader. The pipeline's output is as good.
+        // At -O0 there is no CS pass, and in older releases no sample loader. The pipeline's output is as
+        // good.
         if (stage_ != Stage::Instr && compilation_.optLevel == "0")
             return bitcode();
         return problem("with this command, clang " + llvm::Twine(compilation_.llvmVersion) +

@@ -39,7 +39,8 @@ bool standsForTraining(const UnitSource& source, const FrontEndJob& own) {
 void useProfile(FrontEndJob& job, unsigned version, Stage stage, const std::string& path) {
     // Earlier releases tell the kind from the file.
     if (version >= firstToNameProfileKind)
-        job.add({stage == Stage::FrontEnd ? "-fprofile-instrument-use=clang" : "-fprofile-instrument-use=llvm"});
+        job.add(
+            {stage == Stage::FrontEnd ? "-fprofile-instrument-use=clang" : "-fprofile-instrument-use=llvm"});
     job.add({"-fprofile-instrument-use-path=" + path});
 }
 
@@ -63,7 +64,9 @@ void setUpInstrumentation(StageJob& staged, const ClangDriver& driver, unsigned 
         return;
     }
     // Hashes and the order of counters differ between releases, and only instrumented IR shows them.
-    job.add({stage == Stage::FrontEnd ? "-fprofile-instrument=clang" : stage == Stage::CsInstr ? "-fprofile-instrument=csllvm" : "-fprofile-instrument=llvm"});
+    job.add({stage == Stage::FrontEnd  ? "-fprofile-instrument=clang"
+             : stage == Stage::CsInstr ? "-fprofile-instrument=csllvm"
+                                       : "-fprofile-instrument=llvm"});
     if (!isTraining && version >= firstToDefineMacros)
         job.add({"-U__LLVM_INSTR_PROFILE_GENERATE", "-D__LLVM_INSTR_PROFILE_USE"});
     // Later releases print the instrumentation pass under the second name.

@@ -1,8 +1,8 @@
 #include "core/toolchain/ir/IrToolchain.h"
 
 #include "core/toolchain/ReadModule.h"
-#include "core/toolchain/Variants.h"
 #include "core/toolchain/ThinLink.h"
+#include "core/toolchain/Variants.h"
 
 namespace pgolens {
 namespace {
@@ -34,7 +34,8 @@ public:
             compilation.llvmOptions = {"-sample-profile-use-profi"};
         compilation.insertsProbes = stage == Stage::Probes;
         Expected<std::unique_ptr<llvm::Module>> module = readModule(source.path, source.path, context);
-        if (Error error = module && stage == Stage::CsInstr ? checkLinkInput(**module, source) : Error::success())
+        if (Error error =
+                module && stage == Stage::CsInstr ? checkLinkInput(**module, source) : Error::success())
             return error;
         return module;
     }

@@ -70,11 +70,14 @@ class CsLayerTest : public QObject {
         run("-fcs-profile-generate", {"-fprofile-use=first.prof"});
         box_.must({"llvm-profdata-" + version, "merge", "run.profraw", "first.prof", "-o", name + ".prof"});
         const QStringList compile = QStringList{clang, "-O2", "-c"} + flags;
-        writeDatabase(box_, name + ".json", {compile + QStringList("lib.c"), compile + QStringList("main.c")});
+        writeDatabase(box_, name + ".json",
+                      {compile + QStringList("lib.c"), compile + QStringList("main.c")});
     }
 
     QJsonObject csReport(const QStringList& arguments) const {
-        return box_.pgolens(QStringList{"report", "--format", "json"} + arguments).json()["cs_layer"].toObject();
+        return box_.pgolens(QStringList{"report", "--format", "json"} + arguments)
+            .json()["cs_layer"]
+            .toObject();
     }
 
     static QStringList functionsIn(const QJsonObject& report, const QString& state) {
@@ -88,7 +91,8 @@ class CsLayerTest : public QObject {
 
     /// What the optimiser ends up with, and then its warnings.
     QStringList weightsWith(const QString& profile, const QString& clang = "clang-22") const {
-        const Run run = box_.must({clang, "-O2", "-DEDITED", "-fprofile-use=" + profile, "-S", "-emit-llvm", "-o", "-", "lib.c"});
+        const Run run = box_.must(
+            {clang, "-O2", "-DEDITED", "-fprofile-use=" + profile, "-S", "-emit-llvm", "-o", "-", "lib.c"});
         return IrText(run.out).profiles("low") + IrText(run.out).profiles("high") << run.err;
     }
 
@@ -126,12 +130,19 @@ private Q_SLOTS:
     }
 
     void repairGivesTheWeightsOfAFreshProfile() {
-        QCOMPARE(box_.pgolens({"snapshot", "old.json", "--kind", "instr", "-p", "old.prof", "-o", "old.pgosnap"}).err, "");
-        QCOMPARE(box_.pgolens({"repair", "new.json", "-p", "old.prof", "--baseline", "old.pgosnap", "-o", "out", "--snapshot-out", "new.pgosnap"}).status, 0);
+        QCOMPARE(
+            box_.pgolens({"snapshot", "old.json", "--kind", "instr", "-p", "old.prof", "-o", "old.pgosnap"})
+                .err,
+            "");
+        QCOMPARE(box_.pgolens({"repair", "new.json", "-p", "old.prof", "--baseline", "old.pgosnap", "-o",
+                               "out", "--snapshot-out", "new.pgosnap"})
+                     .status,
+                 0);
         QCOMPARE(weightsWith("out"), weightsWith("new.prof"));
         QCOMPARE(build("use", edited_ + QStringList{"-Werror", "-fprofile-use=out"}).err, "");
         QCOMPARE(matchedShare(box_, {"new.pgosnap", "-p", "out", "--kind", "cs-instr"}), 1);
-        VERIFY_CONTAINS(csReport({"new.pgosnap", "-p", "old.prof"})["not_matchable"].toString(), "another first layer");
+        VERIFY_CONTAINS(csReport({"new.pgosnap", "-p", "old.prof"})["not_matchable"].toString(),
+                        "another first layer");
     }
 
     void whatCannotBeRepairedIsDropped() {
@@ -146,28 +157,39 @@ private Q_SLOTS:
             QSKIP("clang-16 is not installed");
         train("old16", {}, "16");
         train("new16", edited_, "16");
-        QCOMPARE(box_.pgolens({"repair", "new16.json", "-p", "old16.prof", "--baseline", "old16.json", "-o", "out"}).status, 0);
+        QCOMPARE(box_.pgolens({"repair", "new16.json", "-p", "old16.prof", "--baseline", "old16.json", "-o",
+                               "out"})
+                     .status,
+                 0);
         QCOMPARE(weightsWith("out", "clang-16"), weightsWith("new16.prof", "clang-16"));
     }
 
     void anUncheckedLayerIsNotSaidToFit() {
         box_.compile("lib.c", "lib.bc");
         VERIFY_CONTAINS(csReport({"lib.bc", "-p", "old.prof"})["summary"].toString(), "not checked");
-        VERIFY_CONTAINS(csReport({"old-thin.json", "-p", "old-thin.prof"})["not_matchable"].toString(), "--save-temps");
-        const Run run = box_.pgolens({"report", "old-thin.json", "-p", "old-thin.prof", "--fail-under", "100"});
+        VERIFY_CONTAINS(csReport({"old-thin.json", "-p", "old-thin.prof"})["not_matchable"].toString(),
+                        "--save-temps");
+        const Run run =
+            box_.pgolens({"report", "old-thin.json", "-p", "old-thin.prof", "--fail-under", "100"});
         QCOMPARE(run.status, 0);
         VERIFY_CONTAINS(run.err, "does not cover its CS layer");
-        QCOMPARE(box_.pgolens({"report", "old-thin.json", "-p", "old-thin.prof", "--kind", "cs-instr"}).status, 2);
-        VERIFY_CONTAINS(box_.pgolens({"repair", "old-thin.json", "-p", "old-thin.prof", "-o", "out"}).out, "is kept");
+        QCOMPARE(
+            box_.pgolens({"report", "old-thin.json", "-p", "old-thin.prof", "--kind", "cs-instr"}).status, 2);
+        VERIFY_CONTAINS(box_.pgolens({"repair", "old-thin.json", "-p", "old-thin.prof", "-o", "out"}).out,
+                        "is kept");
         QCOMPARE(csRecordsOf("out"), csRecordsOf("old-thin.prof"));
     }
 
     void underThinLtoTheLinksTemporariesAreTheCode() {
         QCOMPARE(matchedShare(box_, {"old-thin", "-p", "old-thin.prof"}), 1);
-        QCOMPARE(box_.pgolens({"snapshot", "old-thin.json", "old-thin", "-p", "old-thin.prof", "-o", "thin.pgosnap"}).err, "");
+        QCOMPARE(box_.pgolens({"snapshot", "old-thin.json", "old-thin", "-p", "old-thin.prof", "-o",
+                               "thin.pgosnap"})
+                     .err,
+                 "");
         train("new-thin", thin_ + edited_);
         const QStringList use = thin_ + edited_ + QStringList{"-Werror", "-fprofile-use=out"};
-        QStringList repair = {"repair", "-p", "old-thin.prof", "--baseline", "thin.pgosnap", "-o", "out", "new-thin.json"};
+        QStringList repair = {"repair",       "-p", "old-thin.prof", "--baseline",
+                              "thin.pgosnap", "-o", "out",           "new-thin.json"};
         VERIFY_CONTAINS(box_.pgolens(repair + QStringList("old-thin")).err, "another first layer");
         VERIFY_CONTAINS(box_.pgolens(repair).out, "The CS layer is dropped");
         QCOMPARE(build("use", use).err, "");

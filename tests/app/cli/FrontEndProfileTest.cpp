@@ -13,8 +13,8 @@ using namespace pgolens::test;
 
 namespace {
 
-/// Random C++ whose statements each call a function of their own, so that the callee's entry count is the truth
-/// about the call's block.
+/// Random C++ whose statements each call a function of their own, so that the callee's entry count is the
+/// truth about the call's block.
 class MarkedProgram {
 public:
     explicit MarkedProgram(quint32 seed) : random_(seed) {
@@ -39,7 +39,8 @@ private:
     QByteArray mark() { return "mark" + QByteArray::number(marks++) + "();"; }
 
     QByteArray condition() {
-        constexpr std::array forms = {"roll(2)", "roll(3) && roll(2)", "!roll(4) || !roll(3)", "(roll(2) ? 3 : 5) > roll(6)"};
+        constexpr std::array forms = {"roll(2)", "roll(3) && roll(2)", "!roll(4) || !roll(3)",
+                                      "(roll(2) ? 3 : 5) > roll(6)"};
         return forms[random_.bounded(4)];
     }
 
@@ -61,13 +62,20 @@ private:
             return form;
         };
         switch (random_.bounded(8)) {
-        case 0: return fill("if (@C) @B else @B", isInLoop);
-        case 1: return fill("for (int i = roll(4); i > 0; --i) @B", true);
-        case 2: return fill("while (roll(3)) @B", true);
-        case 3: return fill("do @B while (!roll(3));", true);
-        case 4: return fill("switch (roll(5)) { case 0: case 1: @B case 2: @B break; case 3: break; }", isInLoop);
-        case 5: return "if (!roll(5)) return;";
-        default: return isInLoop ? "if (!roll(4)) break; if (!roll(3)) continue;" : fill("if (@C) @B", false);
+        case 0:
+            return fill("if (@C) @B else @B", isInLoop);
+        case 1:
+            return fill("for (int i = roll(4); i > 0; --i) @B", true);
+        case 2:
+            return fill("while (roll(3)) @B", true);
+        case 3:
+            return fill("do @B while (!roll(3));", true);
+        case 4:
+            return fill("switch (roll(5)) { case 0: case 1: @B case 2: @B break; case 3: break; }", isInLoop);
+        case 5:
+            return "if (!roll(5)) return;";
+        default:
+            return isInLoop ? "if (!roll(4)) break; if (!roll(3)) continue;" : fill("if (@C) @B", false);
         }
     }
 
@@ -82,15 +90,16 @@ class FrontEndProfileTest : public QObject {
 
     void train(const QStringList& arguments, const QString& profile, const QString& version = "22") const {
         const QString driver = arguments.last().endsWith(".cpp") ? "clang++-" : "clang-";
-        box_.must(QStringList{driver + version, "-O2", "-fprofile-instr-generate", "-o", "program"} + arguments);
+        box_.must(QStringList{driver + version, "-O2", "-fprofile-instr-generate", "-o", "program"} +
+                  arguments);
         box_.must({box_.path("program")}, {"LLVM_PROFILE_FILE=run.profraw"});
         box_.must({"llvm-profdata-" + version, "merge", "run.profraw", "-o", profile});
     }
 
     /// Compiles the edited program to the front end's IR.
     Run use(const QString& profile, const QString& version = "22") const {
-        return box_.must({"clang-" + version, "-O2", "-DEDITED", "-fprofile-instr-use=" + profile, "-S", "-emit-llvm",
-                          "-Xclang", "-disable-llvm-passes", "-o", "-", "a.c"});
+        return box_.must({"clang-" + version, "-O2", "-DEDITED", "-fprofile-instr-use=" + profile, "-S",
+                          "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-", "a.c"});
     }
 
     QStringList weightsWith(const QString& profile, const QString& version = "22") const {
@@ -112,15 +121,18 @@ private Q_SLOTS:
         QTest::newRow("plain") << QStringList();
         QTest::newRow("-O0") << QStringList{"-O0"};
         QTest::newRow("MC/DC") << QStringList{"-fcoverage-mapping", "-fcoverage-mcdc"};
-        QTest::newRow("single bytes") << QStringList{"-fcoverage-mapping", "-mllvm", "-enable-single-byte-coverage"};
+        QTest::newRow("single bytes")
+            << QStringList{"-fcoverage-mapping", "-mllvm", "-enable-single-byte-coverage"};
         QTest::newRow("values") << QStringList{"-mllvm", "-enable-value-profiling"};
     }
 
     void aFreshProfileMatches() {
         QFETCH(QStringList, flags);
         train(flags + QStringList("a.c"), "fresh.prof");
-        writeDatabase(box_, "fresh.json", {QStringList{"clang-22", "-O2", "-fprofile-instr-generate", "-c"} + flags << "a.c"});
-        const QJsonObject report = box_.pgolens({"report", "fresh.json", "-p", "fresh.prof", "--format", "json"}).json();
+        writeDatabase(box_, "fresh.json",
+                      {QStringList{"clang-22", "-O2", "-fprofile-instr-generate", "-c"} + flags << "a.c"});
+        const QJsonObject report =
+            box_.pgolens({"report", "fresh.json", "-p", "fresh.prof", "--format", "json"}).json();
         QCOMPARE(report["kind"].toString(), "instr");
         QCOMPARE(report["summary"].toString(), "The profile fits the code: the compiler uses all of it.");
     }
@@ -139,11 +151,14 @@ private Q_SLOTS:
                 const llvm::StringRef callee = site.targets.empty() ? "" : site.targets.front().name.text();
                 if (!callee.starts_with("mark"))
                     continue;
-                QVERIFY2(site.count == profile.records->record(profile.records->find(callee).front()).counters.front(), callee.data());
+                QVERIFY2(site.count ==
+                             profile.records->record(profile.records->find(callee).front()).counters.front(),
+                         callee.data());
                 ++checked;
             }
             const FlowCounts counts = {function->blockCounts, function->edgeCounts, function->selectCounts};
-            QCOMPARE(gatherCounters(*function->code, profile, counts), profile.records->record(*function->record).counters);
+            QCOMPARE(gatherCounters(*function->code, profile, counts),
+                     profile.records->record(*function->record).counters);
         }
         QCOMPARE(checked, program.marks);
     }
@@ -151,8 +166,10 @@ private Q_SLOTS:
     void clangMismatchesAsManyFunctions() {
         const Match match = matchFiles({box_.path("new.json")}, box_.path("old.prof"));
         QCOMPARE(functionNamed(match, "a.c:classify").state, State::Stale);
-        const auto stale = llvm::count_if(match.functions, [](const auto& function) { return function->state == State::Stale; });
-        VERIFY_CONTAINS(use("old.prof").err, QString("of %1 functions, %2 ha").arg(match.functions.size()).arg(stale));
+        const auto stale = llvm::count_if(
+            match.functions, [](const auto& function) { return function->state == State::Stale; });
+        VERIFY_CONTAINS(use("old.prof").err,
+                        QString("of %1 functions, %2 ha").arg(match.functions.size()).arg(stale));
     }
 
     void repairGivesTheWeightsOfAFreshProfile_data() {
@@ -164,7 +181,10 @@ private Q_SLOTS:
     void repairGivesTheWeightsOfAFreshProfile() {
         QFETCH(QStringList, options);
         QCOMPARE(box_.pgolens(QStringList{"snapshot", "old.json", "-o", "old.pgosnap"} + options).err, "");
-        QCOMPARE(box_.pgolens({"repair", "new.json", "-p", "old.prof", "--baseline", "old.pgosnap", "-o", "out"}).status, 0);
+        QCOMPARE(
+            box_.pgolens({"repair", "new.json", "-p", "old.prof", "--baseline", "old.pgosnap", "-o", "out"})
+                .status,
+            0);
         const QStringList fresh = weightsWith("new.prof");
         QVERIFY(fresh.size() > 8);
         QCOMPARE(weightsWith("out"), fresh);
@@ -180,7 +200,8 @@ private Q_SLOTS:
         QCOMPARE(box_.pgolens({"merge", "new19.prof", "-o", "out"}).status, 0);
         QCOMPARE(weightsWith("out"), weightsWith("new.prof"));
 
-        const QStringList repair = {"repair", "new.json", "-p", "old19.prof", "--baseline", "old.json", "-o", "out"};
+        const QStringList repair = {"repair",     "new.json", "-p", "old19.prof",
+                                    "--baseline", "old.json", "-o", "out"};
         QCOMPARE(box_.pgolens(repair).status, 0);
         QCOMPARE(weightsWith("out"), weightsWith("new.prof"));
         QCOMPARE(box_.pgolens(repair + QStringList{"--profile-version", "12"}).status, 2);
@@ -190,14 +211,16 @@ private Q_SLOTS:
 
     void annotatedIrIsClangs() {
         const Run run = box_.pgolens({"annotate", "new.json", "-p", "new.prof", "-o", "-"});
-        QCOMPARE(IrText(run.out).profiles("classify") + IrText(run.out).profiles("interpret") << run.err, weightsWith("new.prof"));
+        QCOMPARE(IrText(run.out).profiles("classify") + IrText(run.out).profiles("interpret") << run.err,
+                 weightsWith("new.prof"));
     }
 
     void bareIrServesOnlyWithItsCounters() {
         box_.compile("a.c", "counted.bc", {"-fprofile-instr-generate"});
         QCOMPARE(matchedShare(box_, {"counted.bc", "-p", "old.prof"}), 1);
         box_.compile("a.c", "plain.bc");
-        for (const QStringList& command : {QStringList{"report"}, {"snapshot", "-o", "none"}, {"repair", "-o", "none"}}) {
+        for (const QStringList& command :
+             {QStringList{"report"}, {"snapshot", "-o", "none"}, {"repair", "-o", "none"}}) {
             const Run run = box_.pgolens(command + QStringList{"plain.bc", "-p", "old.prof"});
             QCOMPARE(run.status, 2);
             VERIFY_CONTAINS(run.err, "give the compile database");

@@ -66,8 +66,7 @@ private Q_SLOTS:
     void wrongKind_data() {
         QTest::addColumn<QStringList>("flags");
         QTest::addColumn<QString>("lesson");
-        QTest::newRow("front end") << QStringList{"-fprofile-instr-generate"}
-                                   << "Give compile_commands.json";
+        QTest::newRow("front end") << QStringList{"-fprofile-instr-generate"} << "Give compile_commands.json";
         QTest::newRow("CS layer") << QStringList{"-fprofile-use=a.prof", "-fcs-profile-generate"}
                                   << "only the CS layer";
         QTest::newRow("entries") << QStringList{"-fprofile-generate", "-mllvm",

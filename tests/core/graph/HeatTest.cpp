@@ -1,7 +1,7 @@
-#include "core/graph/Labels.h"
-#include "core/graph/heat/FlowDiagram.h"
-#include "core/graph/heat/LineHeat.h"
-#include "core/graph/heat/Treemap.h"
+#include "core/diagram/Labels.h"
+#include "core/heat/FlowDiagram.h"
+#include "core/heat/LineHeat.h"
+#include "core/heat/Treemap.h"
 #include "tests/support/CountedProgram.h"
 #include "tests/support/Matching.h"
 

@@ -1,0 +1,194 @@
+#include "core/heat/LineHeat.h"
+
+#include "core/diagram/Labels.h"
+#include "core/support/Format.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Support/Path.h>
+
+namespace pgolens {
+namespace {
+
+using Files = std::map<Name, FileHeat>;
+
+constexpr std::size_t mostInlinees = 300;
+
+/// A line shows the highest count of its parts, and a loss if any part has one.
+void raise(Files& files, Name file, std::uint32_t line, const LineHeat& part) {
+    if (line == 0)
+        return;
+    LineHeat& heat = files[file].try_emplace(line, part).first->second;
+    heat.count = std::max(heat.count, part.count);
+    if (isLoss(part.state) && !isLoss(heat.state)) {
+        heat.state = part.state;
+        heat.cause = part.cause;
+    }
+}
+
+void addBlocks(const FunctionMatch& function, FunctionId id, Files& files) {
+    const Function& code = *function.code;
+    for (const auto& [index, block] : llvm::enumerate(code.blocks)) {
+        LineHeat heat = {std::nullopt, function.state, function.cause, id};
+        if (!function.blockCounts.empty())
+            heat.count = function.blockCounts[index];
+        for (const Instruction& instruction : code.instructionsOf(block))
+            for (const Location* frame : code.inlineStack(instruction.location))
+                raise(files, code[frame->scope].file, frame->line, heat);
+    }
+}
+
+void addLines(const Match& match, FunctionId id, Files& files) {
+    const FunctionMatch& function = match[id];
+    if (match.traits().countsBlocks && function.code)
+        addBlocks(function, id, files);
+    for (const LineMatch& line : function.lines)
+        raise(files, line.position.file, line.position.line,
+              {line.count, line.state, isLoss(line.state) ? function.cause : Name(), id});
+    for (const SiteMatch& site : function.sites) {
+        LineHeat heat = {std::nullopt, site.state, site.cause, id};
+        if (!match.traits().countsBlocks)
+            heat.count = match.traits().weighsAllocations ? site.weight : site.count;
+        if (site.state != State::Unprofiled)
+            raise(files, site.position.file, site.position.line, heat);
+    }
+}
+
+std::uint64_t highestOf(const FileHeat& lines) {
+    std::uint64_t highest = 0;
+    for (const auto& [line, heat] : lines)
+        highest = std::max(highest, heat.count.value_or(0));
+    return highest;
+}
+
+/// What the compiler had inlined when it loaded the profile.
+std::vector<Excerpt> inlinedScopes(const FunctionMatch& function) {
+    const Function& code = *function.code;
+    std::vector<std::uint64_t> counts(code.scopes.size());
+    for (const auto& [block, count] : llvm::zip(code.blocks, function.blockCounts))
+        for (const Instruction& instruction : code.instructionsOf(block))
+            for (const Location* frame : code.inlineStack(instruction.location))
+                counts[frame->scope.index()] = std::max(counts[frame->scope.index()], count);
+    std::vector<Excerpt> excerpts;
+    for (const auto& [scope, count] :
+         llvm::drop_begin(llvm::zip(code.scopes, counts), code.scopes.empty() ? 0 : 1))
+        excerpts.push_back({scope.function, scope.function.guid(), {scope.file, scope.line}, count});
+    return excerpts;
+}
+
+/// The function, then what the profiled binary had inlined into it at any depth.
+std::vector<FunctionId> withProfiledInlinees(const Match& match, const FunctionIndex& index, FunctionId id) {
+    llvm::SetVector<std::uint32_t> found;
+    found.insert(id.index());
+    std::vector<FunctionId> functions;
+    for (std::size_t next = 0; next < found.size() && next <= mostInlinees; ++next)
+        for (const SiteMatch& site : match[functions.emplace_back(found[next])].sites)
+            for (const Target& target : site.targets)
+                if (const FunctionId inlinee = site.inlined ? index.find(target.value) : FunctionId())
+                    found.insert(inlinee.index());
+    return functions;
+}
+
+std::string placeOf(const Match& match, SampleLocation location) {
+    if (isSampleKind(match.kind) && match.profile->sample->isProbeBased)
+        return "probe " + std::to_string(location.offset);
+    // Offsets have 16 bits, so a line above the function's first has wrapped around.
+    const bool isAbove = location.offset >= 0xc000 && location.offset <= 0xffff;
+    const std::string line = isAbove ? "line -" + std::to_string(0x10000 - location.offset)
+                                     : "line +" + std::to_string(location.offset);
+    return location.discriminator == 0 ? line : line + "." + std::to_string(location.discriminator);
+}
+
+std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& function) {
+    std::vector<StrayRecord> strays;
+    if (match.traits().countsBlocks && function.record && function.blockCounts.empty() &&
+        function.weights.lost() > 0)
+        strays.push_back(
+            {formatAmount(recordsOf(*match.profile, match.kind).record(*function.record).counters.size(),
+                          "counter"),
+             function.weights.lost(),
+             function.state,
+             {},
+             function.cause});
+    std::map<SampleLocation, std::size_t> calls;
+    for (const SiteMatch& site : function.sites) {
+        if (site.site || (site.position.line != 0 && !isLoss(site.state)) || site.state == State::Unprofiled)
+            continue;
+        const SampleLocation location = {site.position.lineOffset, site.position.discriminator};
+        const bool namesCallee = !site.targets.empty() && site.role != SiteRole::MemOp;
+        calls.try_emplace(location, strays.size());
+        strays.push_back(
+            {match.traits().usesLocations ? placeOf(match, location) : "value site",
+             std::max(site.weight, site.count), site.state,
+             namesCallee ? shortLabel(site.targets.front().name, site.targets.front().value) : "",
+             site.cause});
+    }
+    for (const LineMatch& line : function.lines)
+        if (line.position.line == 0 && !calls.contains(line.recorded))
+            strays.push_back(
+                {placeOf(match, line.recorded),
+                 line.count,
+                 line.state,
+                 {},
+                 function.code ? Name("the function has no code at this place") : function.cause});
+    std::erase_if(strays, [](const StrayRecord& stray) { return stray.count == 0; });
+    std::ranges::sort(strays, [](const StrayRecord& left, const StrayRecord& right) {
+        return std::tie(right.count, left.place, left.callee) <
+               std::tie(left.count, right.place, right.callee);
+    });
+    return strays;
+}
+
+} // namespace
+
+FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id) {
+    const FunctionMatch& function = match[id];
+    FunctionHeat heat;
+    for (const FunctionId part : withProfiledInlinees(match, index, id)) {
+        addLines(match, part, heat.files);
+        heat.excerpts.push_back(
+            {match[part].name, match[part].guid, match[part].position, match[part].weights.total()});
+    }
+    if (function.code && heat.excerpts.size() == 1)
+        llvm::append_range(heat.excerpts, inlinedScopes(function));
+    const auto inlinees = heat.excerpts.begin() + 1;
+    heat.excerpts.erase(std::remove_if(inlinees, heat.excerpts.end(),
+                                       [](const Excerpt& excerpt) { return excerpt.start.line == 0; }),
+                        heat.excerpts.end());
+    std::sort(heat.excerpts.begin() + 1, heat.excerpts.end(), [](const Excerpt& left, const Excerpt& right) {
+        return std::tie(right.count, left.guid, left.start.file) <
+               std::tie(left.count, right.guid, right.start.file);
+    });
+    heat.excerpts.resize(std::min(heat.excerpts.size(), mostInlinees + 1));
+    for (const auto& [file, lines] : heat.files)
+        heat.highest = std::max(heat.highest, highestOf(lines));
+    heat.strays = straysOf(match, function);
+    return heat;
+}
+
+FileHeat fileHeat(const Match& match, Name file, Name directory) {
+    FileHeat sum;
+    const bool isAnywhere = directory.empty() || llvm::sys::path::is_absolute(file.text());
+    const auto isInFile = [&](const Scope& scope) { return scope.file == file; };
+    for (const auto& [index, function] : llvm::enumerate(match.functions)) {
+        if (function->state == State::Unprofiled ||
+            (function->position.file != file &&
+             !(function->code && llvm::any_of(function->code->scopes, isInFile))))
+            continue;
+        if (!isAnywhere && function->code && function->code.unit->directory != directory)
+            continue;
+        Files files;
+        addLines(match, FunctionId(index), files);
+        for (const auto& [line, part] : files[file]) {
+            const auto [entry, isNew] = sum.try_emplace(line, part);
+            if (isNew || !part.count)
+                continue;
+            const std::uint64_t before = entry->second.count.value_or(0);
+            if (*part.count > before)
+                entry->second = part;
+            entry->second.count = llvm::SaturatingAdd(before, *part.count);
+        }
+    }
+    return sum;
+}
+
+} // namespace pgolens
