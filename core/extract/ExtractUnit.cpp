@@ -78,6 +78,7 @@ private:
         if (const Name older(llvm::getPGOFuncName(function)); older != facts.key)
             facts.olderKey = older;
         facts.linkage = linkageOf(function);
+        facts.isMarkedHot = function.hasFnAttribute(llvm::Attribute::Hot);
         facts.suffixPolicy = suffixPolicyOf(function);
         if (Error error = describeBody(replay_, function, siteFinder_, sources_, facts))
             return error;

@@ -205,6 +205,8 @@ private:
         read(table.linkage(), functions, &Function::linkage);
         read(table.suffix_policy(), functions, &Function::suffixPolicy);
         read(table.takes_profile(), functions, &Function::takesProfile);
+        if (table.is_marked_hot())
+            read(table.is_marked_hot(), functions, &Function::isMarkedHot);
         read(table.probe_guid(), functions, &Function::probeGuid);
         read(table.hash(), functions, &Function::hash);
         read(table.coverage_hash(), functions, &Function::coverageHash);

@@ -77,7 +77,7 @@ private:
                      &Function::takesProfile, &Function::probeGuid, &Function::hash, &Function::coverageHash,
                      &Function::scopes, &Function::locations, &Function::blocks, &Function::edges,
                      &Function::instructions, &Function::sites, &Function::selects, &Function::probes,
-                     &Function::preInlined);
+                     &Function::preInlined, &Function::isMarkedHot);
     }
 
     flatbuffers::Offset<stored::CounterPlans> counterPlans() {

@@ -211,6 +211,8 @@ struct Function {
     /// Whether this stage's instrumentation or sample loader looks at it at all. MemProf takes every
     /// function.
     bool takesProfile = true;
+    /// Whether the source gives it the attribute `hot`.
+    bool isMarkedHot = false;
     /// Its GUID in `Unit::probeDescriptors`; 0 without probes.
     Guid probeGuid = 0;
     /// The CFG hash at the instrumentation stage, the probe checksum at the probe stage, else 0.
