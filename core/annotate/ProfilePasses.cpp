@@ -105,7 +105,8 @@ Error loadProfiles(Replay& replay, const LoaderFiles& profiles) {
         runPass(replay, llvm::PGOInstrumentationUse(profiles.instr, remapping, profiles.isCsLayer));
     if (!profiles.sample.empty())
         runPass(replay, llvm::SampleProfileLoaderPass(profiles.sample, remapping, phaseOf(source)));
-    if (!profiles.memory.empty()) {
+    // Clang has no MemProf loader at -O0.
+    if (!profiles.memory.empty() && (source.asIs || source.optLevel != "0")) {
         if ((!profiles.sample.empty() && !source.asIs) || !profiles.frontEnd.empty())
             advanceToMemProf(replay, profiles);
         runPass(replay, llvm::MemProfUsePass(profiles.memory));

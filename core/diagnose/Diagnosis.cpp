@@ -6,11 +6,12 @@ std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* baselin
                                 const std::optional<PipelineFit>& pipeline) {
     constexpr std::array ofProfile = {findEmptyProfile, findWrongKind, findCorruptCounters};
     // The surer a cause is, the earlier it gets to explain a loss.
-    constexpr std::array ofCode = {findUnreadableVersion, findPathPrefixes,     findSymbolSuffixes,
-                                   findBareNames,         findWrongProgram,     findWrongStage,
-                                   findNoDebugInfo,       findReplayedCompiler, findOtherPipeline,
-                                   findRenames,           findEditedCallees,    findUpgradedCompiler,
-                                   findUnknownFlags,      findUntrainedUnits};
+    constexpr std::array ofCode = {
+        findUnreadableVersion, findRehashedCrates,      findOtherCodegenUnits, findPathPrefixes,
+        findSymbolSuffixes,    findBareNames,           findWrongProgram,      findWrongStage,
+        findNoDebugInfo,       findOtherDiscriminators, findReplayedCompiler,  findOtherPipeline,
+        findRenames,           findEditedCallees,       findUpgradedCompiler,  findUnknownFlags,
+        findUntrainedUnits};
     constexpr std::array ofTraining = {findUnresolvedTargets, findNoHints};
 
     Inquiry inquiry(recovery, baseline, pipeline);

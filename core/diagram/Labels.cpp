@@ -24,7 +24,8 @@ ScopedName splitScope(llvm::StringRef label) {
         if (index == split && rest.starts_with("operator "))
             break;
         depth += rest.starts_with("(") - rest.starts_with(")");
-        if (depth == 0 && rest.starts_with("::"))
+        // Rust puts generic arguments after a "::".
+        if (depth == 0 && rest.starts_with("::") && !rest.starts_with("::<"))
             split = index + 2;
     }
     return {label.take_front(split).str(), label.drop_front(split).str()};

@@ -3,6 +3,7 @@
 #include "core/diagram/Labels.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
+#include "core/support/RustNames.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
@@ -20,6 +21,17 @@ struct Folder {
     std::map<std::string, Folder> entries;
     std::vector<FunctionId> functions;
 };
+
+/// "CRATE/FILE". A crate's files lie in a registry, a workspace or a toolchain, whose folders say nothing.
+std::string placeInCrate(llvm::StringRef symbol, llvm::StringRef file) {
+    const std::size_t sources = file.rfind("src/");
+    const llvm::StringRef inCrate = sources == llvm::StringRef::npos ? llvm::sys::path::filename(file)
+                                                                     : file.substr(sources).split('/').second;
+    // The standard library implements traits for its users' types, so there the file says more than the name.
+    const llvm::StringRef standard =
+        file.contains("/rustc") ? file.split("/library/").second.split('/').first : "";
+    return (standard.empty() ? rustCrate(symbol) : standard.str()) + '/' + inCrate.str();
+}
 
 class Builder {
 public:
@@ -46,6 +58,8 @@ private:
     }
 
     Folder& folderOf(const FunctionMatch& function) {
+        if (const llvm::StringRef symbol = splitKey(function.name.text()).symbol; isRustSymbol(symbol))
+            return folderAt(placeInCrate(symbol, function.position.file.text()));
         if (!function.position.file.empty())
             return folderAt(function.position.file.text());
         if (const llvm::StringRef file = splitKey(function.name.text()).file; !file.empty())

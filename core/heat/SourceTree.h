@@ -31,6 +31,7 @@ struct SourceNode {
 };
 
 /// The functions that have weight, by folder and file. Where the file is unknown, they are by namespace.
+/// Those of Rust are by crate.
 struct SourceTree {
     /// The root is the first. Parents come before their children.
     std::vector<SourceNode> nodes;

@@ -7,6 +7,7 @@
 #include "core/toolchain/ReadModule.h"
 #include "core/toolchain/SampleSetup.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -79,7 +80,11 @@ Error Replay::load() {
     if (compilation_.isByOtherRelease) {
         if (stage_ != Stage::FrontEnd)
             instrumentations_ = removeInstrumentation(*module_);
-        return Error::success();
+        // This one says how the IR's discriminators are to be read.
+        const auto isAboutDiscriminators = [](llvm::StringRef option) {
+            return option.ltrim('-').starts_with("enable-fs-discriminator");
+        };
+        return applyLlvmOptions(llvm::filter_to_vector(header_.loaderOptions, isAboutDiscriminators));
     }
     if (Error error = header_.isFromCommand ? applyKnownLlvmOptions(header_.loaderOptions)
                                             : applyLlvmOptions(header_.loaderOptions))

@@ -17,9 +17,12 @@ void findWrongKind(Inquiry& inquiry);
 void findEditedCallees(Inquiry& inquiry);
 void findBareNames(Inquiry& inquiry);
 void findNoDebugInfo(Inquiry& inquiry);
+void findOtherCodegenUnits(Inquiry& inquiry);
+void findOtherDiscriminators(Inquiry& inquiry);
 void findOtherPipeline(Inquiry& inquiry);
 void findUnknownFlags(Inquiry& inquiry);
 void findPathPrefixes(Inquiry& inquiry);
+void findRehashedCrates(Inquiry& inquiry);
 void findRenames(Inquiry& inquiry);
 /// Bare IR of another clang, which has gone through this LLVM's passes.
 void findReplayedCompiler(Inquiry& inquiry);

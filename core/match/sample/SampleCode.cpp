@@ -73,8 +73,9 @@ SampleLocation sampleLocationOf(const Function& function, const Location& frame,
                                 const SampleProfile& profile) {
     if (profile.isProbeBased)
         return {frame.probe};
-    return {function.lineOffset(frame),
-            profile.isFlowSensitive ? frame.discriminator : frame.baseDiscriminator};
+    // With flow-sensitive discriminators, the base is all that IR has of one. Without them, the loader takes
+    // the base whatever the profile is.
+    return {function.lineOffset(frame), frame.baseDiscriminator};
 }
 
 Name indirectCallee() {

@@ -97,6 +97,11 @@ public:
                                                    llvm::LLVMContext& context,
                                                    Compilation& compilation) const override {
         assert(source.driver == Driver::Rustc && "a project has no IR, but units");
+        if (stage == Stage::FrontEnd || stage == Stage::CsInstr)
+            return fileProblem(joinPath(source.directory, descriptionName()),
+                               "rustc optimises with neither a front-end profile nor a CS layer; train with "
+                               "-C profile-generate",
+                               "wrong-kind");
         Expected<CrateRecord> record = readCrateRecord(llvm::sys::path::parent_path(source.path));
         if (!record)
             return record.takeError();

@@ -1,6 +1,6 @@
 #include "core/program/UnitEncoding.h"
 #include "tests/support/Code.h"
-#include "tests/support/Paths.h"
+#include "tests/support/Findings.h"
 
 #include <QTest>
 
@@ -244,6 +244,28 @@ HeapProfileRecords:
             const QString ir = box_->must((command + " -S -emit-llvm -o -").split(' ')).out;
             QCOMPARE(ir.count(R"("memprof"="cold")"), level == "-O2" ? 1 : 0);
             QCOMPARE(matched(), level == "-O2" ? 1 : 0);
+        }
+    }
+
+    void aFlowSensitiveProfileNeedsItsOption() {
+        box_->write("a.c",
+                    "int tick(int);\nint outer(int n) {\n  int s = 0;\n"
+                    "  for (int i = 0; i < n; i++) s += i & 1 ? tick(i) : tick(s) * 3;\n  return s;\n}\n");
+        box_->write("fs.txt", "outer:4000:10\n 2.1: 1000\n 2.2: 1000\n 2.3: 1000\n 2.5: 1000\n");
+        box_->must(
+            {"llvm-profdata-22", "merge", "--sample", "--extbinary", "--profile-isfs", "fs.txt", "-o", "fs"});
+        for (const QString option : {"", "-mllvm -enable-fs-discriminator "}) {
+            const QString command =
+                "clang-22 -O2 -gmlt -fdebug-info-for-profiling -fprofile-sample-use=fs " + option;
+            const QString remarks =
+                box_->must((command + "-Rpass-analysis=sample-profile -c a.c").split(' ')).err;
+            QSet<QString> applied;
+            for (const auto& found : QRegularExpression(R"(Applied 1000 .*\))").globalMatch(remarks))
+                applied << found.captured();
+            describe(command + "-c a.c");
+            const Findings findings(*box_, {"db.json", "-p", "fs"});
+            QCOMPARE(findings.weightIn("matched"), 1000 * applied.size());
+            COMPARE_IDS(findings, option.isEmpty() ? "fs-discriminator" : "");
         }
     }
 
