@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstdint>
@@ -14,6 +15,12 @@ using IndexPair = std::pair<std::uint32_t, std::uint32_t>;
 inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t value) {
     const std::uint64_t mixed = (seed ^ (value + 0x9e3779b97f4a7c15)) * 0xbf58476d1ce4e5b9;
     return mixed ^ (mixed >> 29);
+}
+
+template <typename T>
+void sortUnique(std::vector<T>& values) {
+    llvm::sort(values);
+    values.erase(llvm::unique(values), values.end());
 }
 
 /// Twice the size of the overlap of two sorted multisets, over the sum of their sizes: 1 if they are equal.

@@ -1,25 +1,58 @@
 #include "core/correspond/BlockPairer.h"
 
+#include "core/correspond/Confidence.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <unordered_map>
+
 namespace pgolens {
 namespace {
 
 /// A join of more blocks than this says little about any one of them.
 constexpr std::size_t mostPredecessors = 8;
+/// What two blocks keep of their likeness if they end in different ways.
+constexpr double likenessOfOtherEnding = 0.85;
+/// Added to the likeness of the neighbours of a pair: for the same outcome of the same decision, for the only
+/// predecessors, and for one of several, which a join vouches less for.
+constexpr double bonusOfSameOutcome = 0.1;
+constexpr double bonusOfOnlyPredecessor = 0.05;
+constexpr double bonusOfOnePredecessor = -0.15;
+/// The likeness, with its bonus, that each round asks for. Strict rounds come first, so that a poor pair never
+/// takes a block from a good one. The first takes only equal neighbours.
+constexpr double likenessOfEqualNeighbour = 1 + bonusOfOnlyPredecessor;
+constexpr double likenessOfCloseNeighbour = 0.75;
+constexpr double likenessOfCloseGap = 0.7;
+constexpr double likenessOfFairNeighbour = 0.55;
+constexpr double likenessOfLooseGap = 0.45;
+constexpr double likenessOfLooseNeighbour = 0.4;
+
+/// For each statement that just one block has, that block.
+llvm::DenseMap<std::uint64_t, BlockId> homesOfStatements(llvm::ArrayRef<BlockFingerprint> blocks) {
+    llvm::DenseMap<std::uint64_t, BlockId> homes;
+    for (const auto [index, block] : llvm::enumerate(blocks))
+        for (const std::uint64_t statement : block.statements)
+            if (const auto [entry, isNew] = homes.try_emplace(statement, index); !isNew)
+                entry->second = BlockId();
+    return homes;
+}
 
 } // namespace
 
-BlockPairer::BlockPairer(const Function& before, const Function& after, CurrentGuid oldGuid,
-                         CurrentGuid newGuid)
-    : before_{before, printBlocks(before, oldGuid), std::vector<BlockId>(before.blocks.size())},
-      after_{after, printBlocks(after, newGuid), std::vector<BlockId>(after.blocks.size())},
+BlockPairer::BlockPairer(const FingerprintedCode& before, const FingerprintedCode& after)
+    : before_{before.function, before.blocks, std::vector<BlockId>(before.blocks.size())},
+      after_{after.function, after.blocks, std::vector<BlockId>(after.blocks.size())},
       origins_(after.blocks.size()) {}
 
-/// Each free block's print, mixed with those of the blocks within `radius` edges of it.
-std::vector<std::uint64_t> BlockPairer::Side::freeKeys(std::uint64_t BlockPrint::* print,
+/// Each free block's fingerprint, mixed with those of the blocks within `radius` edges of it.
+std::vector<std::uint64_t> BlockPairer::Side::freeKeys(Fingerprint fingerprint,
                                                        unsigned radius) const {
     std::vector<std::uint64_t> keys;
-    for (const BlockPrint& block : prints)
-        keys.push_back(block.*print);
+    for (const BlockFingerprint& block : fingerprints)
+        keys.push_back(block.*fingerprint);
     for (unsigned step = 0; step < radius; ++step) {
         std::vector<std::uint64_t> wider = keys;
         for (const Edge& edge : function.edges) {
@@ -42,19 +75,43 @@ std::vector<std::uint64_t> BlockPairer::Side::freeKeys(std::uint64_t BlockPrint:
 double BlockPairer::likeness(IndexPair blocks) const {
     const Block& before = before_.function.blocks[blocks.first];
     const Block& after = after_.function.blocks[blocks.second];
-    if (before.isLandingPad != after.isLandingPad)
+    if (before.isLandingPad != after.isLandingPad || areDifferentSource(blocks))
         return 0;
     const double overlap =
-        overlapOf(before_.prints[blocks.first].tokens, after_.prints[blocks.second].tokens);
-    return before.terminator == after.terminator ? overlap : 0.85 * overlap;
+        overlapOf(before_.fingerprints[blocks.first].tokens, after_.fingerprints[blocks.second].tokens);
+    return before.terminator == after.terminator ? overlap : likenessOfOtherEnding * overlap;
 }
 
 bool BlockPairer::isFree(IndexPair blocks) const {
     return !before_.partners[blocks.first] && !after_.partners[blocks.second];
 }
 
+bool BlockPairer::areDifferentSource(IndexPair blocks) const {
+    const BlockFingerprint& before = before_.fingerprints[blocks.first];
+    const BlockFingerprint& after = after_.fingerprints[blocks.second];
+    return (before.isAnchored || after.isAnchored) && overlapOf(before.points, after.points) == 0;
+}
+
+/// Each untouched statement that stands in one block on each side votes for those two.
+void BlockPairer::pairBySource() {
+    const llvm::DenseMap<std::uint64_t, BlockId> oldHomes = homesOfStatements(before_.fingerprints);
+    const llvm::DenseMap<std::uint64_t, BlockId> newHomes = homesOfStatements(after_.fingerprints);
+    llvm::MapVector<IndexPair, std::size_t> votes;
+    for (const auto [index, block] : llvm::enumerate(after_.fingerprints))
+        for (const std::uint64_t statement : block.statements)
+            if (const BlockId old = oldHomes.lookup(statement); old && newHomes.lookup(statement))
+                ++votes[{old.index(), static_cast<std::uint32_t>(index)}];
+    auto ranked = votes.takeVector();
+    llvm::stable_sort(ranked, [](const auto& left, const auto& right) { return left.second > right.second; });
+    for (const auto& [blocks, count] : ranked)
+        // An instruction that was hoisted or sunk does not speak for its whole block.
+        if (2 * count >= std::min(before_.fingerprints[blocks.first].statements.size(),
+                                  after_.fingerprints[blocks.second].statements.size()))
+            pair(blocks, confidence::sameSource, Reason::SameSource);
+}
+
 void BlockPairer::pair(IndexPair blocks, float confidence, Reason reason) {
-    if (!isFree(blocks))
+    if (!isFree(blocks) || (reason != Reason::Pinned && areDifferentSource(blocks)))
         return;
     before_.partners[blocks.first] = BlockId(blocks.second);
     after_.partners[blocks.second] = BlockId(blocks.first);
@@ -62,10 +119,10 @@ void BlockPairer::pair(IndexPair blocks, float confidence, Reason reason) {
     proposeNeighbours(blocks);
 }
 
-void BlockPairer::pairUnique(std::uint64_t BlockPrint::* print, unsigned radius, float confidence,
+void BlockPairer::pairUnique(Fingerprint fingerprint, unsigned radius, float confidence,
                              Reason reason) {
     for (const IndexPair& blocks :
-         pairUniqueKeys(before_.freeKeys(print, radius), after_.freeKeys(print, radius)))
+         pairUniqueKeys(before_.freeKeys(fingerprint, radius), after_.freeKeys(fingerprint, radius)))
         pair(blocks, confidence, reason);
 }
 
@@ -80,28 +137,27 @@ void BlockPairer::proposeNeighbours(IndexPair blocks) {
     const llvm::ArrayRef<Edge> oldEdges = before_.function.edgesOf(oldBlock);
     const llvm::ArrayRef<Edge> newEdges = after_.function.edgesOf(newBlock);
     const bool isSameDecision =
-        before_.prints[blocks.first].condition == after_.prints[blocks.second].condition;
+        before_.fingerprints[blocks.first].condition == after_.fingerprints[blocks.second].condition;
     const bool isOpposite = testsTheOpposite(before_.function, oldBlock, after_.function, newBlock);
     if (oldBlock.terminator == Terminator::Switch && newBlock.terminator == Terminator::Switch) {
         std::unordered_map<std::uint64_t, BlockId> cases;
         for (const Edge& edge : oldEdges.drop_front())
             cases.emplace(edge.caseValue, edge.to);
-        propose(oldEdges.front().to, newEdges.front().to, 0.1);
+        propose(oldEdges.front().to, newEdges.front().to, bonusOfSameOutcome);
         for (const Edge& edge : newEdges.drop_front())
             if (const auto found = cases.find(edge.caseValue); found != cases.end())
-                propose(found->second, edge.to, 0.1);
+                propose(found->second, edge.to, bonusOfSameOutcome);
     } else {
         for (const auto [oldSlot, oldEdge] : llvm::enumerate(oldEdges.take_front(mostPredecessors)))
             for (const auto [newSlot, newEdge] : llvm::enumerate(newEdges.take_front(mostPredecessors)))
                 propose(oldEdge.to, newEdge.to,
-                        (oldSlot == newSlot) != isOpposite && isSameDecision ? 0.1 : 0);
+                        (oldSlot == newSlot) != isOpposite && isSameDecision ? bonusOfSameOutcome : 0);
     }
-    const std::vector<std::uint32_t>& oldSources = before_.prints[blocks.first].predecessors;
-    const std::vector<std::uint32_t>& newSources = after_.prints[blocks.second].predecessors;
+    const std::vector<std::uint32_t>& oldSources = before_.fingerprints[blocks.first].predecessors;
+    const std::vector<std::uint32_t>& newSources = after_.fingerprints[blocks.second].predecessors;
     if (oldSources.size() > mostPredecessors || newSources.size() > mostPredecessors)
         return;
-    // Many ways lead to a join, so it vouches less for a predecessor.
-    const double bonus = oldSources.size() == 1 && newSources.size() == 1 ? 0.05 : -0.15;
+    const double bonus = oldSources.size() == 1 && newSources.size() == 1 ? bonusOfOnlyPredecessor : bonusOfOnePredecessor;
     for (const std::uint32_t before : oldSources)
         for (const std::uint32_t after : newSources)
             propose(BlockId(before), BlockId(after), bonus);
@@ -111,7 +167,7 @@ void BlockPairer::growFromNeighbours(double leastLikeness) {
     while (!neighbours_.empty() && neighbours_.top().first >= leastLikeness) {
         const auto [score, blocks] = neighbours_.top();
         neighbours_.pop();
-        pair(blocks, static_cast<float>(std::min(0.95, 0.25 + 0.65 * score)), Reason::Neighbour);
+        pair(blocks, confidence::neighbour.at(score), Reason::Neighbour);
     }
 }
 
@@ -141,7 +197,7 @@ void BlockPairer::alignGaps(double leastLikeness) {
         };
         for (const auto& [row, column] : alignSequences(before.size(), after.size(), gain)) {
             const IndexPair blocks = {before[row], after[column]};
-            pair(blocks, static_cast<float>(0.1 + 0.75 * likeness(blocks)), Reason::SameOrder);
+            pair(blocks, confidence::inOrder.at(likeness(blocks)), Reason::SameOrder);
         }
     }
 }
@@ -159,33 +215,6 @@ bool BlockPairer::keepsItsNumbering() const {
     return true;
 }
 
-std::vector<BlockId> BlockPairer::pairBranches() const {
-    const auto conditions = [](const Side& side) {
-        std::vector<std::uint64_t> keys;
-        for (const BlockPrint& print : side.prints)
-            keys.push_back(print.condition);
-        return keys;
-    };
-    std::vector<BlockId> branches(after_.prints.size());
-    std::vector<bool> isUsed(before_.prints.size());
-    for (const auto& [before, after] : pairUniqueKeys(conditions(before_), conditions(after_))) {
-        branches[after] = BlockId(before);
-        isUsed[before] = true;
-    }
-    for (const auto [index, origin] : llvm::enumerate(origins_)) {
-        if (!origin.id || (origin.reason != Reason::Pinned && (branches[index] || isUsed[origin.id.index()])))
-            continue;
-        const Block& before = before_.function[origin.id];
-        const Block& after = after_.function.blocks[index];
-        if (!decides(after) || before.terminator != after.terminator)
-            continue;
-        if (before_.prints[origin.id.index()].condition == after_.prints[index].condition ||
-            after.terminator == Terminator::Switch || origin.reason == Reason::Pinned)
-            branches[index] = origin.id;
-    }
-    return branches;
-}
-
 /// Equal code can still be another copy of it. A pair is confident only if an edge links it to another pair.
 void BlockPairer::weighBySurroundings() {
     std::vector<bool> isLinked(origins_.size(), origins_.size() == 1);
@@ -194,36 +223,37 @@ void BlockPairer::weighBySurroundings() {
             continue;
         const BlockId from = after_.partners[edge.from.index()];
         const BlockId to = after_.partners[edge.to.index()];
-        if (from && to && std::ranges::binary_search(before_.prints[to.index()].predecessors, from.index()))
+        if (from && to && std::ranges::binary_search(before_.fingerprints[to.index()].predecessors, from.index()))
             isLinked[edge.from.index()] = isLinked[edge.to.index()] = true;
     }
     for (const auto [index, origin] : llvm::enumerate(origins_))
         if (!isLinked[index] && origin.reason != Reason::Pinned)
-            origin.confidence *= 0.85F;
+            origin.confidence *= confidence::isolated;
 }
 
-void BlockPairer::finish(CodePairing& pairing) {
+std::vector<Origin<BlockId>> BlockPairer::finish(Extent extent) && {
+    pairBySource();
     for (const unsigned radius : {2, 1, 0}) {
-        pairUnique(&BlockPrint::placed, radius, 0.99F, Reason::SameCode);
-        pairUnique(&BlockPrint::content, radius, 0.97F, Reason::SameCode);
-        growFromNeighbours(1.05);
+        pairUnique(&BlockFingerprint::placed, radius, confidence::sameSource, Reason::SameCode);
+        pairUnique(&BlockFingerprint::content, radius, confidence::sameContent, Reason::SameCode);
+        growFromNeighbours(likenessOfEqualNeighbour);
     }
-    pairUnique(&BlockPrint::callees, 0, 0.88F, Reason::SameCalls);
-    if (keepsItsNumbering()) {
+    pairUnique(&BlockFingerprint::callees, 0, confidence::sameCallees, Reason::SameCalls);
+    if (extent == Extent::MovedCode) {
+        growFromNeighbours(likenessOfFairNeighbour);
+    } else if (keepsItsNumbering()) {
         for (std::uint32_t index = 0; index < origins_.size(); ++index)
-            pair({index, index}, static_cast<float>(0.6 + 0.35 * likeness({index, index})),
-                 Reason::SameOrder);
+            pair({index, index}, confidence::sameNumber.at(likeness({index, index})), Reason::SameOrder);
     } else {
-        growFromNeighbours(0.75);
-        alignGaps(0.7);
-        growFromNeighbours(0.55);
-        pair({0, 0}, 0.85F, Reason::SameOrder);
-        alignGaps(0.45);
-        growFromNeighbours(0.4);
+        growFromNeighbours(likenessOfCloseNeighbour);
+        alignGaps(likenessOfCloseGap);
+        growFromNeighbours(likenessOfFairNeighbour);
+        pair({0, 0}, confidence::entryBlocks, Reason::SameOrder);
+        alignGaps(likenessOfLooseGap);
+        growFromNeighbours(likenessOfLooseNeighbour);
     }
     weighBySurroundings();
-    pairing.branches = pairBranches();
-    pairing.blocks = std::move(origins_);
+    return std::move(origins_);
 }
 
 } // namespace pgolens

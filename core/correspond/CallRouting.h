@@ -1,14 +1,11 @@
 #pragma once
 
 #include "core/correspond/CodePairing.h"
-#include "core/correspond/Renames.h"
+#include "core/correspond/Correspondence.h"
 
 #include <functional>
 
 namespace pgolens {
-
-/// Where a profile puts a call: a sample location, or for MemProf a line offset and a column.
-using CallPlace = SampleLocation;
 
 struct PlacedCall {
     CallPlace place;
@@ -16,6 +13,8 @@ struct PlacedCall {
     Guid callee = 0;
     /// No old call to the same function is paired with it.
     bool isNew = true;
+    /// The trained call in the source that it comes from, in whichever function that was.
+    PointId origin;
 };
 
 /// The calls of today's function, and where those of the trained one went.
@@ -31,35 +30,39 @@ struct Hop {
     Guid callee = 0;
 };
 
-/// Finds today's way from a caller to a callee of the trained code. Libraries gain and lose layers of small
-/// functions between releases, and profiles with inline trees or stacks must follow.
+/// A call of the trained code, as far as it is known.
+struct TrainedCall {
+    /// None if it was in a function that is no longer called on this way.
+    std::optional<CallPlace> place;
+    PointId point;
+    Guid callee = 0;
+};
+
+/// Finds today's way from a caller to a callee of the trained code. Calls move into helpers, and libraries gain
+/// and lose wrappers between releases. Profiles with inline trees or stacks must follow.
 class CallRouter {
 public:
-    using CallsOf = std::function<std::vector<PlacedCall>(const Outline&)>;
+    using CallsOf = std::function<std::vector<PlacedCall>(const SourceFunction&)>;
+    CallRouter(const Correspondence& correspondence, CallsOf callsOf)
+        : correspondence_(correspondence), callsOf_(std::move(callsOf)) {}
 
-    CallRouter(const Outlines& before, const Outlines& after, const Renames& renames, CallsOf callsOf)
-        : before_(before), after_(after), renames_(renames), callsOf_(std::move(callsOf)) {}
-
-    /// The way from the function of `map` to `callee`, which was `oldCallee`, or to a function that has taken
-    /// its place. `from` is the old call's place, if it was in this function. Empty if there is no way.
-    std::vector<Hop> route(const CallMap& map, std::optional<CallPlace> from, Guid oldCallee,
-                           Guid callee) const;
+    /// The way from the function of `map` to today's `callee`, or to a function that has taken its place. Empty
+    /// if there is no way.
+    std::vector<Hop> route(const CallMap& map, const TrainedCall& trained, Guid callee) const;
 
 private:
-    using Goal = llvm::function_ref<bool(Guid)>;
+    using Goal = llvm::function_ref<bool(const PlacedCall&)>;
     std::vector<Hop> search(llvm::ArrayRef<PlacedCall> starts, Goal isGoal, unsigned depth) const;
 
-    const Outlines& before_;
-    const Outlines& after_;
-    const Renames& renames_;
+    const Correspondence& correspondence_;
     CallsOf callsOf_;
 };
 
-/// The pairs of two outlines' calls, as the origins of today's. It needs no code on the old side.
-std::vector<Origin<SiteId>> pairCalls(const Outline& before, const Outline& after, const Renames& renames,
-                                      const Pins& pins, std::vector<std::string>& unusedPins);
-
-/// Names for an outline's calls, for pins.
-std::vector<std::string> callAnchors(const Outline& outline);
+/// The pairs of two functions' calls, as the origins of today's. It needs no code on the old side.
+std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const SourceFunction& after,
+                                      const Correspondence& correspondence, const Pins& pins,
+                                      std::vector<std::string>& unusedPins);
+/// Names for a function's calls, for pins.
+std::vector<std::string> callAnchors(const SourceFunction& function);
 
 } // namespace pgolens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/correspond/Outlines.h"
+#include "core/correspond/SourceGraph.h"
 
 #include <optional>
 
@@ -11,7 +11,7 @@ Name baseNameOf(Name symbol);
 
 /// What a function is compared by, apart from its place in the call graph.
 struct Traits {
-    explicit Traits(const Outline& outline);
+    explicit Traits(const SourceFunction& node);
 
     /// The symbol without any suffix.
     Name stem;
@@ -22,7 +22,9 @@ struct Traits {
     std::vector<std::uint32_t> baseWords;
     std::vector<std::uint32_t> familyWords;
     std::vector<std::uint32_t> words;
+    /// Sorted fingerprints of its own instructions, and hashes of their statements where those are known.
     std::vector<std::uint32_t> body;
+    std::vector<std::uint32_t> statements;
     std::uint64_t hash = 0;
 };
 

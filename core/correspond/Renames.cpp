@@ -1,11 +1,15 @@
 #include "core/correspond/Renames.h"
 
 #include "core/correspond/Alignment.h"
+#include "core/correspond/Namesakes.h"
+#include "core/support/Format.h"
 
 #include <llvm/ADT/SetVector.h>
 
 #include <queue>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace pgolens {
@@ -13,19 +17,37 @@ namespace {
 
 /// The most neighbours or namesakes that one function is compared with, which keeps the search linear.
 constexpr std::size_t mostCandidates = 24;
+/// The most callers or callees that are compared. A function with more says nothing about any one of them.
+constexpr std::size_t mostNeighbours = 4 * mostCandidates;
+/// Just over half of the evidence must speak for a pair.
 constexpr double leastScore = 0.52;
+/// A pair's confidence starts where repair starts to apply it, and is full at a score of 0.8.
+constexpr double confidenceOfLeastScore = 0.3;
+constexpr double confidencePerScore = 2.6;
+constexpr double mostConfidence = 0.99;
+/// A pair keeps this much of its confidence if a rival scores as high, and all of it from this margin on.
+constexpr double clarityOfTie = 0.6;
+constexpr double clearMargin = 0.1;
+/// A large body that is this alike, with no close rival, is the same function whatever it is called.
+constexpr double likenessOfSameBody = 0.8;
+constexpr double confidenceOfSameBody = 0.92;
+/// Without a baseline, what vouches for a pair: most callers agree, or nearly all callees.
+constexpr double vouchingCallers = 0.5;
+constexpr double vouchingCallees = 0.9;
+/// Of the agreement of neighbours, the part that asks only whether the old ones are still there.
+constexpr double shareOfKeptNeighbours = 0.8;
 
-std::vector<Guid> calleesOf(const Outline& outline) {
+std::vector<Guid> calleesOf(const SourceFunction& node) {
     std::vector<Guid> callees;
-    for (const OutlineCall& call : outline.calls)
+    for (const SourceCall& call : node.calls)
         if (call.callee != 0)
             callees.push_back(call.callee);
     return callees;
 }
 
-std::uint64_t bodyKey(const Traits& traits) {
+std::uint64_t keyOf(llvm::ArrayRef<std::uint32_t> tokens) {
     std::uint64_t key = 0;
-    for (const std::uint32_t token : traits.body)
+    for (const std::uint32_t token : tokens)
         key = mixHash(key, token);
     return key;
 }
@@ -36,20 +58,20 @@ std::uint64_t bodyKey(const Traits& traits) {
 class Renames::Search {
 public:
     Search(Renames& renames, const Job& job) : renames_(renames) {
-        collect(renames.before_, renames.after_, vanished_);
+        collect(renames.before_, renames.after_, vanished_, [&](Guid guid) { return renames.find(guid); });
         if (!vanished_.functions.empty())
-            collect(renames.after_, renames.before_, appeared_);
+            collect(renames.after_, renames.before_, appeared_, [&](Guid guid) { return renames.newNames_.contains(guid); });
         if (appeared_.functions.empty())
             return;
         for (Side* side : {&vanished_, &appeared_})
             job.forEach(side->functions.size(), [side](std::size_t index) {
-                side->functions[index].traits.emplace(*side->functions[index].outline);
+                side->functions[index].traits.emplace(*side->functions[index].node);
             });
         if (job.isCancelled())
             return;
         proposeNamesakes();
-        for (const Outline& before : renames.before_.all())
-            if (const Outline* after = renames.after_.find(before.guid))
+        for (const SourceFunction& before : renames.before_.all())
+            if (const SourceFunction* after = renames.after_.find(renames.current(before.guid)))
                 proposeNeighbours(before, *after);
         while (!queue_.empty() && !job.isCancelled()) {
             const auto [score, pair] = queue_.top();
@@ -60,7 +82,7 @@ public:
 
 private:
     struct Unpaired {
-        const Outline* outline = nullptr;
+        const SourceFunction* node = nullptr;
         std::optional<Traits> traits;
         bool isTaken = false;
         /// Its counterparts so far, with the latest score of each.
@@ -81,12 +103,12 @@ private:
         }
     };
 
-    static void collect(const Outlines& own, const Outlines& other, Side& side) {
-        for (const Outline& outline : own.all()) {
-            if (other.find(outline.guid))
+    void collect(const SourceGraph& own, const SourceGraph& other, Side& side, llvm::function_ref<bool(Guid)> isPaired) const {
+        for (const SourceFunction& node : own.all()) {
+            if (renames_.isMisleading(node.guid) ? isPaired(node.guid) : other.find(node.guid) || isPaired(node.guid))
                 continue;
-            side.indices.emplace(outline.guid, side.functions.size());
-            side.functions.push_back({&outline});
+            side.indices.emplace(node.guid, side.functions.size());
+            side.functions.push_back({&node});
         }
     }
 
@@ -94,11 +116,13 @@ private:
         const Unpaired& before = vanished_.functions[pair.first];
         const Unpaired& after = appeared_.functions[pair.second];
         Likeness likeness(*before.traits, *after.traits);
-        renames_.addCallGraph(likeness, *before.outline, *after.outline);
+        renames_.addCallGraph(likeness, *before.node, *after.node);
         return likeness;
     }
 
     void propose(IndexPair pair) {
+        if (vanished_.functions[pair.first].node->guid == appeared_.functions[pair.second].node->guid)
+            return;
         const double score = likenessOf(pair).score();
         vanished_.functions[pair.first].rivals[pair.second] = score;
         appeared_.functions[pair.second].rivals[pair.first] = score;
@@ -122,9 +146,9 @@ private:
         for (const auto [sideIndex, side] : llvm::enumerate(std::array{&vanished_, &appeared_}))
             for (const auto [index, function] : llvm::enumerate(side->functions)) {
                 const Traits& traits = *function.traits;
-                const std::uint64_t body = renames_.isBeforeComplete_ ? bodyKey(traits) : traits.hash;
+                const std::uint64_t body = renames_.isBeforeComplete_ ? keyOf(traits.body) : traits.hash;
                 const std::array keys = {traits.stem.hash(), traits.family.hash(), traits.baseName.hash(),
-                                         body, body == 0 ? 0 : mixHash(body, traits.baseName.hash())};
+                                         body, body == 0 ? 0 : mixHash(body, traits.baseName.hash()), keyOf(traits.statements)};
                 for (const auto [kind, key] : llvm::enumerate(keys))
                     if (key != 0)
                         groups[mixHash(key, kind)][sideIndex].push_back(static_cast<std::uint32_t>(index));
@@ -133,11 +157,10 @@ private:
             proposeAll(group[0], group[1]);
     }
 
-    void proposeNeighbours(const Outline& before, const Outline& after) {
+    void proposeNeighbours(const SourceFunction& before, const SourceFunction& after) {
         if (const std::vector callees = vanished_.among(calleesOf(before)); !callees.empty())
             proposeAll(callees, appeared_.among(calleesOf(after)));
-        // A function with very many callers says nothing about any one of them.
-        if (before.callers.size() <= 4 * mostCandidates && after.callers.size() <= 4 * mostCandidates)
+        if (before.callers.size() <= mostNeighbours && after.callers.size() <= mostNeighbours)
             proposeAll(vanished_.among(before.callers), appeared_.among(after.callers));
     }
 
@@ -158,17 +181,20 @@ private:
         const double margin = score - std::max(bestRival(before, pair.second, appeared_),
                                                bestRival(after, pair.first, vanished_));
         // Without a baseline, a namesake may well be another function that was just never sampled.
-        const bool isVouchedFor = likeness.isSameStem || likeness.callers > 0.5 ||
-                                  (likeness.body == 1 && margin > 0.01) ||
-                                  (likeness.callees > 0.9 && margin > 0.1);
+        const bool isVouchedFor = likeness.isSameStem || likeness.callers > vouchingCallers ||
+                                  (likeness.body == 1 && margin > clearMargin / 10) ||
+                                  (likeness.callees > vouchingCallees && margin > clearMargin);
         if (!renames_.isBeforeComplete_ && !isVouchedFor)
             return;
         before.isTaken = after.isTaken = true;
-        const double clarity = std::min(1.0, 0.6 + 4 * std::max(margin, 0.0));
-        const double confidence = std::min(0.99, 0.3 + (score - leastScore) * 2.6) * clarity;
-        renames_.renames_[before.outline->guid] = {after.outline, confidence, likeness.describe()};
-        renames_.newNames_.insert(after.outline->guid);
-        proposeNeighbours(*before.outline, *after.outline);
+        const double clarity = std::lerp(clarityOfTie, 1.0, std::clamp(margin / clearMargin, 0.0, 1.0));
+        const bool isSureByBody = likeness.body >= likenessOfSameBody && likeness.bodyWeight >= 1 && margin >= clearMargin;
+        const double confidence = std::max(
+            std::min(mostConfidence, confidenceOfLeastScore + (score - leastScore) * confidencePerScore) * clarity,
+            isSureByBody ? confidenceOfSameBody : 0);
+        renames_.renames_[before.node->guid] = {after.node, confidence, likeness.describe()};
+        renames_.newNames_.emplace(after.node->guid, before.node->guid);
+        proposeNeighbours(*before.node, *after.node);
     }
 
     Renames& renames_;
@@ -177,8 +203,14 @@ private:
     std::priority_queue<std::pair<double, IndexPair>> queue_;
 };
 
-Renames::Renames(const Outlines& before, const Outlines& after, bool isBeforeComplete, const Job& job)
+Renames::Renames(const SourceGraph& before, const SourceGraph& after, bool isBeforeComplete, const Job& job)
     : before_(before), after_(after), isBeforeComplete_(isBeforeComplete) {
+    for (const auto& [old, today, likeness] : isBeforeComplete ? findMisleadingNames(before, after) : std::vector<BodyMatch>()) {
+        renames_[old->guid] = {today, std::min(likeness, mostConfidence),
+                               "its name now stands for other code, and this body is " + formatPercent(likeness) + " alike"};
+        newNames_.emplace(today->guid, old->guid);
+        misleading_.insert({old->guid, today->guid});
+    }
     const Search search(*this, job);
 }
 
@@ -189,42 +221,50 @@ const Rename* Renames::find(Guid before) const {
 
 Guid Renames::current(Guid before) const {
     const Rename* rename = find(before);
-    return rename ? rename->after->guid : before;
+    if (rename)
+        return rename->after->guid;
+    return isMisleading(before) ? mixHash(before, 1) : before;
 }
 
-void Renames::addCallGraph(Likeness& likeness, const Outline& before, const Outline& after) const {
+Guid Renames::trained(Guid today) const {
+    if (const auto found = newNames_.find(today); found != newNames_.end())
+        return found->second;
+    return isMisleading(today) ? mixHash(today, 2) : today;
+}
+
+void Renames::addCallGraph(Likeness& likeness, const SourceFunction& before, const SourceFunction& after) const {
     // Neighbours that have no counterpart yet count neither for the pair nor against it.
     const auto agreement = [&](llvm::ArrayRef<Guid> old,
                                llvm::ArrayRef<Guid> today) -> std::optional<double> {
         std::vector<std::uint32_t> expected;
-        for (const Guid guid : old.take_front(4 * mostCandidates))
+        for (const Guid guid : old.take_front(mostNeighbours))
             if (const Guid now = current(guid); after_.find(now))
                 expected.push_back(static_cast<std::uint32_t>(now));
         if (expected.empty())
             return std::nullopt;
-        const llvm::ArrayRef<Guid> considered = today.take_front(4 * mostCandidates);
+        const llvm::ArrayRef<Guid> considered = today.take_front(mostNeighbours);
         std::vector<std::uint32_t> found(considered.begin(), considered.end());
         llvm::sort(expected);
         llvm::sort(found);
         const auto sizes = static_cast<double>(expected.size() + found.size());
         const double shared = overlapOf(expected, found) * sizes / 2;
-        return 0.8 * shared / static_cast<double>(expected.size()) + 0.4 * shared / sizes;
+        return std::lerp(2 * shared / sizes, shared / static_cast<double>(expected.size()), shareOfKeptNeighbours);
     };
     likeness.callers = agreement(before.callers, after.callers);
     likeness.callees = agreement(calleesOf(before), calleesOf(after));
 }
 
-Likeness Renames::compare(const Outline& before, const Outline& after) const {
+Likeness Renames::compare(const SourceFunction& before, const SourceFunction& after) const {
     Likeness likeness{Traits(before), Traits(after)};
     addCallGraph(likeness, before, after);
     return likeness;
 }
 
-std::vector<Rename> Renames::candidates(const Outline& before, std::size_t limit) const {
+std::vector<Rename> Renames::candidates(const SourceFunction& before, std::size_t limit) const {
     const Traits traits(before);
     std::vector<Rename> ranked;
-    for (const Outline& after : after_.all()) {
-        if (!after.host || (after.guid != before.guid && before_.find(after.guid)))
+    for (const SourceFunction& after : after_.all()) {
+        if (!after.host || (after.guid != before.guid && before_.find(after.guid) && !isMisleading(after.guid)))
             continue;
         Likeness likeness(traits, Traits(after));
         addCallGraph(likeness, before, after);

@@ -2,7 +2,11 @@
 
 #include "core/program/Function.h"
 
+#include <llvm/ADT/Sequence.h>
+
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace pgolens {
 
@@ -14,8 +18,7 @@ struct Flow {
 
 /// Counts that are known for some blocks and edges. They need not agree with each other.
 struct PartialFlow {
-    explicit PartialFlow(const Function& function)
-        : blocks(function.blocks.size()), edges(function.edges.size()) {}
+    explicit PartialFlow(const Function& function) : blocks(function.blocks.size()), edges(function.edges.size()) {}
 
     std::vector<std::optional<std::uint64_t>> blocks;
     /// The first is the function's entry count.
@@ -25,7 +28,12 @@ struct PartialFlow {
 /// The blocks that the entry reaches, each before those that it leads to, except along back edges.
 std::vector<BlockId> forwardOrder(const Function& function);
 
-/// The conserved flow that is closest to what is known, by LLVM's minimum-cost flow.
-Flow conserveFlow(const Function& function, const PartialFlow& known);
+/// The indices of a block's edges.
+inline auto edgeIndices(const Block& block) {
+    return llvm::seq(block.edges.begin, block.edges.end);
+}
+
+/// Rounds to the nearest count that a profile can hold.
+std::uint64_t toCount(double value);
 
 } // namespace pgolens

@@ -1,288 +1,335 @@
 #include "core/infer/FlowEstimate.h"
 
 #include "core/infer/Loops.h"
+#include "core/infer/Propagation.h"
+#include "core/infer/Provenance.h"
+#include "core/infer/Surroundings.h"
 
-#include <cmath>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/ErrorHandling.h>
+
+#include <algorithm>
 #include <numeric>
 
 namespace pgolens {
 namespace {
 
-/// A new way past trained code, as by a guard, has no code of its own that needs a count.
-constexpr double shareOfBypass = 0.005;
-/// Taking hot code for cold costs most, and guesses add up along a path. So they leave trained code this much
-/// of its count, and then take little more.
-constexpr double leastKept = 0.5;
-constexpr double shareOfFurtherGuess = 0.05;
+/// The compiler guesses 32, but a guess in a profile also moves the program's hot threshold.
+constexpr double turnsOfNewLoop = 4;
+/// Below this, the compiler's estimate says that a way out of a loop is an error path.
+constexpr double leastOrdinaryShare = 0.01;
+/// What a new guard gets. It has no code that needs a count, and must not thin out the code behind it.
+constexpr double shareOfBypass = 0.002;
+/// What new code gets that competes with trained code. It may be a fast path, so it has to be hot where that is.
+constexpr double shareOfNewPath = 0.1;
+/// What a hint or a short run can take from trained code, which so never turns cold.
+constexpr double mostShareOfHint = 0.98;
+/// The part of its share that a short run is sure of where only a condition was edited. The trained counts on both
+/// sides still say much, and come from the real workload.
+constexpr double trustOverEditedBranch = 0.5;
+/// By this factor a count may stray from the known one before the shares that lead to it are doubted.
+constexpr double mostStray = 8;
 
-/// Minimum-cost flow sends nothing through code without evidence. This goes over its result from the entry
-/// on, and gives such code its expected share.
-class Spreader {
+void normalize(llvm::MutableArrayRef<double> shares) {
+    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares)
+        share = total > 0 ? share / total : 1.0 / static_cast<double>(shares.size());
+}
+
+class Estimator {
 public:
-    Spreader(const Function& function, const FlowEvidence& evidence, const Flow& measured)
-        : function_(function), evidence_(evidence), measured_(measured), order_(function),
-          edges_(function.edges.size()), delivered_(function.blocks.size()) {
-        findRoom();
-        findArrivals();
+    Estimator(const Function& function, const FlowEvidence& evidence)
+        : function_(function), evidence_(evidence), order_(function), surroundings_(function, evidence.known, order_),
+          expected_(evidence.shares), rules_(function.blocks.size()), isReleased_(function.blocks.size()) {
+        const auto ran = [](std::optional<std::uint64_t> count) { return count > 0; };
+        knownEntries_ = evidence.known.edges.front();
+        if (!knownEntries_ && llvm::none_of(evidence.known.blocks, ran))
+            knownEntries_ = evidence.entries;
     }
 
-    Flow spread() {
-        Flow flow = {std::vector<std::uint64_t>(function_.blocks.size()), {}};
-        edges_.front() = static_cast<double>(measured_.edges.front());
-        llvm::ArrayRef<Span> loops = order_.loops;
-        for (const auto [rank, block] : llvm::enumerate(order_.blocks)) {
-            const double count = countOf(block);
-            flow.blocks[block.index()] = toCount(count);
-            for (const auto [slot, share] : llvm::enumerate(sharesOf(block, count)))
-                edges_[function_[block].edges.begin + slot] = count * share;
-            if (!evidence_.followsShares[block.index()])
-                divertOverflow(function_[block].edges);
-            for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end;
-                 ++index)
-                if (const BlockId to = function_.edges[index].to)
-                    delivered_[to.index()] += edges_[index];
-            for (; !loops.empty() && loops.front().end == rank + 1; loops = loops.drop_front())
-                balanceExits(loops.front());
-        }
-        for (const double count : edges_)
-            flow.edges.push_back(toCount(count));
-        return flow;
+    EstimatedFlow estimate() && {
+        for (const BlockId block : order_.blocks)
+            expect(block);
+        std::vector<double> guesses = guessCounts();
+        if (heedLimits(guesses))
+            guesses = guessCounts();
+        balanced_ = balance(function_, wantedFlow(guesses));
+
+        const bool hasRun = llvm::any_of(balanced_.blocks, [](double count) { return count > 0; });
+        const double naturalEntries = std::max(balanced_.edges.front(), hasRun ? 1.0 : 0.0);
+        entries_ = evidence_.entries ? static_cast<double>(*evidence_.entries) : naturalEntries;
+        scale_ = naturalEntries > 0 ? entries_ / naturalEntries : 1;
+        FractionalFlow flow = followShares();
+        if (releaseDoubtfulShares(flow))
+            flow = followShares();
+
+        EstimatedFlow result = {round(flow), {}, {}, std::move(rules_)};
+        markEstimates(function_, evidence_, order_, scale_, result);
+        return result;
     }
 
 private:
-    bool isKnown(BlockId block) const { return evidence_.known.blocks[block.index()].has_value(); }
+    std::optional<std::uint64_t> knownCount(BlockId block) const { return evidence_.known.blocks[block.index()]; }
+    const BlockEvidence& evidenceOf(BlockId block) const { return evidence_.blocks[block.index()]; }
+    double surplusOf(BlockId block) const { return evidence_.surplus.empty() ? 0 : evidence_.surplus[block.index()]; }
 
-    /// The most that can flow into a block: the count of the busiest known block, or of the exit, that it
-    /// leads to through new code alone.
-    void findRoom() {
-        std::vector<std::pair<std::uint64_t, BlockId>> ends;
-        for (const BlockId block : order_.blocks) {
-            if (isKnown(block))
-                ends.emplace_back(*evidence_.known.blocks[block.index()], block);
-            else if (!function_.edgesOf(function_[block]).front().to)
-                ends.emplace_back(
-                    function_[block].terminator == Terminator::Unreachable ? 0 : measured_.edges.front(),
-                    block);
-        }
-        llvm::sort(ends, std::greater());
-        room_.assign(function_.blocks.size(), std::nullopt);
-        for (const auto& [count, end] : ends) {
-            room_[end.index()] = static_cast<double>(count);
-            for (std::vector<BlockId> pending = {end}; !pending.empty();) {
-                const BlockId block = pending.back();
-                pending.pop_back();
-                for (const EdgeId edge : order_.incoming[block.index()])
-                    if (const BlockId from = function_[edge].from; !isKnown(from) && !room_[from.index()]) {
-                        room_[from.index()] = static_cast<double>(count);
-                        pending.push_back(from);
-                    }
-            }
-        }
-        for (const BlockId block : order_.blocks)
-            if (const BlockId head = order_.heads[block.index()];
-                head && !isKnown(head) && !isKnown(block) && room_[block.index()])
-                *room_[block.index()] *= evidence_.mostTurnsOfNewLoop;
+    llvm::MutableArrayRef<double> sharesOf(BlockId block, std::vector<double>& shares) const {
+        return llvm::MutableArrayRef(shares).slice(function_[block].edges.begin, function_[block].edges.size());
     }
 
-    /// The edge with the most measured flow, else the likeliest.
-    EdgeId mainEdgeOf(BlockId block) const {
-        EdgeId main;
-        const auto rankOf = [this](EdgeId edge) {
-            return std::pair(measured_.edges[edge.index()], evidence_.shares[edge.index()]);
-        };
-        for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end; ++index)
-            if (!main || rankOf(EdgeId(index)) > rankOf(main))
-                main = EdgeId(index);
-        return main;
+    /// Training counted it, and nothing speaks against that.
+    bool isFirm(BlockId block, std::uint32_t edge) const {
+        return evidence_.isShareCounted[edge] && evidenceOf(block).basis > Basis::TopUp && !isReleased_[block.index()];
     }
 
-    void findArrivals() {
-        arrivals_.resize(function_.blocks.size());
-        for (const BlockId block : order_.blocks)
-            arrivals_[block.index()] = isKnown(block) ? block : BlockId();
-        for (const BlockId block : llvm::reverse(order_.blocks))
-            if (const BlockId next = function_[mainEdgeOf(block)].to; next && !isKnown(block))
-                arrivals_[block.index()] = arrivals_[next.index()];
-    }
-
-    /// What a block sends beyond the count of the code behind an edge goes to its edges that still have room.
-    void divertOverflow(Span edges) {
-        if (edges.size() < 2)
-            return;
-        llvm::SmallVector<double, 4> spare;
-        double overflow = 0;
-        double free = 0;
-        for (std::uint32_t index = edges.begin; index < edges.end; ++index) {
-            const BlockId to = function_.edges[index].to;
-            const double room =
-                room_[to.index()].value_or(edges_[index]) - (isKnown(to) ? delivered_[to.index()] : 0);
-            const auto measured = static_cast<double>(measured_.edges[index]);
-            spare.push_back(evidence_.known.edges[index] ? 0 : std::max(room, measured) - edges_[index]);
-            (spare.back() < 0 ? overflow : free) += std::abs(spare.back());
-        }
-        const double diverted = std::min(overflow, free);
-        if (diverted > 0)
-            for (const auto [slot, room] : llvm::enumerate(spare))
-                edges_[edges.begin + slot] += room * diverted / (room < 0 ? overflow : free);
-    }
-
-    /// A loop is left as often as it is entered, however often it turns.
-    void balanceExits(Span loop) {
-        const auto isInside = [&](BlockId block) {
-            return block && order_.ranks[block.index()] >= loop.begin &&
-                   order_.ranks[block.index()] < loop.end;
-        };
-        double entering = 0;
-        double leaving = 0;
-        std::vector<std::uint32_t> exits;
-        for (const BlockId block : llvm::ArrayRef(order_.blocks).slice(loop.begin, loop.size())) {
-            for (const EdgeId edge : order_.incoming[block.index()])
-                entering += isInside(function_[edge].from) ? 0 : edges_[edge.index()];
-            for (std::uint32_t index = function_[block].edges.begin; index < function_[block].edges.end;
-                 ++index)
-                if (!isInside(function_.edges[index].to)) {
-                    exits.push_back(index);
-                    leaving += edges_[index];
+    void expect(BlockId block) {
+        const Basis basis = evidenceOf(block).basis;
+        if (function_[block].edges.size() > 1 && function_[block].terminator != Terminator::Invoke && basis < Basis::TopUp)
+            rules_[block.index()] = basis == Basis::Static  ? Rule::Static
+                                    : basis == Basis::Model ? Rule::Model
+                                                            : Rule::Expectation;
+        if (basis < Basis::Model && surroundings_.isInNewLoop(block))
+            for (const std::uint32_t edge : edgeIndices(function_[block])) {
+                const bool isOrdinary = expected_[edge] >= leastOrdinaryShare || isOnlyExit(block);
+                if (order_.leavesLoop(function_.edges[edge]) && isOrdinary && expected_[edge] < 1 / turnsOfNewLoop) {
+                    expected_[edge] = 1 / (turnsOfNewLoop - 1);
+                    rules_[block.index()] = Rule::NewLoop;
                 }
-        }
-        for (const std::uint32_t index : exits)
-            edges_[index] *= leaving > 0 ? entering / leaving : 0;
+            }
+        normalize(sharesOf(block, expected_));
     }
 
-    double countOf(BlockId block) const {
-        double entering = block.index() == 0 ? edges_.front() : 0;
-        double measuredEntering = 0;
-        double measuredReturning = 0;
-        double staticEntering = 0;
-        bool isLoopHead = false;
-        for (const EdgeId id : order_.incoming[block.index()]) {
-            const Edge& edge = function_[id];
-            const bool isBackEdge = order_.closesLoop(edge);
-            isLoopHead |= isBackEdge;
-            (isBackEdge ? measuredReturning : measuredEntering) +=
-                static_cast<double>(measured_.edges[id.index()]);
-            entering += isBackEdge ? 0 : edges_[id.index()];
-            staticEntering += isBackEdge ? 0 : function_[edge.from].frequency * edge.probability;
-        }
-        if (!isLoopHead)
-            return entering;
-        // Fewer entries make fewer turns. More entries are only expected, and must not multiply what was
-        // measured.
-        if (measuredReturning > 0)
-            return entering +
-                   measuredReturning * (entering < measuredEntering ? entering / measuredEntering : 1);
-        if (isKnown(block) || staticEntering <= 0)
-            return entering;
-        return entering *
-               std::clamp(function_[block].frequency / staticEntering, 1.0, evidence_.mostTurnsOfNewLoop);
+    bool isOnlyExit(BlockId block) const { return order_.exitCounts[order_.heads[block.index()].index()] == 1; }
+
+    /// The counts of new code if every branch went as expected, starting anew at each known block.
+    std::vector<double> guessCounts() const {
+        std::vector<double> shares = expected_;
+        for (const auto [edge, share] : llvm::zip_equal(function_.edges, shares))
+            share = edge.to && knownCount(edge.to) ? 0 : share;
+        std::vector<double> sources;
+        for (const std::optional<std::uint64_t>& count : evidence_.known.blocks)
+            sources.push_back(static_cast<double>(count.value_or(0)));
+        if (!knownCount(BlockId(0)))
+            sources.front() = static_cast<double>(knownEntries_.value_or(0));
+        return propagate(function_, shares, sources, sources);
     }
 
-    /// The largest share of a block's `count` that a guess may send to `to`, and so past the known block
-    /// `measuredWay`.
-    double mostGuessed(BlockId block, BlockId measuredWay, BlockId to, double count) const {
-        if (!measuredWay || measuredWay == arrivals_[to.index()])
-            return 1;
-        if (isKnown(to) || (function_[to].instructions.size() < 2 && function_[to].edges.size() == 1))
-            return shareOfBypass;
-        return std::max(shareOfFurtherGuess,
-                        1 - leastKept * static_cast<double>(measured_.blocks[block.index()]) / count);
+    /// New code that calls what seldom ran, such as a handler of errors, is likely to be as rare.
+    bool heedLimits(llvm::ArrayRef<double> guesses) {
+        bool hasChanged = false;
+        for (const BlockId block : order_.blocks) {
+            if (rules_[block.index()] != Rule::Static || guesses[block.index()] <= 0)
+                continue;
+            for (const std::uint32_t edge : edgeIndices(function_[block])) {
+                const BlockId to = function_.edges[edge].to;
+                if (knownCount(to) || !evidenceOf(to).limit)
+                    continue;
+                const double most = std::max(static_cast<double>(*evidenceOf(to).limit) / guesses[block.index()], shareOfBypass);
+                if (most < expected_[edge]) {
+                    expected_[edge] = most;
+                    rules_[block.index()] = Rule::RareCallee;
+                    hasChanged = true;
+                }
+            }
+            normalize(sharesOf(block, expected_));
+        }
+        return hasChanged;
     }
 
-    llvm::SmallVector<double, 4> sharesOf(BlockId block, double count) const {
-        const Span span = function_[block].edges;
-        if (span.size() == 1)
-            return {1};
-        const llvm::ArrayRef<double> expected =
-            llvm::ArrayRef(evidence_.shares).slice(span.begin, span.size());
-        if (evidence_.followsShares[block.index()] || count <= 0)
-            return normalized(llvm::to_vector<4>(expected));
-        llvm::SmallVector<double, 4> shares(llvm::ArrayRef(measured_.edges).slice(span.begin, span.size()));
-
-        // Where nothing was measured, the expected shares hold, as far as there is room behind them.
-        const bool wasReached = llvm::any_of(shares, [](double share) { return share > 0; });
-        shares = normalized(shares);
-        llvm::SmallVector<double, 4> raised(span.size());
-        const BlockId measuredWay = arrivals_[function_[mainEdgeOf(block)].to.index()];
-        for (std::uint32_t slot = 0; slot < span.size(); ++slot) {
-            const BlockId to = function_.edges[span.begin + slot].to;
-            const double allowed = std::min(expected[slot], room_[to.index()].value_or(count) / count);
-            const bool isOpen =
-                !evidence_.known.edges[span.begin + slot] && (!isKnown(to) || !isKnown(block));
-            if (!wasReached)
-                raised[slot] = allowed + 1e-6 * expected[slot];
-            else if (isOpen && allowed > shares[slot])
-                raised[slot] =
-                    std::max(shares[slot], std::min(allowed, mostGuessed(block, measuredWay, to, count)));
+    WantedFlow wantedFlow(llvm::ArrayRef<double> guesses) const {
+        WantedFlow wanted(function_);
+        wanted.surplus = evidence_.surplus;
+        wanted.edges.front() = knownEntries_ ? WantedCount{static_cast<double>(*knownEntries_), Firmness::Entry}
+                                             : WantedCount{guesses.front()};
+        for (const BlockId block : order_.blocks) {
+            const Firmness firmness = evidenceOf(block).firmness;
+            const double count = guesses[block.index()];
+            wanted.blocks[block.index()] = {count, knownCount(block) ? firmness : Firmness::Free};
+            const bool branches = function_[block].edges.size() > 1;
+            for (const std::uint32_t edge : edgeIndices(function_[block]))
+                if (const std::optional<std::uint64_t> known = evidence_.known.edges[edge])
+                    wanted.edges[edge] = {static_cast<double>(*known), std::min(firmness, Firmness::Measured)};
+                else
+                    wanted.edges[edge] = {count * expected_[edge], !branches             ? Firmness::Free
+                                                                   : isFirm(block, edge) ? Firmness::Borrowed
+                                                                                         : Firmness::Guessed};
         }
-        if (!wasReached)
-            return normalized(raised);
-        double taken = 0;
-        double others = 0;
-        for (const auto [share, raise] : llvm::zip_equal(shares, raised)) {
-            taken += raise;
-            others += raise > 0 ? 0 : share;
-        }
-        for (auto [share, raise] : llvm::zip_equal(shares, raised))
-            share = raise > 0 || others <= 0 ? raise : share / others * std::max(0.0, 1 - taken);
-        return normalized(shares);
+        return wanted;
     }
 
-    static llvm::SmallVector<double, 4> normalized(llvm::SmallVector<double, 4> shares) {
-        const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-        for (double& share : shares)
-            share = total > 0 ? share / total : 0;
-        return shares;
+    /// The share that an edge keeps although known counts leave it none.
+    double leastShareOf(BlockId block, std::uint32_t edge) const {
+        const BlockEvidence& own = evidenceOf(block);
+        const BlockId to = function_.edges[edge].to;
+        double share = std::min(expected_[edge], surroundings_.isBypass(to) ? shareOfBypass : shareOfNewPath);
+        if (own.basis == Basis::TopUp)
+            share = std::min(expected_[edge], mostShareOfHint) * (own.isEdited && knownCount(to) ? trustOverEditedBranch : 1);
+        else if (!own.isEdited && own.basis != Basis::Static)
+            share = std::min(expected_[edge], mostShareOfHint);
+        // A way out of a loop is taken at most once for each entry, however often its branch runs.
+        const double capacity = surroundings_.capacityOf(to, std::max(balanced_.edges.front(), 1.0));
+        const bool isBounded = own.basis != Basis::TopUp || order_.leavesLoop(function_.edges[edge]);
+        return isBounded ? share * std::min(1.0, capacity / balanced_.blocks[block.index()]) : share;
+    }
+
+    void settleShares(BlockId block, llvm::MutableArrayRef<double> shares) {
+        const Block& own = function_[block];
+        double leaving = 0;
+        for (const std::uint32_t edge : edgeIndices(own))
+            leaving += balanced_.edges[edge];
+        if (leaving <= 0 || own.edges.size() < 2 || (!isReleased_[block.index()] && !surroundings_.dividesKnownCode(own)))
+            return;
+
+        // Edges that are raised, and open ones beside counted ones, are fixed. The others share the rest.
+        const bool isTrained = llvm::any_of(edgeIndices(own), [&](std::uint32_t edge) { return isFirm(block, edge); });
+        llvm::SmallVector<bool, 2> isFixed;
+        double fixed = 0;
+        double flexible = 0;
+        bool isRaised = false;
+        for (const auto [edge, share] : llvm::zip_equal(edgeIndices(own), shares)) {
+            const double least = isFirm(block, edge) ? 0 : leastShareOf(block, edge);
+            const double needed = isFirm(block, edge) ? share : balanced_.edges[edge] / leaving;
+            share = std::max(least, needed);
+            isRaised |= least > needed;
+            isFixed.push_back(isTrained ? !isFirm(block, edge) : least > needed);
+            (isFixed.back() ? fixed : flexible) += share;
+        }
+        for (const auto [share, stays] : llvm::zip_equal(shares, isFixed))
+            share *= stays || flexible <= 0 ? 1 : std::max(1 - fixed, 1 - mostShareOfHint) / flexible;
+        normalize(shares);
+
+        Rule& rule = rules_[block.index()];
+        if (isReleased_[block.index()] || rule == Rule::Static || (rule != Rule::None && !isRaised))
+            rule = isRaised ? Rule::NewPath : Rule::KnownCode;
+    }
+
+    FractionalFlow followShares() {
+        std::vector<double> shares = expected_;
+        std::vector<double> sources(function_.blocks.size());
+        for (const BlockId block : order_.blocks) {
+            settleShares(block, sharesOf(block, shares));
+            sources[block.index()] = std::max(surplusOf(block), 0.0) * scale_;
+            if (const double count = balanced_.blocks[block.index()]; surplusOf(block) < 0 && count > 0)
+                for (double& share : sharesOf(block, shares))
+                    share *= std::max(0.0, 1 + surplusOf(block) / count);
+        }
+        sources.front() += entries_;
+
+        FractionalFlow flow = {propagate(function_, shares, std::move(sources), balanced_.blocks), {entries_}};
+        for (const auto [edge, share] : llvm::drop_begin(llvm::zip_equal(function_.edges, shares)))
+            flow.edges.push_back(flow.blocks[edge.from.index()] * share);
+        return flow;
+    }
+
+    /// Trained code that starves shows a wrong pair among the branches that only instructions vouch for. A loop that
+    /// runs away has lost its usual way out. Either way the known counts are the better evidence.
+    bool releaseDoubtfulShares(const FractionalFlow& flow) {
+        bool starves = false;
+        std::vector<bool> runsAway(function_.blocks.size());
+        for (const BlockId block : order_.blocks) {
+            const double known = static_cast<double>(knownCount(block).value_or(0));
+            const double supported = std::min(known, balanced_.blocks[block.index()]) * scale_;
+            starves |= flow.blocks[block.index()] * mostStray < supported;
+            if (const BlockId head = order_.heads[block.index()]; head == block && known > 0)
+                runsAway[head.index()] = turnsOf(head, flow) > mostStray * turnsOf(head, balanced_);
+        }
+        bool hasReleased = false;
+        for (const BlockId block : order_.blocks) {
+            const BlockId head = order_.heads[block.index()];
+            const Basis basis = evidenceOf(block).basis;
+            if ((starves && basis == Basis::SameCode && strays(block)) ||
+                (head && runsAway[head.index()] && basis >= Basis::SameCode && strays(block)))
+                hasReleased = isReleased_[block.index()] = true;
+        }
+        return hasReleased;
+    }
+
+    /// Whether balancing has changed how often any of the block's edges is taken.
+    bool strays(BlockId block) const {
+        return llvm::any_of(edgeIndices(function_[block]), [&](std::uint32_t edge) {
+            return evidence_.known.edges[edge] != toCount(balanced_.edges[edge]);
+        });
+    }
+
+    double turnsOf(BlockId head, const FractionalFlow& flow) const {
+        double entering = 0;
+        for (const EdgeId edge : order_.incoming[head.index()])
+            entering += order_.closesLoop(function_[edge]) ? 0 : flow.edges[edge.index()];
+        return flow.blocks[head.index()] / std::max(entering, 1.0);
+    }
+
+    Flow round(const FractionalFlow& flow) const {
+        WantedFlow wanted(function_);
+        for (const auto [edge, count] : llvm::zip_equal(wanted.edges, flow.edges))
+            edge = {count, Firmness::Guessed};
+        wanted.edges.front().firmness = Firmness::Entry;
+        for (const BlockId block : order_.blocks) {
+            const double count = flow.blocks[block.index()];
+            WantedCount& own = wanted.blocks[block.index()];
+            own = {count};
+            // Rounding must not leave trained code with 0.
+            if (knownCount(block) > 0 && count > 0 && count < 1 && scale_ >= 1)
+                own = {1, Firmness::Borrowed};
+            if (evidenceOf(block).firmness == Firmness::Pinned && knownCount(block))
+                own = {static_cast<double>(*knownCount(block)), Firmness::Pinned};
+        }
+        for (const double surplus : evidence_.surplus)
+            wanted.surplus.push_back(surplus * scale_);
+        return balanceToCounts(function_, wanted);
     }
 
     const Function& function_;
     const FlowEvidence& evidence_;
-    const Flow& measured_;
     LoopOrder order_;
-    std::vector<std::optional<double>> room_;
-    /// By `BlockId`: the first known block along its main edges, if there is one.
-    std::vector<BlockId> arrivals_;
-    std::vector<double> edges_;
-    /// By `BlockId`: what the blocks before it have sent.
-    std::vector<double> delivered_;
+    Surroundings surroundings_;
+    /// By `EdgeId`.
+    std::vector<double> expected_;
+    /// By `BlockId`.
+    std::vector<Rule> rules_;
+    std::vector<bool> isReleased_;
+    std::optional<std::uint64_t> knownEntries_;
+    FractionalFlow balanced_;
+    double entries_ = 0;
+    /// From the known counts to today's.
+    double scale_ = 1;
 };
-
-/// What is known, with 0 for the rest: the cheap stand-in for `conserveFlow`.
-Flow takeAsItIs(const PartialFlow& known) {
-    Flow flow;
-    for (const std::optional<std::uint64_t>& count : known.blocks)
-        flow.blocks.push_back(count.value_or(0));
-    for (const std::optional<std::uint64_t>& count : known.edges)
-        flow.edges.push_back(count.value_or(0));
-    return flow;
-}
-
-bool isConserved(const Function& function, const Flow& flow) {
-    std::vector<std::uint64_t> entering(function.blocks.size());
-    std::vector<std::uint64_t> leaving(function.blocks.size());
-    for (const auto [edge, count] : llvm::zip_equal(function.edges, flow.edges)) {
-        if (edge.to)
-            entering[edge.to.index()] += count;
-        if (edge.from)
-            leaving[edge.from.index()] += count;
-    }
-    return entering == flow.blocks && leaving == flow.blocks;
-}
 
 } // namespace
 
-std::uint64_t toCount(double value) {
-    return static_cast<std::uint64_t>(std::round(std::clamp(value, 0.0, 0x1p62)));
+llvm::StringRef describe(Rule rule) {
+    switch (rule) {
+    case Rule::None:
+        return "";
+    case Rule::Static:
+        return "its branch goes as the compiler's static estimate has it";
+    case Rule::Expectation:
+        return "its branch goes as its hint in the source has it";
+    case Rule::Model:
+        return "its branch goes as trained code like it did";
+    case Rule::NewLoop:
+        return "a new loop is taken to turn four times";
+    case Rule::RareCallee:
+        return "its branch calls a function no more often than training did";
+    case Rule::KnownCode:
+        return "its branch goes so that the trained code behind it runs as it did";
+    case Rule::NewPath:
+        return "its branch leaves most to the trained code behind it, and enough to keep the new way from being cold";
+    }
+    llvm_unreachable("every rule is described");
 }
 
-Flow estimateFlow(const Function& function, const FlowEvidence& evidence) {
-    const bool isBalanced = function.blocks.size() <= mostBalancedBlocks;
-    const Flow measured = isBalanced ? conserveFlow(function, evidence.known) : takeAsItIs(evidence.known);
-    Flow spread = Spreader(function, evidence, measured).spread();
-    if (!isBalanced || isConserved(function, spread))
-        return spread;
-    PartialFlow wanted(function);
-    wanted.edges.assign(spread.edges.begin(), spread.edges.end());
-    return conserveFlow(function, wanted);
+double EstimatedFlow::estimatedShare() const {
+    double estimated = 0;
+    double total = 0;
+    for (const auto [index, count] : llvm::enumerate(counts.edges)) {
+        total += static_cast<double>(count);
+        estimated += !estimatedEdges.empty() && estimatedEdges[index] ? static_cast<double>(count) : 0;
+    }
+    return total > 0 ? estimated / total : 0;
+}
+
+EstimatedFlow estimateFlow(const Function& function, const FlowEvidence& evidence) {
+    return Estimator(function, evidence).estimate();
 }
 
 } // namespace pgolens

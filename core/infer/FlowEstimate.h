@@ -1,37 +1,47 @@
 #pragma once
 
-#include "core/correspond/CodePairing.h"
-#include "core/infer/Flow.h"
+#include "core/infer/FlowEvidence.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+#include <vector>
 
 namespace pgolens {
 
-/// In a function with more blocks, counts follow branch shares alone and are not balanced by minimum-cost
-/// flow, whose time grows with the square of the size.
-inline constexpr std::size_t mostBalancedBlocks = 8000;
+/// How the shares of a branch were arrived at.
+enum class Rule : std::uint8_t {
+    /// They were counted, or the block does not branch.
+    None,
+    Static,
+    Expectation,
+    Model,
+    NewLoop,
+    RareCallee,
+    KnownCode,
+    NewPath,
+};
+llvm::StringRef describe(Rule rule);
 
-/// What is known or expected of the counts in today's code.
-struct FlowEvidence {
-    /// Nothing is known, and the compiler's static estimates are expected.
-    explicit FlowEvidence(const Function& function);
+/// Conserved counts for every block and edge, and which of them no run has counted.
+struct EstimatedFlow {
+    Flow counts;
+    /// By `BlockId` and by `EdgeId`.
+    std::vector<bool> estimatedBlocks;
+    std::vector<bool> estimatedEdges;
+    std::vector<Rule> rules;
 
-    PartialFlow known;
-    /// By `EdgeId`: the share of its block's executions that it is expected to take.
-    std::vector<double> shares;
-    /// By `BlockId`: its decision is an old one that now leads to other code, so `shares` overrule the counts
-    /// there.
-    std::vector<bool> followsShares;
-    /// The compiler guesses 32, but a guess in a profile also moves the program's hot threshold.
-    double mostTurnsOfNewLoop = 4;
+    /// The part of the executions of all edges that is estimated.
+    double estimatedShare() const;
 };
 
-/// Carries the counts of the trained function to the parts of today's that are paired with it.
-FlowEvidence carryCounts(const Function& before, const PartialFlow& counts, const Function& after,
-                         const CodePairing& pairing);
-
-/// Counts for every block and edge. New code gets its expected share, as far as the code behind it ran.
-Flow estimateFlow(const Function& function, const FlowEvidence& evidence);
-
-/// Rounds to the nearest count that a profile can hold.
-std::uint64_t toCount(double value);
+/// Works out all counts of a function from what is known of it:
+///
+/// 1. Each branch that no run has counted gets expected shares, and new code the counts that follow from them.
+/// 2. Minimum-cost flow makes those guesses give way wherever known counts disagree. That tells which way a new
+///    branch must go for the trained code behind it to run as it did.
+/// 3. New code that this leaves without flow gets a small share back, since 0 would mean cold.
+/// 4. The counts follow from the shares, exactly. So a counted branch keeps its shares, whatever is guessed around it.
+EstimatedFlow estimateFlow(const Function& function, const FlowEvidence& evidence);
 
 } // namespace pgolens

@@ -1,117 +1,136 @@
-#include "core/correspond/BlockPrints.h"
-#include "core/infer/FlowEstimate.h"
+#include "core/infer/FlowEvidence.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <cassert>
 
 namespace pgolens {
 namespace {
 
-/// For each edge of `after`, the edge of `before` that the same outcome takes; none for a new case of a
-/// switch.
-std::vector<EdgeId> sameOutcomes(const Function& before, const Block& oldBlock, const Function& after,
-                                 const Block& newBlock) {
-    std::vector<EdgeId> outcomes(newBlock.edges.size());
-    if (newBlock.terminator != Terminator::Switch) {
-        for (std::uint32_t slot = 0; slot < std::min(oldBlock.edges.size(), newBlock.edges.size()); ++slot)
-            outcomes[slot] = EdgeId(oldBlock.edges.begin + slot);
-        if (testsTheOpposite(before, oldBlock, after, newBlock))
-            std::ranges::reverse(outcomes);
-        return outcomes;
+using Counts = llvm::SmallVector<std::optional<std::uint64_t>, 2>;
+
+/// By `BlockId`: how much more often it was left than entered. Empty unless every edge was counted.
+std::vector<double> surplusOf(const Function& function, const PartialFlow& counts) {
+    if (llvm::is_contained(counts.edges, std::nullopt))
+        return {};
+    std::vector<double> surplus(function.blocks.size());
+    for (const auto [edge, count] : llvm::zip_equal(function.edges, counts.edges)) {
+        if (edge.from)
+            surplus[edge.from.index()] += static_cast<double>(*count);
+        if (edge.to)
+            surplus[edge.to.index()] -= static_cast<double>(*count);
     }
-    std::unordered_map<std::uint64_t, EdgeId> cases;
-    for (std::uint32_t index = oldBlock.edges.begin + 1; index < oldBlock.edges.end; ++index)
-        cases.emplace(before.edges[index].caseValue, EdgeId(index));
-    outcomes.front() = EdgeId(oldBlock.edges.begin);
-    for (std::uint32_t slot = 1; slot < outcomes.size(); ++slot)
-        if (const auto found = cases.find(after.edgesOf(newBlock)[slot].caseValue); found != cases.end())
-            outcomes[slot] = found->second;
-    return outcomes;
+    return surplus;
 }
 
-class Carrier {
-public:
-    Carrier(const Function& before, const PartialFlow& counts, const Function& after,
-            const CodePairing& pairing)
-        : before_(before), counts_(counts), after_(after), pairing_(pairing), evidence_(after) {}
-
-    FlowEvidence carry() && {
-        evidence_.known.edges.front() = counts_.edges.front();
-        for (const auto [index, origin] : llvm::enumerate(pairing_.blocks))
-            if (origin.id)
-                evidence_.known.blocks[index] = counts_.blocks[origin.id.index()];
-        for (std::size_t index = 0; index < after_.blocks.size(); ++index) {
-            if (pairing_.branches[index])
-                carryDecision(BlockId(index));
-            else if (pairing_.blocks[index].id && after_.blocks[index].edges.size() == 2)
-                carryEdgesByTheirEnds(BlockId(index));
-        }
-        return std::move(evidence_);
+/// Whether the same outcomes now lead to each other's code. Their counts then overrule those of that code.
+bool isRewired(const Function& before, const Function& after, const Block& block, const CodePairing& pairing) {
+    bool disagrees = false;
+    for (const std::uint32_t index : edgeIndices(block)) {
+        const BlockId origin = pairing.blocks[after.edges[index].to.index()].id;
+        if (!origin || !pairing.outcomes[index])
+            continue;
+        if (origin == before[pairing.outcomes[index]].to)
+            return false;
+        disagrees = true;
     }
-
-private:
-    BlockId originOf(BlockId block) const { return block ? pairing_.blocks[block.index()].id : BlockId(); }
-
-    void carryDecision(BlockId id) {
-        const Block& block = after_[id];
-        const std::vector<EdgeId> outcomes =
-            sameOutcomes(before_, before_[pairing_.branches[id.index()]], after_, block);
-        double oldTotal = 0;
-        double newShare = 0;
-        bool agrees = false;
-        bool disagrees = false;
-        for (const auto [edge, outcome] : llvm::zip_equal(after_.edgesOf(block), outcomes)) {
-            newShare += outcome ? 0 : edge.probability;
-            if (!outcome)
-                continue;
-            oldTotal += static_cast<double>(counts_.edges[outcome.index()].value_or(0));
-            const BlockId origin = originOf(edge.to);
-            agrees |= origin && origin == before_[outcome].to;
-            disagrees |= origin && origin != before_[outcome].to;
-        }
-        // The same condition has the same outcomes, whatever code they now lead to.
-        const bool isRewired = disagrees && !agrees && oldTotal > 0;
-        evidence_.followsShares[id.index()] = isRewired;
-        for (const auto [slot, outcome] : llvm::enumerate(outcomes)) {
-            if (!outcome || !counts_.edges[outcome.index()])
-                continue;
-            const std::size_t index = block.edges.begin + slot;
-            const std::uint64_t count = *counts_.edges[outcome.index()];
-            if (oldTotal > 0)
-                evidence_.shares[index] = (1 - newShare) * static_cast<double>(count) / oldTotal;
-            const BlockId origin = originOf(after_.edges[index].to);
-            if (isRewired || !origin || origin == before_[outcome].to)
-                evidence_.known.edges[index] = count;
-        }
-    }
-
-    void carryEdgesByTheirEnds(BlockId id) {
-        const Span oldEdges = before_[originOf(id)].edges;
-        if (oldEdges.size() != 2)
-            return;
-        for (std::uint32_t index = after_[id].edges.begin; index < after_[id].edges.end; ++index)
-            for (std::uint32_t old = oldEdges.begin; old < oldEdges.end; ++old)
-                if (const BlockId origin = originOf(after_.edges[index].to);
-                    origin && origin == before_.edges[old].to)
-                    evidence_.known.edges[index] = counts_.edges[old];
-    }
-
-    const Function& before_;
-    const PartialFlow& counts_;
-    const Function& after_;
-    const CodePairing& pairing_;
-    FlowEvidence evidence_;
-};
+    return disagrees;
+}
 
 } // namespace
 
 FlowEvidence::FlowEvidence(const Function& function)
-    : known(function), followsShares(function.blocks.size()) {
+    : known(function), blocks(function.blocks.size()), isShareCounted(function.edges.size()) {
     shares.reserve(function.edges.size());
     for (const Edge& edge : function.edges)
         shares.push_back(edge.probability);
+    for (const auto [block, evidence] : llvm::zip_equal(function.blocks, blocks))
+        evidence.basis = block.hasExpectation ? Basis::Expectation : Basis::Static;
 }
 
-FlowEvidence carryCounts(const Function& before, const PartialFlow& counts, const Function& after,
-                         const CodePairing& pairing) {
-    return Carrier(before, counts, after, pairing).carry();
+void FlowEvidence::setOutcomes(const Function& function, BlockId id, llvm::ArrayRef<std::optional<std::uint64_t>> counts,
+                               Basis basis, std::optional<Firmness> firmness) {
+    const Block& block = function[id];
+    assert(counts.size() == block.edges.size());
+    double total = 0;
+    double uncountedShare = 0;
+    for (const auto [edge, count] : llvm::zip_equal(function.edgesOf(block), counts)) {
+        total += static_cast<double>(count.value_or(0));
+        uncountedShare += count ? 0 : edge.probability;
+    }
+    for (const auto [index, count] : llvm::zip_equal(edgeIndices(block), counts)) {
+        if (firmness)
+            known.edges[index] = count;
+        if (total == 0)
+            continue;
+        isShareCounted[index] = count && basis >= Basis::TopUp;
+        shares[index] = count ? std::max(0.0, 1 - uncountedShare) * static_cast<double>(*count) / total
+                              : function.edges[index].probability;
+    }
+    BlockEvidence& evidence = blocks[id.index()];
+    if (total > 0)
+        evidence.basis = basis;
+    if (firmness && evidence.firmness != Firmness::Pinned && !known.blocks[id.index()])
+        evidence.firmness = *firmness;
+    if (firmness && evidence.firmness != Firmness::Pinned && !llvm::is_contained(counts, std::nullopt))
+        known.blocks[id.index()] = toCount(total);
+}
+
+void carryCounts(const Function& before, const PartialFlow& counts, const Function& after,
+                 const CodePairing& pairing, FlowEvidence& evidence) {
+    const std::vector<double> surplus = surplusOf(before, counts);
+    evidence.surplus.resize(surplus.empty() ? evidence.surplus.size() : after.blocks.size());
+    for (const auto [index, block, origin, branch] : llvm::enumerate(after.blocks, pairing.blocks, pairing.branches)) {
+        std::optional<std::uint64_t>& count = evidence.known.blocks[index];
+        if (count)
+            continue;
+        BlockEvidence& own = evidence.blocks[index];
+        if (origin.id) {
+            count = counts.blocks[origin.id.index()];
+            own.firmness = origin.reason == Reason::Pinned ? Firmness::Pinned : Firmness::Measured;
+            own.isEdited = decides(before[origin.id]);
+            if (!surplus.empty())
+                evidence.surplus[index] = surplus[origin.id.index()];
+        }
+        if (branch.id) {
+            Counts outcomes;
+            for (const std::uint32_t edge : edgeIndices(block))
+                outcomes.push_back(pairing.outcomes[edge] ? counts.edges[pairing.outcomes[edge].index()] : std::nullopt);
+            for (const auto& [edge, old] : llvm::make_range(pairing.absorbedCases.equal_range(EdgeId(block.edges.begin))))
+                if (outcomes.front())
+                    outcomes.front() = llvm::SaturatingAdd(*outcomes.front(), counts.edges[old.index()].value_or(0));
+            const bool isSure = branch.reason <= Reason::SameSource || isRewired(before, after, block, pairing);
+            evidence.setOutcomes(after, BlockId(index), outcomes, isSure ? Basis::SameSource : Basis::SameCode,
+                                 Firmness::Measured);
+            own.isEdited = true;
+            count = count ? count : counts.blocks[branch.id.index()];
+        }
+        for (std::uint32_t site = block.sites.begin; site < block.sites.end && !count; ++site)
+            if (const Origin<SiteId>& call = pairing.sites[site]; call.id) {
+                count = counts.blocks[before[call.id].block.index()];
+                own.firmness = Firmness::Borrowed;
+            }
+    }
+}
+
+void topUpShares(const Function& function, llvm::ArrayRef<std::uint64_t> edgeCounts, FlowEvidence& evidence) {
+    for (const auto [index, block] : llvm::enumerate(function.blocks)) {
+        if (block.edges.size() < 2)
+            continue;
+        const llvm::ArrayRef<std::uint64_t> counts = edgeCounts.slice(block.edges.begin, block.edges.size());
+        if (evidence.blocks[index].basis < Basis::TopUp) {
+            evidence.setOutcomes(function, BlockId(index), Counts(counts.begin(), counts.end()), Basis::TopUp);
+            continue;
+        }
+        // Of a trained switch, only the new cases are open.
+        double total = 0;
+        for (const std::uint64_t count : counts)
+            total += static_cast<double>(count);
+        for (const auto [edge, count] : llvm::zip_equal(edgeIndices(block), counts))
+            if (!evidence.isShareCounted[edge] && count > 0)
+                evidence.shares[edge] = static_cast<double>(count) / total;
+    }
 }
 
 } // namespace pgolens

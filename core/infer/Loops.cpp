@@ -73,6 +73,21 @@ LoopOrder::LoopOrder(const Function& function)
             heads[block.index()] = parent;
     }
     std::ranges::sort(loops, {}, [](Span loop) { return std::pair(loop.end, loop.size()); });
+
+    runs.resize(function.blocks.size());
+    for (const Span loop : loops)
+        runs[blocks[loop.begin].index()] = loop;
+    exitCounts.resize(function.blocks.size());
+    for (const Edge& edge : function.edges)
+        if (leavesLoop(edge))
+            ++exitCounts[heads[edge.from.index()].index()];
+}
+
+bool LoopOrder::leavesLoop(const Edge& edge) const {
+    if (!edge.from || !edge.to || !heads[edge.from.index()])
+        return false;
+    const Span run = runs[heads[edge.from.index()].index()];
+    return ranks[edge.to.index()] < run.begin || ranks[edge.to.index()] >= run.end;
 }
 
 } // namespace pgolens

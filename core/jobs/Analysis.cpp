@@ -1,6 +1,6 @@
 #include "core/jobs/Analysis.h"
 
-#include "core/correspond/ProbeNames.h"
+#include "core/load/ProbeNames.h"
 #include "core/jobs/CompilerLimits.h"
 #include "core/jobs/PipelineTrial.h"
 #include "core/load/ProfileLayers.h"
@@ -104,7 +104,8 @@ Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind k
         if (Error error = code ? checkCounterOrder(*profile, kind, *code) : Error::success())
             return error;
     job.report({"Matching the profile"});
-    giveProbeNames(*profile, kind, program, baseline, job);
+    program = withProbeNames(std::move(program), *profile);
+    baseline = withProbeNames(std::move(baseline), *profile);
     const auto match = std::make_shared<const Match>(
         matchProfile(std::move(profile), kind, std::move(program), matchOptions, job));
     if (Error error = job.checkCancelled())

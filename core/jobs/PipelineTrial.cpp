@@ -1,6 +1,6 @@
 #include "core/jobs/PipelineTrial.h"
 
-#include "core/correspond/Outlines.h"
+#include "core/correspond/SourceGraph.h"
 #include "core/diagnose/PreInlining.h"
 #include "core/load/CodeLoader.h"
 #include "core/toolchain/Toolchain.h"

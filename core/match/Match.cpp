@@ -68,8 +68,12 @@ Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
         match.functions.clear();
         match.allocations.clear();
     }
-    for (const std::shared_ptr<const FunctionMatch>& function : match.functions)
+    for (const std::shared_ptr<const FunctionMatch>& function : match.functions) {
         match.weights += function->weights;
+        // Until core/repair says otherwise, all of it passes through. Nobody else has the function yet.
+        std::const_pointer_cast<FunctionMatch>(function)->repair = {function->weights.total()};
+    }
+    match.repair = {match.weights.total()};
     return match;
 }
 

@@ -5,33 +5,39 @@
 namespace pgolens {
 namespace {
 
+/// As many as a person would read through.
 constexpr std::size_t mostCandidates = 20;
 
 } // namespace
 
-BasicRecoverer::BasicRecoverer(std::shared_ptr<const Match> match, std::shared_ptr<const Program> baseline,
-                               const Job& job)
-    : match_(std::move(match)), baseline_(std::move(baseline)), parallelism_(job.parallelism()) {
-    if (!isHealthy())
-        revisions(job);
+BasicRecoverer::BasicRecoverer(RepairSubject subject, const Job& job)
+    : subject_(std::move(subject)), parallelism_(job.parallelism()) {
+    if (baseline())
+        departures_.emplace(*baseline(), *match().program);
+    if (baseline() || match().weights.lost() > 0)
+        correspondence(job);
 }
 
-const Revisions& BasicRecoverer::revisions(const Job& job) const {
-    std::call_once(revisionsMade_, [&] { revisions_.emplace(*match_, baseline_.get(), job); });
-    return *revisions_;
+const Correspondence& BasicRecoverer::correspondence(const Job& job) const {
+    std::call_once(correspondenceMade_, [&] {
+        if (baseline())
+            correspondence_.emplace(*baseline(), *match().program, job);
+        else
+            correspondence_.emplace(*match().profile, match().kind, *match().program, job);
+    });
+    return *correspondence_;
 }
 
 Profile BasicRecoverer::unsavedCopy() const {
-    Profile profile = *match_->profile;
+    Profile profile = *match().profile;
     profile.path.clear();
     return profile;
 }
 
 DecisionKey BasicRecoverer::keyOf(Name name, Guid guid) const {
     // Where names come from the code, a rebuild could take them away.
-    const bool hasNames = match_->kind == ProfileKind::Instr ||
-                          (isSampleKind(match_->kind) && !match_->profile->sample->hasMd5Names);
-    return {match_->kind, hasNames ? name.str() : std::to_string(guid)};
+    const bool hasNames = match().traits().countsBlocks || (match().traits().isSampled && !match().profile->sample->hasMd5Names);
+    return {match().kind, hasNames ? name.str() : std::to_string(guid)};
 }
 
 const Decision& BasicRecoverer::decisionOn(const DecisionKey& key, const Decisions& decisions) {
@@ -40,23 +46,28 @@ const Decision& BasicRecoverer::decisionOn(const DecisionKey& key, const Decisio
     return found == decisions.repairs.end() ? none : found->second;
 }
 
-bool BasicRecoverer::isApplied(const Decision& decision, double confidence, const RecoveryOptions& options) {
-    return decision.verdict == Verdict::Accepted ||
-           (decision.verdict == Verdict::Open && confidence >= options.minConfidence);
+Assessment BasicRecoverer::assessFunction(Guid before, const Decision& decision) const {
+    const Destination destination = correspondence().destinationOf(before, decision.function);
+    if (destination.after)
+        return {destination.after, destination.confidence, destination.evidence};
+    const SourceFunction* trained = baseline() ? correspondence().before().find(before) : nullptr;
+    const FunctionRef definition = trained ? trained->definition() : FunctionRef();
+    return {.evidence = "no function of today's code resembles it",
+            .isDead = definition && departures()->areAllAccountedFor(baseline()->named(definition->name))};
 }
 
 std::vector<Candidate> BasicRecoverer::candidates(const Proposal& proposal) const {
     const FunctionMatch& function = match()[proposal.function];
-    const bool isInstr = match_->kind == ProfileKind::Instr;
-    const Guid guid = isInstr ? sourceName(function.name).guid() : function.guid;
-    const Outline* known = revisions().before().find(guid);
+    const bool isKeyed = match().traits().countsBlocks;
+    const Guid guid = isKeyed ? sourceName(function.name).guid() : function.guid;
+    const SourceFunction* known = correspondence().before().find(guid);
     std::vector<Candidate> candidates;
     for (const Rename& rename :
-         revisions().renames().candidates(known ? *known : Outline{function.name, guid}, mostCandidates)) {
+         correspondence().renames().candidates(known ? *known : SourceFunction{function.name, guid}, mostCandidates)) {
         const FunctionRef code = rename.after->definition();
-        if (code || match_->kind == ProfileKind::MemProf)
+        if (code || match().traits().weighsAllocations)
             candidates.push_back(
-                {isInstr ? code->key : rename.after->name, code, rename.confidence, rename.evidence});
+                {isKeyed ? code->key : rename.after->name, code, rename.confidence, rename.evidence});
     }
     return candidates;
 }
@@ -65,15 +76,18 @@ void BasicRecoverer::Draft::replace(FunctionId id, FunctionMatch function) {
     match.functions[id.index()] = std::make_shared<const FunctionMatch>(std::move(function));
 }
 
-void BasicRecoverer::Draft::noteUnusedPins(const DecisionKey& key, llvm::ArrayRef<std::string> pins) {
-    for (const std::string& pin : pins)
-        unusedDecisions.push_back({key, "the pinned '" + pin + "', or its partner, is no longer there"});
+void BasicRecoverer::Draft::noteUnusedPins(const Step& step) {
+    for (const std::string& pin : step.unusedPins)
+        unusedDecisions.push_back({step.key, "the pinned '" + pin + "', or its partner, is no longer there"});
 }
 
 Recovery BasicRecoverer::finish(Draft draft, const Decisions& decisions) const {
     draft.match.weights = {};
-    for (const std::shared_ptr<const FunctionMatch>& function : draft.match.functions)
+    draft.match.repair = {};
+    for (const std::shared_ptr<const FunctionMatch>& function : draft.match.functions) {
         draft.match.weights += function->weights;
+        draft.match.repair += function->repair;
+    }
     std::ranges::stable_sort(draft.proposals, std::greater(), &Proposal::loss);
 
     std::set<DecisionKey> taken;
@@ -81,17 +95,17 @@ Recovery BasicRecoverer::finish(Draft draft, const Decisions& decisions) const {
         if (decisions.repairs.contains(proposal.key))
             taken.insert(proposal.key);
     for (const auto& [key, decision] : decisions.repairs) {
-        if (key.kind != match_->kind)
+        if (key.kind != match().kind)
             continue;
         if (!taken.contains(key))
             draft.unusedDecisions.push_back({key, "the profile loses no weight under this name"});
         else if (!decision.function.empty() &&
-                 !revisions().after().find(sourceName(Name(decision.function)).guid()))
+                 !correspondence().after().find(sourceName(Name(decision.function)).guid()))
             draft.unusedDecisions.push_back(
                 {key, "the picked function " + demangle(decision.function) + " is not in the code"});
     }
     return {std::make_shared<const Match>(std::move(draft.match)), std::move(draft.proposals),
-            std::move(draft.unusedDecisions)};
+            std::move(draft.unusedDecisions), subject_.misfits};
 }
 
 } // namespace pgolens

@@ -1,37 +1,62 @@
 #pragma once
 
-#include "core/correspond/Revisions.h"
+#include "core/correspond/Correspondence.h"
+#include "core/correspond/Departures.h"
+#include "core/repair/Plan.h"
 #include "core/repair/Recovery.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <memory>
 #include <mutex>
+#include <optional>
+#include <vector>
 
 namespace pgolens {
 
-/// What the recoverers of all kinds share: the two revisions, and how decisions and proposals meet.
+/// What a recoverer of any kind starts from.
+struct RepairSubject {
+    std::shared_ptr<const Match> match;
+    /// Null without one.
+    std::shared_ptr<const Program> baseline;
+    BaselineMisfits misfits;
+};
+
+/// What the recoverers of all kinds share: the correspondence of the two revisions, and how decisions and proposals
+/// meet.
 class BasicRecoverer : public Recoverer {
 public:
     std::vector<Candidate> candidates(const Proposal& proposal) const override;
 
 protected:
-    BasicRecoverer(std::shared_ptr<const Match> match, std::shared_ptr<const Program> baseline,
-                   const Job& job);
+    BasicRecoverer(RepairSubject subject, const Job& job);
 
-    const Match& match() const { return *match_; }
-    /// Null without one.
-    const Program* baseline() const { return baseline_.get(); }
-    /// With nothing lost and no baseline, there is nothing to find.
-    bool isHealthy() const { return !baseline_ && match_->weights.lost() == 0; }
-    /// Made on first use if the profile `isHealthy`.
-    const Revisions& revisions(const Job& job = Job()) const;
+    const Match& match() const { return *subject_.match; }
+    /// Both are null without a baseline.
+    const Program* baseline() const { return subject_.baseline.get(); }
+    const Departures* departures() const { return departures_ ? &*departures_ : nullptr; }
+    const BaselineMisfits& misfits() const { return subject_.misfits; }
+    /// Made on first use if nothing is lost and there is no baseline.
+    const Correspondence& correspondence(const Job& job = Job()) const;
     /// For the work that follows a decision, which is not worth cancelling.
     Job makeJob() const { return Job(parallelism_); }
-
     /// The profile, no longer tied to its file.
     Profile unsavedCopy() const;
 
     DecisionKey keyOf(Name name, Guid guid) const;
     static const Decision& decisionOn(const DecisionKey& key, const Decisions& decisions);
-    static bool isApplied(const Decision& decision, double confidence, const RecoveryOptions& options);
+    /// Today's function for the trained one of this GUID, without regard to its code.
+    Assessment assessFunction(Guid before, const Decision& decision) const;
+
+    /// The step for one function. `assess` may also find its move.
+    template <typename Move>
+    static PlannedMove<Move> plan(const DecisionKey& key, const Decisions& decisions, const RecoveryOptions& options,
+                                  llvm::function_ref<Assessment(const Decision&, const Move*&)> assess) {
+        const Decision& decision = decisionOn(key, decisions);
+        const Move* move = nullptr;
+        Assessment assessment = assess(decision, move);
+        return {Step(std::move(assessment), key, decision.verdict, options), move};
+    }
 
     /// A recovery while it is being put together.
     struct Draft {
@@ -40,17 +65,17 @@ protected:
         std::vector<UnusedDecision> unusedDecisions;
 
         void replace(FunctionId id, FunctionMatch function);
-        void noteUnusedPins(const DecisionKey& key, llvm::ArrayRef<std::string> pins);
+        void noteUnusedPins(const Step& step);
     };
     /// Adds up the weights, ranks the proposals, and lists the decisions that no proposal took.
     Recovery finish(Draft draft, const Decisions& decisions) const;
 
 private:
-    std::shared_ptr<const Match> match_;
-    std::shared_ptr<const Program> baseline_;
+    RepairSubject subject_;
     unsigned parallelism_;
-    mutable std::once_flag revisionsMade_;
-    mutable std::optional<Revisions> revisions_;
+    std::optional<Departures> departures_;
+    mutable std::once_flag correspondenceMade_;
+    mutable std::optional<Correspondence> correspondence_;
 };
 
 } // namespace pgolens

@@ -1,8 +1,8 @@
 #include "core/repair/Comparisons.h"
 
-#include "core/correspond/BlockPrints.h"
-#include "core/infer/FlowEstimate.h"
+#include "core/correspond/BlockFingerprints.h"
 #include "core/match/CodeFacts.h"
+#include "core/repair/Plan.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -43,6 +43,15 @@ Position positionIn(const Function& function, const Block& block) {
     return {};
 }
 
+std::string ruleOf(const CountedCode& side, std::size_t block) {
+    if (side.rules.empty())
+        return {};
+    const char* count = !side.estimatedBlocks[block] ? ""
+                        : block == 0                 ? "its count follows from estimates of the function's calls"
+                                                     : "its count follows from the estimated branches before it";
+    return joinEvidence(count, describe(side.rules[block]).str());
+}
+
 /// One side's parts, and where each block and site is among them.
 struct Parts {
     explicit Parts(const CountedCode& side) {
@@ -53,14 +62,15 @@ struct Parts {
         sites.resize(function.sites.size());
         for (const auto [index, block] : llvm::enumerate(function.blocks)) {
             const std::uint64_t count = side.blockCounts.empty() ? 0 : side.blockCounts[index];
+            const bool isEstimated = !side.estimatedBlocks.empty() && side.estimatedBlocks[index];
             blocks.push_back(static_cast<std::uint32_t>(parts.size()));
             parts.push_back(
-                {anchors.blocks[index], blockLabel(block, index), false, positionIn(function, block), count});
+                {anchors.blocks[index], blockLabel(block, index), false, positionIn(function, block), count, isEstimated, ruleOf(side, index)});
             for (std::uint32_t site = block.sites.begin; site < block.sites.end; ++site) {
                 sites[site] = static_cast<std::uint32_t>(parts.size());
                 parts.push_back({anchors.sites[site], siteLabel(function.sites[site]), true,
                                  positionOf(function, outermost(function, function.sites[site].location)),
-                                 count});
+                                 count, isEstimated});
             }
         }
     }
@@ -76,16 +86,16 @@ PartPair partPair(std::size_t before, std::size_t after, const Origin<IdType>& o
             describe(origin.reason).str(), origin.reason == Reason::Pinned};
 }
 
-std::vector<Part> callParts(const Outline* outline, const Outlines& outlines) {
+std::vector<Part> callParts(const SourceFunction* node, const SourceGraph& graph) {
     std::vector<Part> parts;
-    if (!outline)
+    if (!node)
         return parts;
-    const Scope* scope = scopeOf(*outline);
-    const std::vector<std::string> anchors = callAnchors(*outline);
-    for (const auto [call, anchor] : llvm::zip_equal(outline->calls, anchors)) {
-        const Outline* callee = outlines.find(call.callee);
-        const Position position = {scope ? scope->file : Name(), scope ? scope->line + call.lineOffset : 0,
-                                   call.lineOffset, call.column};
+    const Scope* scope = scopeOf(*node);
+    const std::vector<std::string> anchors = callAnchors(*node);
+    for (const auto [call, anchor] : llvm::zip_equal(node->calls, anchors)) {
+        const SourceFunction* callee = graph.find(call.callee);
+        const Position position = {scope ? scope->file : Name(), scope ? scope->line + call.place.offset : 0,
+                                   call.place.offset, call.place.column, call.place.discriminator};
         parts.push_back({anchor, callLabel(callee ? callee->name : Name(), call.callee), true, position});
     }
     return parts;
@@ -101,9 +111,8 @@ Comparison compareCode(const CountedCode& before, const CountedCode& after, cons
         return comparison;
     for (const auto [index, origin, branch] : llvm::enumerate(pairing->blocks, pairing->branches)) {
         // A block is shown at its last line, so it goes with the condition there.
-        if (branch && branch != origin.id && origin.reason != Reason::Pinned)
-            comparison.pairs.push_back(
-                {old.blocks[branch.index()], today.blocks[index], confidentPair, "the same condition"});
+        if (branch.id && branch.id != origin.id && origin.reason != Reason::Pinned)
+            comparison.pairs.push_back(partPair(old.blocks[branch.id.index()], today.blocks[index], branch));
         else if (origin.id)
             comparison.pairs.push_back(partPair(old.blocks[origin.id.index()], today.blocks[index], origin));
     }
@@ -114,14 +123,14 @@ Comparison compareCode(const CountedCode& before, const CountedCode& after, cons
     return comparison;
 }
 
-Comparison compareCalls(const Outline* before, const Outline* after, const Revisions& revisions,
+Comparison compareCalls(const SourceFunction* before, const SourceFunction* after, const Correspondence& correspondence,
                         const Pins& pins) {
-    Comparison comparison = {callParts(before, revisions.before()), callParts(after, revisions.after()), {}};
+    Comparison comparison = {callParts(before, correspondence.before()), callParts(after, correspondence.after()), {}};
     if (!before || !after)
         return comparison;
     std::vector<std::string> unusedPins;
     const std::vector<Origin<SiteId>> origins =
-        pairCalls(*before, *after, revisions.renames(), pins, unusedPins);
+        pairCalls(*before, *after, correspondence, pins, unusedPins);
     for (const auto [index, origin] : llvm::enumerate(origins))
         if (origin.id)
             comparison.pairs.push_back(partPair(origin.id.index(), index, origin));
@@ -131,12 +140,7 @@ Comparison compareCalls(const Outline* before, const Outline* after, const Revis
 std::string describePairing(const CodePairing& pairing) {
     const auto paired =
         llvm::count_if(pairing.blocks, [](const Origin<BlockId>& origin) { return bool(origin.id); });
-    std::string text =
-        formatCount(paired) + " of " + formatAmount(pairing.blocks.size(), "block") + " paired";
-    if (pairing.blocks.size() > mostBalancedBlocks)
-        text += "; above " + formatCount(mostBalancedBlocks) +
-                " blocks, counts follow branch shares and are not balanced";
-    return text;
+    return formatCount(paired) + " of " + formatAmount(pairing.blocks.size(), "block") + " paired";
 }
 
 std::string describeNewName(Name before, Name after) {
@@ -144,10 +148,6 @@ std::string describeNewName(Name before, Name after) {
         return {};
     const std::string name = foldedName(after.text());
     return name == foldedName(before.text()) ? "" : "now " + name + ": ";
-}
-
-std::string joinEvidence(const std::string& first, const std::string& second) {
-    return first.empty() || second.empty() ? first + second : first + "; " + second;
 }
 
 } // namespace pgolens

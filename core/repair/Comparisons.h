@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/correspond/CallRouting.h"
-#include "core/correspond/Revisions.h"
+#include "core/correspond/Correspondence.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/repair/Recovery.h"
 
 namespace pgolens {
@@ -10,13 +11,20 @@ namespace pgolens {
 struct CountedCode {
     FunctionRef code;
     llvm::ArrayRef<std::uint64_t> blockCounts;
+    /// As in `EstimatedFlow`; empty where all is measured.
+    std::vector<bool> estimatedBlocks;
+    llvm::ArrayRef<Rule> rules;
+
+    static CountedCode of(FunctionRef code, const EstimatedFlow& flow) {
+        return {code, flow.counts.blocks, flow.estimatedBlocks, flow.rules};
+    }
 };
 
 /// Blocks, each followed by its sites. Either side may have no code; `pairing` is then null.
 Comparison compareCode(const CountedCode& before, const CountedCode& after, const CodePairing* pairing);
 
-/// The calls of two outlines, for want of code on the old side. Either may be null.
-Comparison compareCalls(const Outline* before, const Outline* after, const Revisions& revisions,
+/// The calls of two functions, for want of code on the old side. Either may be null.
+Comparison compareCalls(const SourceFunction* before, const SourceFunction* after, const Correspondence& correspondence,
                         const Pins& pins);
 
 /// "12 of 14 blocks paired"
@@ -24,8 +32,5 @@ std::string describePairing(const CodePairing& pairing);
 
 /// "now NAME: ", to go before the evidence for a pair; empty where the two names read the same.
 std::string describeNewName(Name before, Name after);
-
-/// Both reasons, or the one that is not empty.
-std::string joinEvidence(const std::string& first, const std::string& second);
 
 } // namespace pgolens

@@ -1,6 +1,6 @@
 #include "tests/support/Matching.h"
 
-#include "core/correspond/ProbeNames.h"
+#include "core/load/ProbeNames.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/ProfileFiles.h"
 #include "core/match/ValueTargets.h"
@@ -196,9 +196,7 @@ Match matchFiles(const QStringList& code, const QString& profile, const CodeOpti
         if (!program->failedUnits().empty())
             qFatal("%s", program->failedUnits().front().error.c_str());
     }
-    std::shared_ptr<const Program> baseline;
-    giveProbeNames(*loaded, kind, program, baseline, job);
-    return matchProfile(loaded, kind, program, options, job);
+    return matchProfile(loaded, kind, withProbeNames(program, *loaded), options, job);
 }
 
 const FunctionMatch& functionNamed(const Match& match, llvm::StringRef name) {

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "core/correspond/Revisions.h"
+#include "core/correspond/Correspondence.h"
+#include "core/correspond/Departures.h"
 #include "core/match/Match.h"
+
+#include <string>
+#include <vector>
 
 namespace pgolens {
 
-/// Today's function for an instrumentation record.
+/// Today's definition for an instrumentation record.
 struct Placement {
     /// None if there is no place for it.
     FunctionRef code;
@@ -20,18 +24,24 @@ struct Loss {
     /// The function that it was taken from; none without a baseline.
     FunctionRef before;
     Placement placement;
+    /// Every unit that had that function is given today, or is deleted. Otherwise one may still need the record.
+    bool isAccountedFor = false;
 };
 
 /// The records that need repair, and today's functions that lack one.
 struct Losses {
-    Losses(const Match& match, const Program* baseline, const Revisions& revisions);
+    /// `baseline` and `departures` may be null.
+    Losses(const Match& match, const Program* baseline, const Departures* departures,
+           const Correspondence& correspondence);
 
+    /// In the order of their ids.
     std::vector<Loss> records;
-    /// One for each name and hash that no record has.
-    std::vector<FunctionRef> vacancies;
+    /// One for each name and hash that has no record of its own.
+    std::vector<FunctionRef> unprofiled;
 };
 
-/// The baseline's function that a record was taken from; none if there is no such function.
-FunctionRef trainedFunction(const Program* baseline, const InstrProfile& profile, const InstrRecord& record);
+/// The baseline's functions that a record fits.
+std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrProfile& profile,
+                                          const InstrRecord& record);
 
 } // namespace pgolens

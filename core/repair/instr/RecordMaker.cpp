@@ -1,65 +1,28 @@
 #include "core/repair/instr/RecordMaker.h"
 
-#include "core/correspond/BlockPrints.h"
+#include "core/correspond/Confidence.h"
 #include "core/profile/CorruptCounters.h"
+#include "core/repair/instr/RecordValues.h"
 #include "core/support/Format.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
 
 namespace pgolens {
 namespace {
 
-/// Of the profile's weight, what guessed loops may add to one function.
-constexpr double mostGuessedShare = 0.03;
-
-/// For each of today's selects, the index of the trained one.
-std::vector<std::optional<std::size_t>> pairSelects(const Function& before, const Function& after,
-                                                    const CodePairing& pairing) {
-    const auto conditions = [](const Function& function) {
-        std::vector<std::uint64_t> keys;
-        for (const Select& select : function.selects)
-            keys.push_back(function.instructions[select.instruction].test());
-        return keys;
-    };
-    const std::vector<std::uint64_t> oldKeys = conditions(before);
-    const std::vector<std::uint64_t> newKeys = conditions(after);
-    std::vector<std::optional<std::size_t>> origins(newKeys.size());
-    std::vector<bool> isUsed(oldKeys.size());
-    const auto pair = [&](std::size_t old, std::size_t today) {
-        if (!origins[today] && !isUsed[old]) {
-            origins[today] = old;
-            isUsed[old] = true;
-        }
-    };
-    for (const auto& [old, today] : pairUniqueKeys(oldKeys, newKeys))
-        pair(old, today);
-    for (const bool needsSameCondition : {true, false})
-        for (const auto [today, select] : llvm::enumerate(after.selects)) {
-            const auto inBlock = std::ranges::equal_range(
-                before.selects, pairing.blocks[select.block.index()].id, {}, &Select::block);
-            for (auto old = static_cast<std::size_t>(inBlock.begin() - before.selects.begin());
-                 old < static_cast<std::size_t>(inBlock.end() - before.selects.begin()) && !origins[today];
-                 ++old)
-                if (!needsSameCondition || oldKeys[old] == newKeys[today])
-                    pair(old, today);
-        }
-    return origins;
-}
-
-bool hasSameGraph(const Function& before, const Function& after) {
-
-    const auto isSameWayRound = [&](const Block& left, const Block& right) {
-        return !testsTheOpposite(before, left, after, right);
-    };
-    return hasSameEdges(before, after) && std::ranges::equal(before.blocks, after.blocks, isSameWayRound);
-}
+/// Enough calls for rounding not to matter, when only the weight of one call is asked for.
+constexpr std::uint64_t trialCalls = 1 << 20;
 
 /// `values`, which were measured over `measured` executions, for `executions` of them.
-ValueSite scaled(const ValueSite& values, std::optional<std::uint64_t> measured, std::uint64_t executions) {
+ValueSite scaled(const ValueSite& values, std::uint64_t measured, std::uint64_t executions) {
+    if (measured == executions)
+        return values;
     std::uint64_t total = 0;
     for (const ValueCount& value : values)
         total = llvm::SaturatingAdd(total, value.count);
-    if (measured == executions)
-        return values;
-    const double factor = shareOf(executions, std::max(total, measured.value_or(0)));
+    const double factor = shareOf(executions, std::max(total, measured));
     ValueSite result;
     for (const ValueCount& value : values)
         if (const std::uint64_t count = toCount(static_cast<double>(value.count) * factor))
@@ -67,114 +30,192 @@ ValueSite scaled(const ValueSite& values, std::optional<std::uint64_t> measured,
     return result;
 }
 
+/// Whether the trained counts hold as they are: the graph is the same, and so is every decision that was made.
+bool keepsItsCounts(const TrainedFunction& trained, const FlowCounts& counts, const Function& function) {
+    if (!trained.pairing.isIdentity(trained.code, function))
+        return false;
+    return llvm::all_of(llvm::zip_equal(function.blocks, trained.pairing.branches, counts.blocks), [](const auto& each) {
+        const auto& [block, branch, count] = each;
+        return !decides(block) || branch.id || count == 0;
+    });
+}
+
+std::optional<double> trueShareOf(const Function& function, const FlowCounts& counts, std::size_t select) {
+    const std::uint64_t all = counts.blocks[function.selects[select].block.index()];
+    return all == 0 ? std::nullopt : std::optional(shareOf(counts.selects[select], all));
+}
+
 } // namespace
 
-Flow RecordMaker::estimateModestly(const Function& function, FlowEvidence evidence,
-                                   std::uint64_t measured) const {
-    Flow flow = estimateFlow(function, evidence);
-    double weight = 0;
-    for (const EdgeId edge : function.counterPlan(profile_.entryFirst, profile_.loopEntries).counted)
-        weight += static_cast<double>(flow.edges[edge.index()]);
-    if (weight <= 2 * static_cast<double>(measured) + mostGuessedShare * static_cast<double>(totalWeight_))
-        return flow;
-    evidence.mostTurnsOfNewLoop = 1.25;
-    return estimateFlow(function, evidence);
+std::uint64_t MadeRecord::estimatedWeight() const {
+    const std::uint64_t weight = weightOfCounters(record.counters);
+    const double share = flow.estimatedShare();
+    // However small a guess is, it does not round to none.
+    return share == 0 ? 0 : std::min(weight, std::max<std::uint64_t>(toCount(share * static_cast<double>(weight)), 1));
 }
 
-InstrRecord RecordMaker::assemble(const Function& function, const Flow& flow, const Details& details) const {
-    InstrRecord record = {function.key, function.hash};
-    for (const EdgeId edge : function.counterPlan(profile_.entryFirst, profile_.loopEntries).counted)
-        record.counters.push_back(flow.edges[edge.index()]);
-    for (const auto [select, known] : llvm::zip_equal(function.selects, details.selectShares)) {
-        const auto [likely, unlikely] = select.expectedWeights;
-        const double expected = likely == unlikely ? 0.5 : shareOf(likely, std::uint64_t{likely} + unlikely);
-        const double share = known ? *known : memory_.recallSelect(function, select).value_or(expected);
-        record.counters.push_back(toCount(share * static_cast<double>(flow.blocks[select.block.index()])));
-    }
-    for (const auto [index, site] : llvm::enumerate(function.sites)) {
-        const std::optional<ValueKind> kind = valueKindOf(site.kind);
-        if (!kind || (kind == ValueKind::VTable && profile_.vtableNames.empty()))
-            continue;
-        const ValueSite* values =
-            details.values[index] ? details.values[index] : memory_.recallValues(function, site);
-        record.valueSites[static_cast<std::size_t>(*kind)].push_back(
-            values ? scaled(*values, details.valueScales[index], flow.blocks[site.block.index()])
-                   : ValueSite());
-    }
-    return record;
+MadeRecord RecordMaker::make(FunctionRef function, const TrainedFunction* trained, std::optional<Entries> entries) const {
+    const FlowCounts counts = trained ? spreadCounters(trained->code, profile_, trained->record.counters) : FlowCounts();
+    MadeRecord made = {{function->key, function->hash}};
+    if (trained && !entries && keepsItsCounts(*trained, counts, *function))
+        made.flow.counts = {counts.blocks, counts.edges};
+    else
+        made.flow = estimateFlow(*function, gatherEvidence(function, trained, counts, entries));
+
+    const Flow& flow = made.flow.counts;
+    made.record.counters = gatherCounters(
+        *function, profile_, {flow.blocks, flow.edges, countSelects(*function, trained, counts, flow), flow.edges.front()});
+    addValues(*function, trained, counts, made);
+    if (trained && !made.record.counters.empty() && !trained->record.counters.empty() &&
+        isHotnessMark(trained->record.counters.front()))
+        made.record.counters.front() = trained->record.counters.front();
+    return made;
 }
 
-InstrRecord RecordMaker::carry(const TrainedFunction& trained, const Function& function,
-                               const CodePairing& pairing) const {
-    const FlowCounts& counts = trained.counts;
-    Details details(function);
-    const std::vector<std::optional<std::size_t>> selects = pairSelects(trained.code, function, pairing);
-    for (const auto [share, origin, select] :
-         llvm::zip_equal(details.selectShares, selects, function.selects)) {
-        if (!origin)
-            continue;
-        const Select& old = trained.code.selects[*origin];
-        share = shareOf(counts.selects[*origin], counts.blocks[old.block.index()]);
-        if (trained.code.instructions[old.instruction].isOppositeOf(
-                function.instructions[select.instruction]))
-            share = 1 - *share;
-    }
-    const std::vector<const ValueSite*> values = valuesBySite(trained.code, trained.record);
-    for (const auto [index, origin] : llvm::enumerate(pairing.sites)) {
-        if (!origin.id)
-            continue;
-        details.values[index] = values[origin.id.index()];
-        details.valueScales[index] = counts.blocks[trained.code[origin.id].block.index()];
-    }
-
-    Flow flow = {counts.blocks, counts.edges};
-    if (!pairing.isIdentity() || !hasSameGraph(trained.code, function)) {
-        PartialFlow measured(trained.code);
+FlowEvidence RecordMaker::gatherEvidence(FunctionRef function, const TrainedFunction* trained, const FlowCounts& counts,
+                                         std::optional<Entries> entries) const {
+    FlowEvidence evidence(*function);
+    // A function that never ran, and now does, learns nothing from its zeros.
+    if (trained && (counts.entry > 0 || !entries)) {
+        PartialFlow measured(trained->code);
         measured.blocks.assign(counts.blocks.begin(), counts.blocks.end());
         measured.edges.assign(counts.edges.begin(), counts.edges.end());
-        measured.edges.front() = counts.entry;
-        FlowEvidence evidence = carryCounts(trained.code, measured, function, pairing);
-        memory_.recallBranches(function, &pairing, evidence);
-        flow = estimateModestly(function, std::move(evidence), weightOfCounters(trained.record.counters));
+        evidence.known.edges.front() = std::max<std::uint64_t>(counts.edges.front(), counts.entry > 0 ? 1 : 0);
+        carryCounts(trained->code, measured, *function, trained->pairing, evidence);
     }
-    InstrRecord record = assemble(function, flow, details);
-    if (!record.counters.empty() && !trained.record.counters.empty() &&
-        isHotnessMark(trained.record.counters.front()))
-        record.counters.front() = trained.record.counters.front();
-    return record;
+    observations_.recallFlow(*function, evidence);
+    addCallees(function, evidence);
+    if (const TopUp::Run* run = topUp_ ? topUp_->find(*function) : nullptr)
+        topUpShares(*function, run->counts.edges, evidence);
+    if (entries) {
+        // Code that has moved here ran as often as it did, however often its new function is entered.
+        if (!evidence.known.edges.front())
+            evidence.known.edges.front() = entries->count;
+        evidence.entries = entries->count;
+        evidence.areEntriesEstimated = entries->isEstimated;
+    }
+    return evidence;
 }
 
-InstrRecord RecordMaker::estimate(const Function& function, std::uint64_t entryCount) const {
-    FlowEvidence evidence(function);
-    evidence.known.edges.front() = entryCount;
-    memory_.recallBranches(function, nullptr, evidence);
-    return assemble(function, estimateModestly(function, std::move(evidence), 0), Details(function));
+/// A call runs as often as the trained code that has moved into its callee did.
+void RecordMaker::addCallees(FunctionRef function, FlowEvidence& evidence) const {
+    for (const Site& site : function->sites) {
+        std::optional<std::uint64_t>& count = evidence.known.blocks[site.block.index()];
+        const FunctionRef callee = count ? FunctionRef() : calls_.calleeOf(function, site);
+        if (!callee)
+            continue;
+        BlockEvidence& block = evidence.blocks[site.block.index()];
+        if (const std::uint64_t inherited = calls_.inheritedByEachCall(*callee)) {
+            count = inherited;
+            block.firmness = Firmness::Borrowed;
+        } else if (const std::optional<std::uint64_t> trained = calls_.trainedEntriesOf(*callee)) {
+            block.limit = std::min(block.limit.value_or(*trained), *trained);
+        }
+    }
 }
 
-InstrRecord RecordMaker::guess(const InstrRecord& stale, const Function& function) const {
-    constexpr std::uint64_t trialCalls = 1 << 20;
+std::vector<std::uint64_t> RecordMaker::countSelects(const Function& function, const TrainedFunction* trained,
+                                                     const FlowCounts& counts, const Flow& flow) const {
+    const TopUp::Run* run = topUp_ ? topUp_->find(function) : nullptr;
+    std::optional<std::vector<std::optional<double>>> recalled;
+    std::vector<std::uint64_t> selects;
+    for (const auto [index, select] : llvm::enumerate(function.selects)) {
+        const Origin<SelectId> origin = trained ? trained->pairing.selects[index] : Origin<SelectId>();
+        std::optional<double> paired = origin.id ? trueShareOf(trained->code, counts, origin.id.index()) : std::nullopt;
+        if (paired) {
+            const Instruction& old = trained->code.instructions[trained->code.selects[origin.id.index()].instruction];
+            if (pairOutcomes({old, false, {{}, {}}}, choiceOf(function, select)).front() != 0)
+                paired = 1 - *paired;
+        }
+        const std::uint64_t executions = flow.blocks[select.block.index()];
+        std::optional<double> share = origin.confidence > confidence::orderAlone ? paired : std::nullopt;
+        if (!share && executions > 0) {
+            if (!recalled)
+                recalled = observations_.recallSelects(function);
+            share = (*recalled)[index];
+        }
+        if (!share && run)
+            share = trueShareOf(function, run->counts, index);
+        const auto [likely, unlikely] = select.expectedWeights;
+        const double expected = likely == unlikely ? 0.5 : shareOf(likely, std::uint64_t{likely} + unlikely);
+        selects.push_back(toCount(share.value_or(paired.value_or(expected)) * static_cast<double>(executions)));
+    }
+    return selects;
+}
+
+void RecordMaker::addValues(const Function& function, const TrainedFunction* trained, const FlowCounts& counts,
+                            MadeRecord& made) const {
+    if (llvm::none_of(function.sites, [](const Site& site) { return valueKindOf(site.kind).has_value(); }))
+        return;
+    const std::vector<const ValueSite*> own =
+        trained ? valuesBySite(trained->code, trained->record) : std::vector<const ValueSite*>();
+    const std::vector<const ObservedValues*> recalled = observations_.recallValues(function);
+    const TopUp::Run* run = topUp_ ? topUp_->find(function) : nullptr;
+    const std::vector<const ValueSite*> fresh = run ? valuesBySite(function, run->record) : std::vector<const ValueSite*>();
+
+    for (const auto [index, site] : llvm::enumerate(function.sites)) {
+        const std::optional<ValueKind> kind = valueKindOf(site.kind);
+        if (!kind || !hasValueSites(function, profile_, *kind))
+            continue;
+        const std::uint64_t executions = made.flow.counts.blocks[site.block.index()];
+        const SiteId origin = trained ? trained->pairing.sites[index].id : SiteId();
+        ValueSite values;
+        if (origin && own[origin.index()])
+            values = scaled(*own[origin.index()], counts.blocks[trained->code[origin].block.index()], executions);
+        if (values.empty() && recalled[index])
+            values = scaled(recalled[index]->values, recalled[index]->executions, executions);
+        if (values.empty() && run && fresh[index])
+            values = scaled(*fresh[index], run->counts.blocks[site.block.index()], executions);
+        made.record.valueSites[static_cast<std::size_t>(*kind)].push_back(std::move(values));
+    }
+}
+
+MadeRecord RecordMaker::guess(const InstrRecord& stale, FunctionRef function) const {
     const double callsPerCount =
-        shareOf(trialCalls, weightOfCounters(estimate(function, trialCalls).counters));
+        shareOf(trialCalls, weightOfCounters(make(function, nullptr, Entries{trialCalls}).record.counters));
     const std::uint64_t weight = weightOfCounters(stale.counters);
-    InstrRecord record = estimate(function, std::max(toCount(callsPerCount * static_cast<double>(weight)),
-                                                     std::min<std::uint64_t>(weight, 1)));
-    for (const auto [sites, recorded] : llvm::zip_equal(record.valueSites, stale.valueSites))
-        if (sites.size() == recorded.size())
+    const std::uint64_t calls =
+        std::max(toCount(callsPerCount * static_cast<double>(weight)), std::min<std::uint64_t>(weight, 1));
+    const bool isToppedUp = topUp_ && topUp_->find(*function);
+    MadeRecord made = make(function, nullptr, Entries{calls, !isToppedUp});
+    for (const auto [sites, recorded] : llvm::zip_equal(made.record.valueSites, stale.valueSites))
+        if (sites.size() == recorded.size() && !isToppedUp)
             sites = recorded;
-    return record;
+    return made;
 }
 
-InstrRecord RecordMaker::mend(InstrRecord record, const Function& function) const {
-    const std::vector<EdgeId>& counted =
-        function.counterPlan(profile_.entryFirst, profile_.loopEntries).counted;
-    FlowEvidence evidence(function);
-    for (const auto [edge, count] : llvm::zip(counted, record.counters))
-        if (count < leastCorruptCount)
-            evidence.known.edges[edge.index()] = count;
-    const InstrRecord inferred = assemble(function, estimateFlow(function, evidence), Details(function));
-    for (const auto [count, replacement] : llvm::zip(record.counters, inferred.counters))
+std::optional<MadeRecord> RecordMaker::mend(const InstrRecord& record, FunctionRef function) const {
+    // A count that is the same under two stand-ins for the corrupt counters does not depend on them.
+    const auto spreadWith = [&](std::uint64_t standIn) {
+        std::vector<std::uint64_t> counters = record.counters;
+        for (const auto [index, count] : llvm::enumerate(counters))
+            count = count < leastCorruptCount ? count : standIn + standIn / (index + 2);
+        return spreadCounters(*function, profile_, counters);
+    };
+    const FlowCounts one = spreadWith(leastCorruptCount / 16);
+    const FlowCounts other = spreadWith(leastCorruptCount / 8);
+    const FlowCounts least = spreadWith(0);
+    FlowEvidence evidence(*function);
+    for (const auto [index, known] : llvm::enumerate(evidence.known.edges))
+        if (one.edges[index] == other.edges[index] && one.edges[index] == least.edges[index])
+            known = one.edges[index];
+    for (const auto [index, known] : llvm::enumerate(evidence.known.blocks))
+        if (one.blocks[index] == other.blocks[index] && one.blocks[index] == least.blocks[index])
+            known = one.blocks[index];
+    for (const auto [index, block] : llvm::enumerate(function->blocks))
+        if (const auto counts = llvm::to_vector(llvm::ArrayRef(evidence.known.edges).slice(block.edges.begin, block.edges.size()));
+            !llvm::is_contained(counts, std::nullopt))
+            evidence.setOutcomes(*function, BlockId(index), counts, Basis::SameSource, Firmness::Measured);
+    evidence.areEntriesEstimated = !evidence.known.edges.front();
+
+    MadeRecord made = {record, estimateFlow(*function, evidence)};
+    const Flow& flow = made.flow.counts;
+    const std::vector<std::uint64_t> inferred = gatherCounters(
+        *function, profile_, {flow.blocks, flow.edges, countSelects(*function, nullptr, {}, flow), flow.edges.front()});
+    for (const auto [count, replacement] : llvm::zip(made.record.counters, inferred))
         count = count < leastCorruptCount ? count : replacement;
-    return record;
+    // All zeros would mean cold, which is not known.
+    return weightOfCounters(made.record.counters) > 0 ? std::optional(std::move(made)) : std::nullopt;
 }
 
 } // namespace pgolens

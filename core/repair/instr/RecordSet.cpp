@@ -1,5 +1,6 @@
 #include "core/repair/instr/RecordSet.h"
 
+#include "core/profile/InstrSum.h"
 #include "core/correspond/Alignment.h"
 #include "core/support/Demangle.h"
 
@@ -20,16 +21,6 @@ void tidy(ValueSite& site) {
     for (const auto& [value, count] : counts)
         site.push_back({value, count});
     std::ranges::stable_sort(site, std::greater(), &ValueCount::count);
-}
-
-void addTo(InstrRecord& sum, const InstrRecord& record) {
-    for (const auto [total, count] : llvm::zip(sum.counters, record.counters))
-        total = llvm::SaturatingAdd(total, count);
-    for (const auto [totals, sites] : llvm::zip_equal(sum.valueSites, record.valueSites))
-        for (const auto [total, site] : llvm::zip(totals, sites)) {
-            llvm::append_range(total, site);
-            tidy(total);
-        }
 }
 
 /// The class's name without its namespace and template arguments.
@@ -70,18 +61,20 @@ void renameTargets(InstrRecord& record, const TargetNames& names) {
         }
 }
 
-InstrProfile withRecords(InstrProfile profile, std::vector<InstrRecord> records, const TargetNames& names) {
+InstrProfile withRepairedRecords(InstrProfile profile, ProfileKind kind, std::vector<InstrRecord> made,
+                                 std::vector<InstrRecord> passed, const TargetNames& names) {
     std::vector<InstrRecord> distinct;
     llvm::DenseMap<std::pair<Name, std::uint64_t>, std::size_t> indices;
-    for (InstrRecord& record : records) {
-        renameTargets(record, names);
-        const auto [entry, isNew] = indices.try_emplace({record.key, record.hash}, distinct.size());
-        if (isNew)
-            distinct.push_back(std::move(record));
-        else if (distinct[entry->second].counters.size() == record.counters.size())
-            addTo(distinct[entry->second], record);
-    }
-    profile.records = makeInstrRecords(std::move(distinct));
+    for (std::vector<InstrRecord>* records : {&made, &passed})
+        for (InstrRecord& record : *records) {
+            renameTargets(record, names);
+            const auto [entry, isNew] = indices.try_emplace({record.key, record.hash}, distinct.size());
+            if (isNew)
+                distinct.push_back(std::move(record));
+            else if (records == &made)
+                addRecord(distinct[entry->second], std::move(record));
+        }
+    profile = withRecords(std::move(profile), kind, makeInstrRecords(std::move(distinct)));
     for (Name& vtable : profile.vtableNames)
         if (const auto found = names.find(vtable.guid()); found != names.end())
             vtable = found->second;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/profile/InstrProfile.h"
+#include "core/profile/Profile.h"
 #include "core/program/Program.h"
 
 namespace pgolens {
@@ -14,8 +15,9 @@ void addRenamedVTables(const InstrProfile& profile, const Program& program, Targ
 /// Gives a record's indirect-call targets and vtables today's names.
 void renameTargets(InstrRecord& record, const TargetNames& names);
 
-/// `profile` with `records` in place of its main layer. Records of one name and hash are added up, and all
-/// that refers to a function or vtable uses today's name.
-InstrProfile withRecords(InstrProfile profile, std::vector<InstrRecord> records, const TargetNames& names);
+/// `profile` with these records as its layer of `kind`. Those that were `made` add up where they have one name and
+/// hash, and displace one that `passed` through. All that refers to a function or vtable uses today's name.
+InstrProfile withRepairedRecords(InstrProfile profile, ProfileKind kind, std::vector<InstrRecord> made,
+                                 std::vector<InstrRecord> passed, const TargetNames& names);
 
 } // namespace pgolens

@@ -1,6 +1,7 @@
 #include "core/repair/instr/RepairedState.h"
 
 #include "core/repair/Comparisons.h"
+#include "core/repair/Plan.h"
 
 namespace pgolens {
 namespace {
@@ -22,20 +23,34 @@ void setState(FunctionMatch& function, State state, Name cause) {
 
 } // namespace
 
-FunctionMatch asRepaired(const FunctionMatch& original, FunctionMatch repaired, const Proposal& proposal,
-                         bool isGuess) {
-    repaired.name = original.name;
-    repaired.guid = original.guid;
-    repaired.record = original.record;
-    repaired.mismatch = original.mismatch;
-    repaired.absence = original.absence;
-    repaired.weights = original.weights;
-    if (original.state == State::Matched)
-        return asSuspect(std::move(repaired));
-    setState(repaired, isGuess ? original.state : State::Recovered,
-             Name(joinEvidence(original.cause.str(),
-                               describeNewName(original.name, proposal.newName) + proposal.evidence)));
-    return repaired;
+FunctionMatch withCountsOf(const FunctionMatch& original, FunctionMatch counted, const MadeRecord& made) {
+    FunctionMatch function = original;
+    function.code = counted.code;
+    function.position = counted.position;
+    function.entryCount = counted.entryCount;
+    function.blockCounts = std::move(counted.blockCounts);
+    function.edgeCounts = std::move(counted.edgeCounts);
+    function.selectCounts = std::move(counted.selectCounts);
+    function.sites = std::move(counted.sites);
+    if (!original.record) {
+        function.cause = Name("it has no record, so repair works out its counts from its callers and its code");
+        for (SiteMatch& site : function.sites)
+            site.state = State::Unprofiled;
+    }
+    const std::uint64_t estimated = made.estimatedWeight();
+    function.repair = {weightOfCounters(made.record.counters) - estimated, estimated};
+    if (llvm::is_contained(made.flow.estimatedEdges, true)) {
+        function.estimatedBlocks = made.flow.estimatedBlocks;
+        function.estimatedEdges = made.flow.estimatedEdges;
+    }
+    return function;
+}
+
+FunctionMatch asRepaired(FunctionMatch function, const Proposal& proposal, bool isGuess) {
+    const std::string cause =
+        joinEvidence(function.cause.str(), describeNewName(function.name, proposal.newName) + proposal.evidence);
+    setState(function, isGuess ? function.state : State::Recovered, Name(cause));
+    return function;
 }
 
 FunctionMatch asSuspect(FunctionMatch function) {

@@ -17,10 +17,8 @@ MemStack stackOf(const AllocationMatch& context) {
 
 class MemoryRecoverer final : public BasicRecoverer {
 public:
-    MemoryRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained,
-                    const Job& job)
-        : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->memory),
-          rewriter_(revisions(job)), builder_(*match().program) {}
+    MemoryRecoverer(RepairSubject subject, const Job& job) : BasicRecoverer(std::move(subject), job), profile_(*match().profile->memory),
+          rewriter_(correspondence(job)), builder_(*match().program) {}
 
     Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
         const FramePlan plan = makePlan(decisions, options);
@@ -34,14 +32,14 @@ public:
         }
         for (const auto [index, function] : llvm::enumerate(draft.match.functions))
             if (function->weights.lost() > 0)
-                propose(FunctionId(index), plan.at(function->guid), decisions, draft);
+                propose(FunctionId(index), plan.at(function->guid), draft);
         return finish(std::move(draft), decisions);
     }
 
     Comparison compare(const Proposal& proposal, const Decisions& decisions,
                        const RecoveryOptions&) const override {
         const Guid guid = match()[proposal.function].guid;
-        return compareCalls(revisions().before().find(guid), stepFor(guid, decisions, {}).after, revisions(),
+        return compareCalls(correspondence().before().find(guid), stepFor(guid, decisions, {}).after, correspondence(),
                             decisionOn(proposal.key, decisions).pins);
     }
 
@@ -51,20 +49,16 @@ public:
 
 private:
     FrameStep stepFor(Guid guid, const Decisions& decisions, const RecoveryOptions& options) const {
-        const Decision& decision = decisionOn(keyOf({}, guid), decisions);
-        const Destination destination = revisions().destinationOf(guid, decision);
-        if (!destination.after)
-            return {.evidence = "no function of today's code resembles it",
-                    .isHeldBack =
-                        decision.verdict == Verdict::Rejected || decision.verdict == Verdict::Ignored};
-        FrameStep step = {destination.after, rewriter_.moveOnto(guid, *destination.after, decision.pins),
-                          destination.confidence, destination.evidence};
-        if (step.move) {
-            step.confidence *= step.move->confidence;
-            step.evidence = joinEvidence(step.evidence, step.move->evidence);
-        }
-        step.isHeldBack = !isApplied(decision, step.confidence, options);
-        return step;
+        const auto assess = [&](const Decision& decision, const FrameMove*& move) {
+            Assessment assessment = assessFunction(guid, decision);
+            // Contexts have no threshold to raise, and the frames of a deleted function may yet be routed past it.
+            assessment.isDead = false;
+            move = assessment.after ? rewriter_.moveOnto(guid, *assessment.after, decision.pins) : nullptr;
+            if (move)
+                assessment.addMove(move->confidence, move->evidence, move->unusedPins);
+            return assessment;
+        };
+        return plan<FrameMove>(keyOf({}, guid), decisions, options, assess);
     }
 
     FramePlan makePlan(const Decisions& decisions, const RecoveryOptions& options) const {
@@ -114,7 +108,7 @@ private:
                                 : Name(context.cause.text().str() + "; " + recovered.str());
             for (FrameMatch& frame : context.frames)
                 if (const FrameStep& step = plan.at(frame.guid);
-                    frame.state != State::Matched && step.after && !step.isHeldBack) {
+                    frame.state != State::Matched && step.action == Action::Move) {
                     frame.state = State::Recovered;
                     frame.name = frame.name.empty() ? nameOf(frame.guid, step) : frame.name;
                 }
@@ -123,7 +117,7 @@ private:
 
     /// The trained function's name, else today's.
     Name nameOf(Guid guid, const FrameStep& step) const {
-        const Outline* old = revisions().before().find(guid);
+        const SourceFunction* old = correspondence().before().find(guid);
         return old && !old->name.empty() ? old->name : step.after ? step.after->name : Name();
     }
 
@@ -154,22 +148,16 @@ private:
         }
     }
 
-    void propose(FunctionId id, const FrameStep& step, const Decisions& decisions, Draft& draft) const {
+    void propose(FunctionId id, const FrameStep& step, Draft& draft) const {
         const FunctionMatch& function = draft.match[id];
-        Proposal proposal = {keyOf({}, function.guid), id};
-        if (const Outline* before = revisions().before().find(function.guid))
+        Proposal proposal = step.propose(id, function.weights.lost());
+        if (const SourceFunction* before = correspondence().before().find(function.guid))
             proposal.before = before->definition();
-        proposal.loss = function.weights.lost();
-        proposal.evidence = step.evidence;
-        proposal.verdict = decisionOn(proposal.key, decisions).verdict;
         if (step.after) {
             proposal.after = step.after->definition();
             proposal.newName = step.after->name;
-            proposal.confidence = step.confidence;
-            proposal.applied = !step.isHeldBack;
         }
-        if (step.move)
-            draft.noteUnusedPins(proposal.key, step.move->unusedPins);
+        draft.noteUnusedPins(step);
         draft.proposals.push_back(std::move(proposal));
     }
 
@@ -180,10 +168,8 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Recoverer> makeMemoryRecoverer(std::shared_ptr<const Match> match,
-                                                     std::shared_ptr<const Program> baseline,
-                                                     const Job& job) {
-    return std::make_shared<MemoryRecoverer>(std::move(match), std::move(baseline), job);
+std::shared_ptr<const Recoverer> makeMemoryRecoverer(RepairSubject subject, const Job& job) {
+    return std::make_shared<MemoryRecoverer>(std::move(subject), job);
 }
 
 } // namespace pgolens

@@ -123,7 +123,7 @@ MemProfile RecordBuilder::rebuild(const MemProfile& profile, const StackRewriter
         }
         for (MemCallSite site : record.callSites) {
             for (Guid& callee : site.callees)
-                if (const FrameStep& step = plan.at(callee); step.after && !step.isHeldBack)
+                if (const FrameStep& step = plan.at(callee); step.action == Action::Move)
                     callee = step.after->guid;
             if (const MemStack& stack = rewrite(site.stack); stack != site.stack)
                 movedSites.push_back({stack, site.callees});

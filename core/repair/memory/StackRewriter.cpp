@@ -1,5 +1,6 @@
 #include "core/repair/memory/StackRewriter.h"
 
+#include "core/correspond/Confidence.h"
 #include "core/match/sample/FlatProfile.h"
 #include "core/support/Format.h"
 
@@ -8,62 +9,57 @@
 namespace pgolens {
 namespace {
 
-CallPlace placeOfCall(const OutlineCall& call) {
-    return {call.lineOffset, call.column};
-}
-
-std::vector<PlacedCall> callsOf(const Outline& function) {
+std::vector<PlacedCall> callsOf(const SourceFunction& function, const Correspondence& correspondence) {
     std::vector<PlacedCall> calls;
-    for (const OutlineCall& call : function.calls)
-        calls.push_back({placeOfCall(call), call.callee});
+    for (const auto [call, origin] : llvm::zip_equal(function.calls, correspondence.pointsOfCalls(function, Revision::Today)))
+        calls.push_back({call.place, call.callee, true, origin});
     return calls;
 }
 
-bool hasMovedCall(const Outline& before, const Outline& after, const Renames& renames) {
+bool hasMovedCall(const SourceFunction& before, const SourceFunction& after, const Renames& renames) {
     std::set<std::pair<CallPlace, Guid>> present;
     std::set<CallPlace> places;
     std::set<Guid> callees;
     bool hasColumns = false;
-    for (const OutlineCall& call : after.calls) {
-        present.emplace(placeOfCall(call), call.callee);
-        places.insert(placeOfCall(call));
+    for (const SourceCall& call : after.calls) {
+        present.emplace(call.place, call.callee);
+        places.insert(call.place);
         callees.insert(call.callee);
-        hasColumns |= call.column != 0;
+        hasColumns |= call.place.column != 0;
     }
-    return llvm::any_of(before.calls, [&](const OutlineCall& call) {
+    return llvm::any_of(before.calls, [&](const SourceCall& call) {
         const Guid callee = renames.current(call.callee);
-        if (present.contains({placeOfCall(call), callee}))
+        if (present.contains({call.place, callee}))
             return false;
         if (before.host)
             return true;
         // The rest is what a profile tells. Even in a fresh one, calls that the compiler merged have lost
         // their place, and an indirect call or an alias names another callee than the code does.
-        if ((hasColumns && call.column == 0) || isNegative(placeOfCall(call)))
+        if ((hasColumns && call.place.column == 0) || isNegative({call.place.offset}))
             return false;
-        return !places.contains(placeOfCall(call)) ||
-               (callee != 0 && callees.contains(callee) && !present.contains({placeOfCall(call), 0}));
+        return !places.contains(call.place) ||
+               (callee != 0 && callees.contains(callee) && !present.contains({call.place, 0}));
     });
 }
 
-FrameMove makeMove(const Outline& before, const Outline& after, const Renames& renames, const Pins& pins) {
-    FrameMove move = {{callsOf(after)}};
-    move.keepsPlaces = pins.empty() && !hasMovedCall(before, after, renames);
+FrameMove makeMove(const SourceFunction& before, const SourceFunction& after, const Correspondence& correspondence, const Pins& pins) {
+    FrameMove move = {{callsOf(after, correspondence)}};
+    move.keepsPlaces = pins.empty() && !hasMovedCall(before, after, correspondence.renames());
     if (move.keepsPlaces) {
         move.evidence = "its calls are where they were";
         return move;
     }
     double confidences = 0;
-    const std::vector<Origin<SiteId>> origins = pairCalls(before, after, renames, pins, move.unusedPins);
+    const std::vector<Origin<SiteId>> origins = pairCalls(before, after, correspondence, pins, move.unusedPins);
     for (const auto [index, origin, call] : llvm::enumerate(origins, move.calls.calls)) {
         if (!origin.id)
             continue;
-        const OutlineCall& old = before.calls[origin.id.index()];
-        move.calls.moves.emplace(placeOfCall(old), index);
+        const SourceCall& old = before.calls[origin.id.index()];
+        move.calls.moves.emplace(old.place, index);
         call.isNew = origin.reason == Reason::SameOrder && old.callee != 0;
         confidences += origin.confidence;
     }
-    move.confidence =
-        0.4 + 0.6 * confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1));
+    move.confidence = confidence::function.at(confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1)));
     move.evidence =
         formatCount(move.calls.moves.size()) + " of " + formatAmount(before.calls.size(), "call") + " paired";
     return move;
@@ -90,11 +86,11 @@ public:
                     {today, stack_[caller].lineOffset, stack_[caller].column, stack_[caller].isInlined});
             for (const auto [index, hop] : llvm::enumerate(way))
                 frames_.push_back({index == 0 ? today : way[index - 1].callee, hop.place.offset,
-                                   hop.place.discriminator, index == 0 ? stack_[caller].isInlined : true});
+                                   hop.place.column, index == 0 ? stack_[caller].isInlined : true});
             if (end == 0)
                 return MemStack(frames_.rbegin(), frames_.rend());
             caller = end - 1;
-            today = way.empty() || plan_.at(stack_[caller].function).isHeldBack
+            today = way.empty() || plan_.at(stack_[caller].function).isHeldBack()
                         ? todayOf(stack_[caller].function)
                         : way.back().callee;
         }
@@ -103,13 +99,13 @@ public:
 private:
     Guid todayOf(Guid function) const {
         const FrameStep& step = plan_.at(function);
-        return step.after && !step.isHeldBack ? step.after->guid : function;
+        return step.after && !step.isHeldBack() ? step.after->guid : function;
     }
 
     const FrameMove* moveOf(Guid function, Guid today) const {
         const FrameStep& step = plan_.at(function);
-        const Outline* after = rewriter_.revisions_.after().find(today);
-        if (step.isHeldBack || !after)
+        const SourceFunction* after = rewriter_.correspondence_.after().find(today);
+        if (step.isHeldBack() || !after)
             return nullptr;
         return after == step.after ? step.move : rewriter_.moveOnto(function, *after, {});
     }
@@ -118,12 +114,22 @@ private:
     Guid calleeOf(std::size_t index) const {
         if (index > 0)
             return stack_[index - 1].function;
-        const Outline* leaf = rewriter_.revisions_.before().find(stack_.front().function);
+        const SourceFunction* leaf = rewriter_.correspondence_.before().find(stack_.front().function);
         if (leaf)
-            for (const OutlineCall& call : leaf->calls)
-                if (call.lineOffset == stack_.front().lineOffset && call.column == stack_.front().column)
+            for (const SourceCall& call : leaf->calls)
+                if (call.place.offset == stack_.front().lineOffset && call.place.column == stack_.front().column)
                     return call.callee;
         return 0;
+    }
+
+    /// Where the call of frame `index` is in the trained source.
+    PointId pointOf(std::size_t index) const {
+        const MemFrame& frame = stack_[index];
+        const Correspondence& correspondence = rewriter_.correspondence_;
+        const SourceFunction* function = correspondence.before().find(frame.function);
+        const Scope* scope = function && correspondence.source() ? scopeOf(*function) : nullptr;
+        return scope ? correspondence.source()->pointAt(*scope, scope->line + frame.lineOffset, frame.column, Revision::Trained)
+                     : PointId();
     }
 
     /// The calls from `today`, which was frame `caller`, to the callee of the frame that the result names.
@@ -133,20 +139,21 @@ private:
         const FrameMove* move = moveOf(stack_[caller].function, today);
         const auto goalOf = [&](std::size_t index) {
             return index > 0 ? todayOf(calleeOf(index))
-                             : rewriter_.revisions_.renames().current(calleeOf(index));
+                             : rewriter_.correspondence_.renames().current(calleeOf(index));
         };
         if (!move || move->keepsPlaces)
             return {{{from, goalOf(caller)}}, caller};
-        for (std::size_t end = caller + 1; end-- > caller - std::min(caller, mostLostLayers);) {
+        for (std::size_t end = caller + 1; end-- > caller - std::min(caller, mostLostWrappers);) {
             std::vector<Hop> way = rewriter_.router_.route(
-                move->calls, end == caller ? std::optional(from) : std::nullopt, calleeOf(end), goalOf(end));
+                move->calls, {end == caller ? std::optional(from) : std::nullopt, pointOf(end), calleeOf(end)}, goalOf(end));
             if (!way.empty())
                 return {std::move(way), end};
         }
         return {{}, caller};
     }
 
-    static constexpr std::size_t mostLostLayers = 4;
+    /// As many as the router lets a call gain.
+    static constexpr std::size_t mostLostWrappers = 4;
 
     const StackRewriter& rewriter_;
     const MemStack& stack_;
@@ -155,15 +162,15 @@ private:
     MemStack frames_;
 };
 
-StackRewriter::StackRewriter(const Revisions& revisions)
-    : revisions_(revisions), router_(revisions.before(), revisions.after(), revisions.renames(), callsOf) {}
+StackRewriter::StackRewriter(const Correspondence& correspondence)
+    : correspondence_(correspondence), router_(correspondence, [&correspondence](const SourceFunction& function) { return callsOf(function, correspondence); }) {}
 
-const FrameMove* StackRewriter::moveOnto(Guid before, const Outline& after, const Pins& pins) const {
-    const Outline* old = revisions_.before().find(before);
+const FrameMove* StackRewriter::moveOnto(Guid before, const SourceFunction& after, const Pins& pins) const {
+    const SourceFunction* old = correspondence_.before().find(before);
     if (!old || old->calls.empty() || !after.host)
         return nullptr;
     return &moves_.get({before, after.guid, pins},
-                       [&] { return makeMove(*old, after, revisions_.renames(), pins); });
+                       [&] { return makeMove(*old, after, correspondence_, pins); });
 }
 
 MemStack StackRewriter::rewrite(const MemStack& stack, const FramePlan& plan) const {

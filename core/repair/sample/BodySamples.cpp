@@ -1,112 +1,94 @@
 #include "core/repair/sample/BodySamples.h"
 
-#include "core/infer/FlowEstimate.h"
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
 
 namespace pgolens {
-namespace {
 
-/// An instance's counts by location.
-class Counts {
-public:
-    Counts(const SampleRecord& record, const SampleProfile& profile) {
-        for (const BodySample& sample : record.body) {
-            std::uint64_t& count = own_[loadedLocation(sample.location, profile)];
-            count = llvm::SaturatingAdd(count, sample.count);
-        }
-        for (const SampleRecord& inlinee : record.inlinees) {
-            std::uint64_t& count = inlined_[loadedLocation(inlinee.callSite, profile)];
-            count = llvm::SaturatingAdd(count, entriesOf(inlinee));
-        }
+BodySamples::BodySamples(const Function& function, llvm::ArrayRef<Place> places, const BodyEvidence& evidence,
+                         const SampleProfile& profile)
+    : function_(function), evidence_(function), isPaired_(function.blocks.size()) {
+    gatherEvidence(places, evidence);
+    for (const Place& place : places) {
+        const std::optional<Sample> sample = place.block ? sampleAt(place, evidence) : std::nullopt;
+        if (sample && (!samples_.contains(place.location) || samples_[place.location].count < sample->count))
+            samples_[place.location] = *sample;
     }
-
-    std::optional<std::uint64_t> ownAt(SampleLocation location) const { return find(own_, location); }
-    /// A line that only calls an inlinee ran as often as that was entered.
-    std::optional<std::uint64_t> executionsAt(SampleLocation location) const {
-        return std::max(find(own_, location), find(inlined_, location));
-    }
-
-private:
-    using Map = std::map<SampleLocation, std::uint64_t>;
-    static std::optional<std::uint64_t> find(const Map& counts, SampleLocation location) {
-        const auto found = counts.find(location);
-        return found == counts.end() ? std::nullopt : std::optional(found->second);
-    }
-
-    Map own_;
-    Map inlined_;
-};
-
-std::vector<std::optional<std::uint64_t>> blocksOf(const Function& function, llvm::ArrayRef<Place> places,
-                                                   const Counts& counts) {
-    return blockSamples(function, places,
-                        [&](SampleLocation location) { return counts.executionsAt(location); });
-}
-
-} // namespace
-
-std::vector<BodySample> moveBody(const SampleRecord& record, const SampleMove& move,
-                                 const SampleProfile& profile) {
-    const Counts counts(record, profile);
-    std::optional<FlowEvidence> evidence;
-    std::optional<Flow> flow;
-    const auto estimateFor = [&](BlockId block) {
-        if (!evidence) {
-            PartialFlow measured(*move.before);
-            measured.blocks = blocksOf(*move.before, move.oldPlaces, counts);
-            evidence = carryCounts(*move.before, measured, *move.after, *move.pairing);
-        }
-        if (move.pairing->blocks[block.index()].id)
-            return evidence->known.blocks[block.index()];
-        if (!flow)
-            flow = estimateFlow(*move.after, *evidence);
-        return std::optional(flow->blocks[block.index()]);
-    };
-
-    std::map<SampleLocation, std::uint64_t> moved;
-    for (const SampleMove::Slot& slot : move.slots) {
-        const std::optional<std::uint64_t> count = slot.source      ? counts.ownAt(*slot.source)
-                                                   : slot.isSampled ? estimateFor(slot.block)
-                                                                    : std::nullopt;
-        if (count)
-            moved[slot.location] = std::max(moved[slot.location], *count);
-    }
+    if (profile.isProbeBased)
+        return;
     // The prologue has no IR, but its samples tell how often an inlined instance was entered.
-    if (const std::optional<std::uint64_t> prologue = counts.ownAt({}); prologue && !profile.isProbeBased)
-        moved.try_emplace({}, *prologue);
-    std::vector<BodySample> body;
-    for (const auto& [location, count] : moved)
-        body.push_back({location, count});
-    return body;
+    const BodySource* own = evidence.entries || evidence.sources.empty() ? nullptr : &evidence.sources.front();
+    if (!own || own->move->isToOtherFunction)
+        samples_.try_emplace({}, executionsOf(BlockId(0)));
+    else if (const std::optional<std::uint64_t> prologue = own->counts.ownAt({}))
+        samples_.try_emplace({}, Sample{*prologue});
 }
 
-std::vector<std::optional<std::uint64_t>> blockSamplesOf(const SampleRecord& record, const Function& function,
-                                                         llvm::ArrayRef<Place> places,
-                                                         const SampleProfile& profile) {
-    return blocksOf(function, places, Counts(record, profile));
-}
-
-std::uint64_t completeBody(SampleRecord& record, const Function& function, const SampleProfile& profile,
-                           std::optional<std::uint64_t> entries) {
-    const Counts counts(record, profile);
-    const std::vector<Place> places = placesOf(function, profile);
-    FlowEvidence evidence(function);
-    evidence.known.blocks = blocksOf(function, places, counts);
-    evidence.known.edges.front() = entries;
-    const Flow flow = estimateFlow(function, evidence);
-
-    std::map<SampleLocation, std::uint64_t> missing;
-    for (const Place& place : places)
-        if (place.block && place.kind != Place::Kind::Unsampled && !counts.executionsAt(place.location))
-            missing[place.location] = std::max(missing[place.location], flow.blocks[place.block.index()]);
-    if (!profile.isProbeBased && !counts.executionsAt({}))
-        missing.try_emplace({}, flow.blocks.front());
-    std::uint64_t added = 0;
-    for (const auto& [location, count] : missing) {
-        record.body.push_back({location, count});
-        added = llvm::SaturatingAdd(added, count);
+void BodySamples::gatherEvidence(llvm::ArrayRef<Place> places, const BodyEvidence& evidence) {
+    BlockSamples& known = evidence_.known.blocks;
+    const auto addUnknown = [&](const BlockSamples& counts) {
+        for (const auto [count, more] : llvm::zip_equal(known, counts))
+            count = count ? count : more;
+    };
+    for (const auto& [counts, move] : evidence.sources) {
+        if (move->keepsLocations) {
+            addUnknown(counts.ofBlocks(function_, places));
+            continue;
+        }
+        if (!move->pairing)
+            continue;
+        PartialFlow measured(*move->before);
+        measured.blocks = counts.ofBlocks(*move->before, move->oldPlaces);
+        carryCounts(*move->before, measured, function_, *move->pairing, evidence_);
+        for (const auto [index, origin] : llvm::enumerate(move->pairing->blocks))
+            isPaired_[index] = isPaired_[index] || origin.id;
     }
-    std::ranges::sort(record.body, {}, &BodySample::location);
-    return added;
+    addUnknown(evidence.calls.ofBlocks(function_, places));
+    if (evidence.entries) {
+        evidence_.entries = evidence.entries;
+        evidence_.areEntriesEstimated = true;
+        // An instance that never ran shows nothing.
+        if (llvm::none_of(known, [](std::optional<std::uint64_t> count) { return count > 0; }))
+            known.assign(known.size(), std::nullopt);
+    }
+    if (evidence.topUp.empty())
+        return;
+    // Where samples are known on all sides of a branch, they stand.
+    std::vector<std::uint64_t> counts = evidence.topUp;
+    for (const Block& block : function_.blocks)
+        if (llvm::all_of(function_.edgesOf(block), [&](const Edge& edge) { return !edge.to || known[edge.to.index()]; }))
+            std::fill_n(counts.begin() + block.edges.begin, block.edges.size(), 0);
+    topUpShares(function_, counts, evidence_);
+}
+
+std::optional<BodySamples::Sample> BodySamples::sampleAt(const Place& place, const BodyEvidence& evidence) const {
+    for (const auto& [counts, move] : evidence.entries ? llvm::ArrayRef<BodySource>() : llvm::ArrayRef(evidence.sources)) {
+        std::optional<SampleLocation> source = move->keepsLocations ? std::optional(place.location) : std::nullopt;
+        if (const auto found = move->sources.find({place.location, move->pairing ? place.block : BlockId()});
+            found != move->sources.end())
+            source = found->second;
+        const std::optional<std::uint64_t> count = source ? counts.ownAt(*source) : std::nullopt;
+        if (source || !move->pairing)
+            return count ? std::optional(Sample{*count}) : std::nullopt;
+    }
+    const bool isUnknownToTraining = isPaired_[place.block.index()] && !evidence_.known.blocks[place.block.index()];
+    if (place.kind == Place::Kind::Unsampled || (isUnknownToTraining && !evidence.entries) ||
+        (place.isCall() && evidence.calls.executionsAt(place.location)))
+        return std::nullopt;
+    return executionsOf(place.block);
+}
+
+BodySamples::Sample BodySamples::executionsOf(BlockId block) const {
+    if (const std::optional<std::uint64_t> known = evidence_.known.blocks[block.index()]; known && !evidence_.entries)
+        return {*known};
+    return {flow().counts.blocks[block.index()], evidence_.entries || flow().estimatedBlocks[block.index()]};
+}
+
+const EstimatedFlow& BodySamples::flow() const {
+    if (!flow_)
+        flow_ = estimateFlow(function_, evidence_);
+    return *flow_;
 }
 
 } // namespace pgolens

@@ -1,3 +1,4 @@
+#include "core/correspond/Confidence.h"
 #include "core/match/sample/LinelessOffsets.h"
 #include "core/repair/sample/SampleMove.h"
 #include "core/support/Format.h"
@@ -12,6 +13,9 @@ constexpr std::int64_t shiftMargin = 6;
 constexpr std::int64_t mostShiftsTried = 64;
 /// An edit must explain more than one location before it is believed.
 constexpr double costOfAnEdit = 2.5;
+/// A shift can win this many locations by chance, and one more for each so many that land anyway.
+constexpr std::size_t chanceLandings = 2;
+constexpr std::size_t landingsPerChance = 20;
 
 /// The profile's locations at one line offset or probe id.
 struct Row {
@@ -102,27 +106,27 @@ std::vector<Row> rowsOf(const FlatFunction& samples) {
 
 /// Aligns the profile's calls with the code's. Returns how many more of them fit than did at their old
 /// places.
-int alignCalls(SampleMove& move, const FlatFunction& samples, const Renames& renames, const Pins& pins) {
-    const Outline before = callOutline(samples);
+int alignCalls(SampleMove& move, const FlatFunction& samples, const Correspondence& correspondence, const Pins& pins) {
+    const SourceFunction before = callsAsFunction(samples);
     const std::vector<Origin<SiteId>> origins =
-        pairCalls(before, callOutline(move.calls.calls), renames, pins, move.unusedPins);
+        pairCalls(before, callsAsFunction(move.calls.calls), correspondence, pins, move.unusedPins);
     std::set<std::pair<CallPlace, Guid>> present;
     int gained = 0;
     for (const auto [index, origin, call] : llvm::enumerate(origins, move.calls.calls)) {
         present.emplace(call.place, call.callee);
         if (!origin.id)
             continue;
-        const OutlineCall& old = before.calls[origin.id.index()];
-        move.calls.moves.emplace(CallPlace{old.lineOffset, old.column}, index);
+        const SourceCall& old = before.calls[origin.id.index()];
+        move.calls.moves.emplace(old.place, index);
         call.isNew = origin.reason == Reason::SameOrder && call.callee != 0;
         if (!call.isNew) {
-            move.landings[{old.lineOffset, old.column}] = call.place;
+            move.landings[old.place.sampleLocation()] = call.place.sampleLocation();
             ++gained;
         }
     }
-    for (const OutlineCall& old : before.calls)
-        for (const Guid callee : {renames.current(old.callee), Guid{0}})
-            if (present.contains({{old.lineOffset, old.column}, callee})) {
+    for (const SourceCall& old : before.calls)
+        for (const Guid callee : {correspondence.renames().current(old.callee), Guid{0}})
+            if (present.contains({old.place, callee})) {
                 --gained;
                 break;
             }
@@ -132,7 +136,7 @@ int alignCalls(SampleMove& move, const FlatFunction& samples, const Renames& ren
 } // namespace
 
 SampleMove moveByCalls(FunctionRef after, const FlatFunction& allSamples, const SampleProfile& profile,
-                       const Renames& renames, const Pins& pins) {
+                       const Correspondence& correspondence, const Pins& pins) {
     SampleMove unmoved = {
         .after = after, .keepsLocations = true, .evidence = "its samples fit where they are"};
     if (profile.isProbeBased && allSamples.checksum == after->hash && pins.empty())
@@ -143,8 +147,8 @@ SampleMove moveByCalls(FunctionRef after, const FlatFunction& allSamples, const 
         std::erase_if(samples.lines, [lineless = LinelessOffsets(places)](const FlatLine& line) {
             return lineless.contains(line.location);
         });
-    SampleMove move = {.after = after, .calls = {callsAmong(places)}};
-    const int gainedCalls = alignCalls(move, samples, renames, pins);
+    SampleMove move = {.after = after, .calls = {callsAmong(*after, places)}};
+    const int gainedCalls = alignCalls(move, samples, correspondence, pins);
     const std::size_t alignedCalls = move.landings.size();
 
     std::vector<Row> rows = rowsOf(samples);
@@ -164,13 +168,13 @@ SampleMove moveByCalls(FunctionRef after, const FlatFunction& allSamples, const 
     // A fresh profile has a few locations without code too. Only a clear gain is taken for drift.
     const bool isBetter =
         gainedCalls > 0 ? move.landings.size() > landedUnmoved || gainedCalls > 1
-                        : gainedCalls == 0 && move.landings.size() > landedUnmoved + 2 + landedUnmoved / 20;
+                        : gainedCalls == 0 && move.landings.size() > landedUnmoved + chanceLandings + landedUnmoved / landingsPerChance;
     if (!isBetter && !profile.isProbeBased && pins.empty())
         return unmoved;
 
     for (const auto& [old, today] : move.landings)
-        move.slots.push_back({today, BlockId(), old});
-    move.confidence = 0.3 + 0.5 * shareOf(move.landings.size(), samples.lines.size());
+        move.sources.try_emplace({today, BlockId()}, old);
+    move.confidence = confidence::withoutCode.at(shareOf(move.landings.size(), samples.lines.size()));
     move.evidence = formatAmount(alignedCalls, "call") + " aligned; " + formatCount(move.landings.size()) +
                     " of " + formatAmount(samples.lines.size(), "location") + " find code";
     return move;

@@ -1,3 +1,5 @@
+#include "core/correspond/Confidence.h"
+#include "core/repair/sample/SampleCounts.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/sample/SampleMove.h"
 
@@ -29,10 +31,7 @@ public:
                 linkInstructions(before_[origin.id], BlockId(index));
     }
 
-    std::optional<SampleLocation> sourceOf(const Place& place) const {
-        const auto found = sources_.find({place.location, place.block});
-        return found == sources_.end() ? std::nullopt : std::optional(found->second);
-    }
+    auto take() && { return std::move(sources_); }
 
 private:
     void link(LocationId old, LocationId today, BlockId block) {
@@ -81,51 +80,61 @@ private:
 };
 
 CallMap mapCalls(const SampleMove& move, llvm::ArrayRef<Place> places, const SampleProfile& profile,
-                 const Renames& renames) {
-    CallMap map = {callsAmong(places)};
+                 const Correspondence& correspondence) {
+    CallMap map = {callsAmong(*move.after, places, correspondence.tagsOf(*move.after, Revision::Today))};
     const auto calls = llvm::make_filter_range(places, [](const Place& place) { return place.isCall(); });
     for (const auto [index, place] : llvm::enumerate(calls)) {
         const SiteId origin = place.site ? move.pairing->sites[place.site.index()].id : SiteId();
         if (!origin || !(*move.before)[origin].location)
             continue;
         const Site& old = (*move.before)[origin];
-        map.moves.emplace(sampleLocationOf(*move.before, (*move.before)[old.location], profile), index);
-        map.calls[index].isNew = renames.current(sourceName(old.callee).guid()) != map.calls[index].callee;
+        map.moves.emplace(CallPlace::of(sampleLocationOf(*move.before, (*move.before)[old.location], profile)), index);
+        map.calls[index].isNew = correspondence.renames().current(sourceName(old.callee).guid()) != map.calls[index].callee;
     }
     return map;
 }
 
+/// Fills in all that follows from the move's pairing.
+void followPairing(SampleMove& move, llvm::ArrayRef<Place> places, const SampleProfile& profile,
+                   const Correspondence& correspondence) {
+    move.unusedPins = move.pairing->unusedPins;
+    move.evidence = describePairing(*move.pairing);
+    move.calls = mapCalls(move, places, profile, correspondence);
+    move.sources = SourceFinder(move, places, profile).take();
+    for (const auto& [today, source] : move.sources)
+        // Of several landings, one at the old location is the one that the compiler would choose too.
+        if (!move.landings.contains(source) || source == today.first)
+            move.landings[source] = today.first;
+}
+
 } // namespace
 
-SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
-                      const SampleProfile& profile, const Renames& renames, const Pins& pins) {
+SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
+                      const Correspondence& correspondence, const Pins& pins) {
     SampleMove move = {before, after};
     const std::vector<Place> places = placesOf(*after, profile);
     std::vector<Place> oldPlaces = placesOf(*before, profile);
-    if (pins.empty() && isSameCode(*before, *after, renames) && hasSamePlaces(oldPlaces, places)) {
+    if (pins.empty() && before->hash == after->hash && isSameCode(*before, *after, correspondence.renames()) &&
+        hasSamePlaces(oldPlaces, places)) {
         move.keepsLocations = true;
         move.evidence = "its own code is unchanged";
         return move;
     }
     move.oldPlaces = std::move(oldPlaces);
-    move.pairing = pairCode(*before, *after, renames, pins);
-    move.unusedPins = move.pairing->unusedPins;
-    move.calls = mapCalls(move, places, profile, renames);
+    move.pairing = pairCode(*before, *after, correspondence, pins);
+    followPairing(move, places, profile, correspondence);
+    move.confidence = confidence::function.at(move.pairing->confidence(samplesByBlock(*before, samples, profile)));
+    return move;
+}
 
-    const SourceFinder finder(move, places, profile);
-    for (const Place& place : places) {
-        if (!place.block)
-            continue;
-        move.slots.push_back(
-            {place.location, place.block, finder.sourceOf(place), place.kind != Place::Kind::Unsampled});
-        const std::optional<SampleLocation> source = move.slots.back().source;
-        // Of several landings, one at the old location is the one that the compiler would choose too.
-        if (source && (!move.landings.contains(*source) || *source == place.location))
-            move.landings[*source] = place.location;
-    }
-
-    move.confidence = 0.4 + 0.6 * move.pairing->confidence(samplesByBlock(*before, samples, profile));
-    move.evidence = describePairing(*move.pairing);
+SampleMove moveToOtherFunction(FunctionRef before, FunctionRef after, const SampleProfile& profile,
+                               const Correspondence& correspondence) {
+    SampleMove move = {.before = before,
+                       .after = after,
+                       .isToOtherFunction = true,
+                       .pairing = pairMovedCode(*before, *after, correspondence),
+                       .oldPlaces = placesOf(*before, profile)};
+    followPairing(move, placesOf(*after, profile), profile, correspondence);
     return move;
 }
 

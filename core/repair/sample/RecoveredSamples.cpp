@@ -33,8 +33,23 @@ std::vector<SiteMatch> recoveredSites(const FunctionMatch& original, const Funct
 
 } // namespace
 
+MovedLocations findMovedLocations(const SampleMoves& moves, const SamplePlan& plan, const Match& repaired) {
+    MovedLocations moved;
+    for (const std::shared_ptr<const FunctionMatch>& function : repaired.functions) {
+        const SourceFunction* today =
+            function->code ? moves.correspondence().after().find(sourceName(function->code->name).guid()) : nullptr;
+        if (!today || function->weights.used() == 0)
+            continue;
+        for (const auto& [donor, move] : moves.donationsTo(*today))
+            if (!plan.at(donor->symbol.guid).isHeldBack())
+                for (const SampleLocation location : llvm::make_first_range(move.landings))
+                    moved.emplace(donor->symbol.guid, location);
+    }
+    return moved;
+}
+
 FunctionMatch judgeAgain(const FunctionMatch& original, const SampleMove* move, const FunctionMatch* repaired,
-                         const SampleProfile& profile) {
+                         const MovedLocations& movedAway, const SampleProfile& profile) {
     std::map<SampleLocation, LineMatch> used;
     if (repaired)
         for (const LineMatch& line : repaired->lines)
@@ -58,6 +73,10 @@ FunctionMatch judgeAgain(const FunctionMatch& original, const SampleMove* move, 
             line.state = isMisplaced(line, move, profile) ? State::Suspect : State::Matched;
             line.position = after == used.end() ? line.position : after->second.position;
             add(line);
+            continue;
+        }
+        if (taken == 0 && movedAway.contains({original.guid, line.recorded})) {
+            add({{}, line.recorded, State::Recovered, line.count});
             continue;
         }
         if (taken > 0)

@@ -9,51 +9,28 @@ std::optional<SampleLocation> SampleMove::landingOf(SampleLocation old) const {
     return found == landings.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<PlacedCall> callsAmong(llvm::ArrayRef<Place> places) {
+std::vector<PlacedCall> callsAmong(const Function& function, llvm::ArrayRef<Place> places, llvm::ArrayRef<SourceTag> tags) {
     std::vector<PlacedCall> calls;
     for (const Place& place : places)
         if (place.isCall())
-            calls.push_back({place.location, sourceName(place.callee).guid()});
+            calls.push_back({CallPlace::of(place.location), sourceName(place.callee).guid(), true,
+                             place.site && !tags.empty() ? tags[function[place.site].location.index()].point : PointId()});
     return calls;
 }
 
-Outline callOutline(const FlatFunction& samples) {
-    Outline outline = {samples.symbol.name, samples.symbol.guid};
+SourceFunction callsAsFunction(const FlatFunction& samples) {
+    SourceFunction function = {samples.symbol.name, samples.symbol.guid};
     for (const FlatLine& line : samples.lines)
         if (!line.targets.empty() && !isNegative(line.location))
-            outline.calls.push_back(
-                {line.location.offset, line.location.discriminator, line.targets.front().symbol.guid});
-    return outline;
+            function.calls.push_back({CallPlace::of(line.location), line.targets.front().symbol.guid});
+    return function;
 }
 
-Outline callOutline(llvm::ArrayRef<PlacedCall> calls) {
-    Outline outline;
+SourceFunction callsAsFunction(llvm::ArrayRef<PlacedCall> calls) {
+    SourceFunction function;
     for (const PlacedCall& call : calls)
-        outline.calls.push_back({call.place.offset, call.place.discriminator, call.callee});
-    return outline;
-}
-
-std::vector<std::optional<std::uint64_t>>
-blockSamples(const Function& function, llvm::ArrayRef<Place> places,
-             llvm::function_ref<std::optional<std::uint64_t>(SampleLocation)> samplesAt) {
-    std::vector<std::optional<std::uint64_t>> counts(function.blocks.size());
-    for (const Place& place : places)
-        if (place.block && place.kind != Place::Kind::Unsampled)
-            counts[place.block.index()] = std::max(counts[place.block.index()], samplesAt(place.location));
-    return counts;
-}
-
-std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples,
-                                          const SampleProfile& profile) {
-    const auto samplesAt = [&](SampleLocation location) {
-        const FlatLine* line = samples.lineAt(location);
-        return line ? std::max(line->count, line->inlinedEntries) : 0;
-    };
-    std::vector<std::uint64_t> counts;
-    for (const std::optional<std::uint64_t>& count :
-         blockSamples(function, placesOf(function, profile), samplesAt))
-        counts.push_back(count.value_or(0));
-    return counts;
+        function.calls.push_back({call.place, call.callee});
+    return function;
 }
 
 } // namespace pgolens

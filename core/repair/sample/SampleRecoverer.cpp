@@ -1,125 +1,106 @@
 #include "core/repair/sample/SampleRecoverer.h"
 
-#include "core/infer/FlowEstimate.h"
-#include "core/repair/BasicRecoverer.h"
+#include "core/match/CodeFacts.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/sample/RecoveredSamples.h"
-#include "core/repair/sample/TreeRewriter.h"
+#include "core/repair/sample/RewriteProfile.h"
+#include "core/repair/sample/SampleComparison.h"
+#include "core/repair/sample/SampleWeights.h"
 #include "core/support/Format.h"
 
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <unordered_map>
+#include <unordered_set>
 
 namespace pgolens {
 namespace {
 
-bool holdsAnyOf(const SampleRecord& record, const llvm::DenseSet<Guid>& functions) {
+bool holdsAnyOf(const SampleRecord& record, const std::unordered_set<Guid>& functions) {
     return functions.contains(record.function.guid) ||
-           llvm::any_of(record.callers,
-                        [&](const ContextFrame& frame) { return functions.contains(frame.function.guid); }) ||
-           llvm::any_of(record.inlinees,
-                        [&](const SampleRecord& inlinee) { return holdsAnyOf(inlinee, functions); });
+           llvm::any_of(record.callers, [&](const ContextFrame& frame) { return functions.contains(frame.function.guid); }) ||
+           llvm::any_of(record.inlinees, [&](const SampleRecord& inlinee) { return holdsAnyOf(inlinee, functions); });
 }
 
-SampleProfile withoutRecords(SampleProfile profile) {
-    profile.records = std::vector<SampleRecord>();
-    return profile;
+/// Whether a move rests on the profile alone, in a build where the compiler guesses from the same data.
+bool isLeftToSalvage(const SampleMove& move, const SampleProfile& profile) {
+    return !move.before && !move.keepsLocations &&
+           loaderFlag(*move.after.unit, "salvage-stale-profile").value_or(profile.isProbeBased);
+}
+
+Name causeOf(const FunctionMatch& function, const Proposal& proposal) {
+    std::string cause = function.cause.str();
+    if (function.weights[State::Suspect] > 0)
+        cause = joinEvidence(formatAmount(function.weights[State::Suspect], "sample lands", "samples land") +
+                                 " on other code than in training",
+                             function.mismatch == Mismatch::None ? "" : cause);
+    if (proposal.applied)
+        cause = joinEvidence(cause, (proposal.newName.guid() == function.guid ? "" : describeNewName(function.name, proposal.newName)) +
+                                        proposal.evidence);
+    return Name(cause);
 }
 
 class SampleRecoverer final : public BasicRecoverer {
 public:
-    SampleRecoverer(std::shared_ptr<const Match> compilers, std::shared_ptr<const Program> trained,
-                    const Job& job)
-        : BasicRecoverer(std::move(compilers), std::move(trained), job), profile_(*match().profile->sample),
-          withoutRecords_(withoutRecords(profile_)), moves_(profile_, revisions(job)) {
+    SampleRecoverer(RepairSubject subject, const Job& job)
+        : BasicRecoverer(std::move(subject), job), profile_(*match().profile->sample),
+          moves_(match(), baseline(), misfits(), correspondence(job)) {
         job.forEach(moves_.flat().functions().size(),
                     [this](std::size_t index) { stepFor(moves_.flat().functions()[index].symbol, {}, {}); });
     }
 
     Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
         const SamplePlan plan = makePlan(decisions, options);
-        const Match after = matchRepaired(plan);
-        std::unordered_map<Guid, const FunctionMatch*> repairedFunctions;
-        for (const std::shared_ptr<const FunctionMatch>& function : after.functions)
-            repairedFunctions.emplace(function->guid, function.get());
-
+        const std::vector<const SampleRecord*> holders = recordsToJudge(plan);
+        Job job = makeJob();
+        std::optional<RewrittenRecords> rewritten = rewriteRecords(moves_, plan, topUpFrom(options), holders, job);
         Draft draft = {match()};
-        for (const auto [index, original] : llvm::enumerate(match().functions)) {
-            if (!needsJudging(*original, plan))
-                continue;
-            const SampleStep& step = plan.at(original->guid);
-            const bool isApplied = step.after && !step.isHeldBack;
-            const FunctionMatch* repairedFunction =
-                isApplied ? repairedFunctions[moves_.symbolFor(*step.after).guid] : nullptr;
-            FunctionMatch function = judgeAgain(*original, step.move, repairedFunction, profile_);
-            if (function.state == State::Matched || function.weights.lost() == 0)
-                continue;
-            draft.proposals.push_back(propose(FunctionId(index), function, step, decisions));
-            if (step.move)
-                draft.noteUnusedPins(draft.proposals.back().key, step.move->unusedPins);
-            if (function.weights != original->weights) {
-                function.cause = causeOf(function, draft.proposals.back());
-                draft.replace(FunctionId(index), std::move(function));
-            }
+        Match after;
+        if (rewritten) {
+            MatchOptions matchOptions = match().options;
+            matchOptions.listsUnprofiled = false;
+            after = matchProfile(std::make_shared<const Profile>(withRecords(std::move(rewritten->records))), match().kind,
+                                 match().program, matchOptions, job);
         }
+        judge(plan, after, draft);
+        if (rewritten)
+            weighRepair(moves_, plan, FlatProfile(profile_, holders), after, rewritten->estimates, draft.match);
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions,
-                       const RecoveryOptions&) const override {
-        const FlatFunction& samples = *moves_.flat().find(match()[proposal.function].guid);
-        const SampleStep step = stepFor(samples.symbol, decisions, {});
-        const Pins& pins = decisionOn(proposal.key, decisions).pins;
-        const FunctionRef after = step.move ? step.move->after : FunctionRef();
-        const FunctionRef before = step.move ? step.move->before : proposal.before;
-        if (!before) {
-            const Outline old = callOutline(samples);
-            Outline today =
-                callOutline(after ? callsAmong(placesOf(*after, profile_)) : std::vector<PlacedCall>());
-            today.host = profile_.isProbeBased ? FunctionRef() : after;
-            Comparison comparison = compareCalls(&old, &today, revisions(), pins);
-            for (const auto [call, part] : llvm::zip_equal(old.calls, comparison.before))
-                part.count = samples.lineAt({call.lineOffset, call.column})->targets.front().entries();
-            for (const PartPair& pair : comparison.pairs)
-                comparison.after[pair.after].count = comparison.before[pair.before].count;
-            return comparison;
-        }
-        const std::vector<std::uint64_t> oldCounts = samplesByBlock(*before, samples, profile_);
-        if (!after)
-            return compareCode({before, oldCounts}, {}, nullptr);
-        const CodePairing pairing =
-            step.move->pairing ? *step.move->pairing : pairCode(*before, *after, revisions().renames(), pins);
-        PartialFlow measured(*before);
-        measured.blocks.assign(oldCounts.begin(), oldCounts.end());
-        return compareCode(
-            {before, oldCounts},
-            {after, estimateFlow(*after, carryCounts(*before, measured, *after, pairing)).blocks}, &pairing);
+    Comparison compare(const Proposal& proposal, const Decisions& decisions, const RecoveryOptions& options) const override {
+        const FunctionMatch& function = match().functions.size() > proposal.function.index() ? match()[proposal.function] : FunctionMatch();
+        const FlatFunction* samples = moves_.flat().find(function.guid);
+        if (!samples)
+            return compareNewFunction(moves_, function, topUpFrom(options));
+        return compareSamples(moves_, *samples, stepFor(samples->symbol, decisions, options),
+                              decisionOn(proposal.key, decisions).pins, topUpFrom(options));
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
-        std::optional<std::vector<SampleRecord>> records =
-            rewriteRecords(moves_, makePlan(decisions, options),
-                           llvm::to_vector(llvm::make_pointer_range(profile_.records)), makeJob());
+        const SamplePlan plan = makePlan(decisions, options);
+        std::optional<RewrittenRecords> rewritten = rewriteRecords(
+            moves_, plan, topUpFrom(options), llvm::to_vector(llvm::make_pointer_range(profile_.records)), makeJob());
         // It shares the samples with the original if nothing changes.
-        return records ? withRecords(std::move(*records)) : unsavedCopy();
+        if (!rewritten)
+            return unsavedCopy();
+        if (profile_.isProbeBased && profile_.hasUniqueSuffixes)
+            giveUniqueNames(rewritten->records, moves_, plan);
+        return withRecords(std::move(rewritten->records));
     }
 
 private:
     SampleStep stepFor(Symbol symbol, const Decisions& decisions, const RecoveryOptions& options) const {
-        const Decision& decision = decisionOn(keyOf(symbol.name, symbol.guid), decisions);
-        const Destination destination = revisions().destinationOf(SampleMoves::outlineOf(symbol), decision);
-        SampleStep step = {destination.after, nullptr, destination.confidence, destination.evidence};
-        if (!destination.after) {
-            step.evidence = "no function of today's code resembles it";
-            step.isHeldBack = decision.verdict == Verdict::Rejected || decision.verdict == Verdict::Ignored;
-            return step;
-        }
-        if (destination.after->definition() && moves_.flat().find(symbol.guid)) {
-            step.move = &moves_.moveOnto(symbol, *destination.after, decision.pins);
-            step.confidence *= step.move->confidence;
-            step.evidence = joinEvidence(step.evidence, step.move->evidence);
-        }
-        step.isHeldBack = !isApplied(decision, step.confidence, options);
-        return step;
+        const auto assess = [&](const Decision& decision, const SampleMove*& move) {
+            Assessment assessment = assessFunction(SampleMoves::sourceGuidOf(symbol), decision);
+            if (assessment.after && assessment.after->definition() && moves_.flat().find(symbol.guid)) {
+                move = &moves_.moveOnto(symbol, *assessment.after, decision.pins);
+                assessment.addMove(move->confidence, move->evidence, move->unusedPins);
+                assessment.isLeftToSalvage = isLeftToSalvage(*move, profile_) && decision.pins.empty();
+            }
+            return assessment;
+        };
+        return plan<SampleMove>(keyOf(symbol.name, symbol.guid), decisions, options, assess);
     }
 
     SamplePlan makePlan(const Decisions& decisions, const RecoveryOptions& options) const {
@@ -137,24 +118,32 @@ private:
         return plan;
     }
 
+    const SampleTopUp* topUpFrom(const RecoveryOptions& options) const {
+        const auto make = [&] { return std::make_unique<SampleTopUp>(options.topUp, moves_); };
+        return options.topUp ? topUps_.get(options.topUp.get(), make).get() : nullptr;
+    }
+
     Profile withRecords(std::vector<SampleRecord> records) const {
-        SampleProfile samples = withoutRecords_;
-        samples.records = std::move(records);
         Profile profile = unsavedCopy();
-        profile.sample = std::make_shared<const SampleProfile>(std::move(samples));
+        profile.sample = std::make_shared<const SampleProfile>(SampleProfile{
+            profile_.isProbeBased, profile_.isContextSensitive, profile_.isPreInlined, profile_.isFlowSensitive,
+            profile_.isPartial, profile_.hasMd5Names, profile_.hasUniqueSuffixes, profile_.loadsOnDemand,
+            profile_.hasNameTable, std::move(records), profile_.symbolList});
         return profile;
     }
 
     static bool needsJudging(const FunctionMatch& function, const SamplePlan& plan) {
-        if (function.weights.total() == 0)
+        const auto found = plan.find(function.guid);
+        if (found == plan.end())
             return false;
-        const SampleMove* move = plan.at(function.guid).move;
-        return function.weights.lost() > 0 || (move && !move->keepsLocations);
+        const SampleStep& step = found->second;
+        return function.weights.lost() > 0 || (step.move && !step.move->keepsLocations) ||
+               (step.after && step.after->guid != SampleMoves::sourceGuidOf({function.name, function.guid}));
     }
 
-    /// What the compiler would make of the repair, for the functions that need judging alone.
-    Match matchRepaired(const SamplePlan& plan) const {
-        llvm::DenseSet<Guid> wanted;
+    /// Those that hold a function which the repair changes.
+    std::vector<const SampleRecord*> recordsToJudge(const SamplePlan& plan) const {
+        std::unordered_set<Guid> wanted;
         for (const std::shared_ptr<const FunctionMatch>& function : match().functions)
             if (needsJudging(*function, plan))
                 wanted.insert(function->guid);
@@ -162,67 +151,62 @@ private:
         for (const SampleRecord& record : profile_.records)
             if (holdsAnyOf(record, wanted))
                 holders.push_back(&record);
-        Job job = makeJob();
-        std::optional<std::vector<SampleRecord>> records = rewriteRecords(moves_, plan, holders, job);
-        if (!records)
-            return {};
-        MatchOptions options = match().options;
-        options.listsUnprofiled = false;
-        return matchProfile(std::make_shared<const Profile>(withRecords(std::move(*records))), match().kind,
-                            match().program, options, job);
+        return holders;
     }
 
-    Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step,
-                     const Decisions& decisions) const {
-        const Symbol symbol = moves_.flat().find(function.guid)->symbol;
-        Proposal proposal = {keyOf(symbol.name, symbol.guid), id};
-        if (const Outline* before = revisions().before().find(SampleMoves::outlineOf(symbol)))
-            proposal.before = before->definition();
-        proposal.loss = function.weights.lost();
-        proposal.evidence = step.evidence;
-        proposal.verdict = decisionOn(proposal.key, decisions).verdict;
-        if (!step.move)
-            return proposal;
-        proposal.after = step.move->after;
-        proposal.newName = calleeNameOf(step.after->name, profile_);
-        const bool changesNothing = step.move->keepsLocations && proposal.newName.guid() == function.guid &&
-                                    function.weights[State::Recovered] == 0;
-        if (changesNothing) {
-            proposal.evidence = joinEvidence(step.evidence, "no place was found for the rest");
-            return proposal;
+    /// `after` is what the compiler would make of the repair.
+    void judge(const SamplePlan& plan, const Match& after, Draft& draft) const {
+        std::unordered_map<Guid, const FunctionMatch*> repairedFunctions;
+        for (const std::shared_ptr<const FunctionMatch>& function : after.functions)
+            repairedFunctions.emplace(function->guid, function.get());
+        const MovedLocations movedAway = findMovedLocations(moves_, plan, after);
+
+        for (const auto [index, original] : llvm::enumerate(match().functions)) {
+            if (original->weights.total() == 0 || !needsJudging(*original, plan))
+                continue;
+            const SampleStep& step = plan.at(original->guid);
+            const FunctionMatch* repaired =
+                step.action == Action::Move ? repairedFunctions[moves_.symbolFor(*step.after).guid] : nullptr;
+            FunctionMatch function = judgeAgain(*original, step.move, repaired, movedAway, profile_);
+            if (function.state == State::Matched || function.weights.lost() == 0)
+                continue;
+            draft.proposals.push_back(propose(FunctionId(index), function, step));
+            draft.noteUnusedPins(step);
+            if (function.weights != original->weights) {
+                function.cause = causeOf(function, draft.proposals.back());
+                draft.replace(FunctionId(index), std::move(function));
+            }
         }
-        proposal.confidence = step.confidence;
-        proposal.applied = !step.isHeldBack;
+    }
+
+    Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step) const {
+        Proposal proposal = step.propose(id, function.weights.lost());
+        if (const SourceFunction* before = correspondence().before().find(SampleMoves::sourceGuidOf({function.name, function.guid})))
+            proposal.before = step.move && step.move->before ? step.move->before : before->definition();
+        if (step.move) {
+            proposal.after = step.move->after;
+            proposal.newName = calleeNameOf(step.after->name, profile_);
+        }
+        const bool changesNothing = step.move && step.move->keepsLocations && proposal.newName.guid() == function.guid &&
+                                    function.weights[State::Recovered] == 0;
+        if (changesNothing)
+            proposal.evidence = joinEvidence(step.evidence, "no place was found for the rest");
+        if (changesNothing || !step.move) {
+            proposal.confidence = 0;
+            proposal.applied = false;
+        }
         return proposal;
     }
 
-    static Name causeOf(const FunctionMatch& function, const Proposal& proposal) {
-        std::string cause =
-            function.weights[State::Suspect] == 0
-                ? function.cause.str()
-                : joinEvidence(
-                      formatAmount(function.weights[State::Suspect], "sample lands", "samples land") +
-                          " on other code than in training",
-                      function.mismatch == Mismatch::None ? "" : function.cause.str());
-        if (proposal.applied)
-            cause = joinEvidence(cause, (proposal.newName.guid() == function.guid
-                                             ? ""
-                                             : describeNewName(function.name, proposal.newName)) +
-                                            proposal.evidence);
-        return Name(cause);
-    }
-
     const SampleProfile& profile_;
-    SampleProfile withoutRecords_;
     SampleMoves moves_;
+    Memo<const Profile*, std::unique_ptr<SampleTopUp>> topUps_;
 };
 
 } // namespace
 
-std::shared_ptr<const Recoverer> makeSampleRecoverer(std::shared_ptr<const Match> match,
-                                                     std::shared_ptr<const Program> baseline,
-                                                     const Job& job) {
-    return std::make_shared<SampleRecoverer>(std::move(match), std::move(baseline), job);
+std::shared_ptr<const Recoverer> makeSampleRecoverer(RepairSubject subject, const Job& job) {
+    return std::make_shared<SampleRecoverer>(std::move(subject), job);
 }
 
 } // namespace pgolens

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "core/repair/Recovery.h"
+#include "core/repair/BasicRecoverer.h"
+
+#include <memory>
 
 namespace pgolens {
 
-std::shared_ptr<const Recoverer> makeSampleRecoverer(std::shared_ptr<const Match> match,
-                                                     std::shared_ptr<const Program> baseline, const Job& job);
+std::shared_ptr<const Recoverer> makeSampleRecoverer(RepairSubject subject, const Job& job);
 
 } // namespace pgolens

@@ -2,202 +2,369 @@
 
 #include "core/profile/SampleSum.h"
 #include "core/repair/sample/BodySamples.h"
-#include "core/repair/sample/NewCalls.h"
 #include "core/repair/sample/Tidy.h"
+#include "core/support/Format.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ProfileData/SampleProf.h>
+
+#include <algorithm>
 
 namespace pgolens {
 namespace {
 
-/// Of LLVM's context attributes: the instance was inlined, and the pre-inliner wants it inlined.
-constexpr std::uint32_t wasInlined = 1;
-constexpr std::uint32_t shouldBeInlined = 2;
-/// Marks, until its body is estimated, a record that stands for a new function between a caller and its
-/// callee.
-constexpr std::uint32_t isNewLayer = 1U << 31;
+/// About what the inliner takes without a profile. A new call of a larger function gets a target, not an instance.
+constexpr std::size_t mostInlinedInstructions = 50;
+/// How many new functions deep instances are made, and how many are searched for moved code.
+constexpr unsigned deepestInstance = 4;
+constexpr std::size_t mostSearchedFunctions = 64;
 
-class TreeRewriter {
-public:
-    TreeRewriter(const SampleMoves& moves, const SamplePlan& plan)
-        : moves_(moves), profile_(moves.profile()), plan_(plan) {}
+std::uint64_t ownSamplesOf(const SampleRecord& record) {
+    std::uint64_t sum = 0;
+    for (const BodySample& sample : record.body)
+        sum = llvm::SaturatingAdd(sum, sample.count);
+    return sum;
+}
 
-    SampleRecord rewriteTop(const SampleRecord& record) const {
-        std::vector<ContextFrame> callers;
-        const Outline* function = rewriteContext(record, callers);
-        SampleRecord result = rewrite(record, function);
-        result.callers = std::move(callers);
-        return result;
-    }
+/// Tools weigh each line of a record's total by its code size.
+double totalPerSample(const SampleRecord& record) {
+    std::uint64_t own = record.total;
+    for (const SampleRecord& inlinee : record.inlinees)
+        own -= std::min(own, inlinee.total);
+    return std::max(1.0, shareOf(own, ownSamplesOf(record)));
+}
 
-private:
-    const SampleStep& stepOf(Symbol symbol) const { return plan_.at(symbol.guid); }
-
-    /// Today's function for a name; null where the name stays as it is.
-    const Outline* todayOf(Symbol symbol) const {
-        const SampleStep& step = stepOf(symbol);
-        return step.isHeldBack ? nullptr : step.after;
-    }
-
-    Symbol nameOf(Symbol old, const Outline* today) const {
-        return !today || today->guid == old.guid ? old : moves_.symbolFor(*today);
-    }
-
-    /// Null where the samples stay where they are.
-    const SampleMove* moveOf(Symbol old, const Outline* today) const {
-        if (!today || !today->definition())
-            return nullptr;
-        const SampleMove* move =
-            today == stepOf(old).after ? stepOf(old).move : &moves_.moveOnto(old, *today, {});
-        return move && !move->keepsLocations ? move : nullptr;
-    }
-
-    /// The calls by which a function under `move` now reaches `callee`; none if it no longer does.
-    std::vector<Hop> wayTo(Symbol callee, const SampleMove* move, std::optional<SampleLocation> from) const {
-        const Outline* today = todayOf(callee);
-        const Guid guid = today ? today->guid : SampleMoves::outlineOf(callee);
-        if (!move || stepOf(callee).isHeldBack)
-            return from ? std::vector<Hop>{{*from, guid}} : std::vector<Hop>();
-        return moves_.router().route(move->calls,
-                                     from ? std::optional(loadedLocation(*from, profile_)) : std::nullopt,
-                                     SampleMoves::outlineOf(callee), guid);
-    }
-
-    const Outline* endOf(llvm::ArrayRef<Hop> way, Symbol callee) const {
-        return stepOf(callee).isHeldBack ? nullptr : moves_.revisions().after().find(way.back().callee);
-    }
-
-    /// Fills in today's `callers` of a record, and returns today's function at their end.
-    const Outline* rewriteContext(const SampleRecord& record, std::vector<ContextFrame>& callers) const {
-        Symbol caller = record.callers.empty() ? record.function : record.callers.front().function;
-        const Outline* today = todayOf(caller);
-        bool isDirect = true;
-        for (const auto [index, frame] : llvm::enumerate(record.callers)) {
-            const bool isLast = index + 1 == record.callers.size();
-            const Symbol callee = isLast ? record.function : record.callers[index + 1].function;
-            const std::vector<Hop> way =
-                wayTo(callee, moveOf(caller, today), isDirect ? std::optional(frame.callSite) : std::nullopt);
-            isDirect = !way.empty();
-            if (way.empty() && isLast) {
-                // Without its callers, a context still describes its function.
-                callers.clear();
-                return todayOf(callee);
-            }
-            if (way.empty())
-                continue;
-            for (const auto [step, hop] : llvm::enumerate(way))
-                callers.push_back({step == 0 ? nameOf(caller, today) : layerName(way[step - 1]), hop.place});
-            caller = callee;
-            today = endOf(way, callee);
-        }
-        return today;
-    }
-
-    Symbol layerName(const Hop& hop) const {
-        return moves_.symbolFor(*moves_.revisions().after().find(hop.callee));
-    }
-
-    SampleRecord rewrite(const SampleRecord& record, const Outline* today) const {
-        const SampleMove* move = moveOf(record.function, today);
-        SampleRecord result = withoutSamples(record);
-        result.function = nameOf(record.function, today);
-        result.total = record.total;
-        result.head = record.head;
-        result.attributes = record.attributes;
-        result.checksum = profile_.isProbeBased && move ? move->after->hash : record.checksum;
-        if (move)
-            result.body = moves_.bodyOf(record, *move);
-        else
-            for (const BodySample& sample : record.body)
-                result.body.push_back({sample.location, sample.count});
-        for (const VTableSample& sample : record.vtables)
-            if (const std::optional<SampleLocation> landing =
-                    move ? move->landingOf(sample.location) : sample.location)
-                result.vtables.push_back({*landing, sample.vtables});
-        placeCalls(result, move, record, /*isDirect=*/true);
-        tidy(result);
-        completeLayers(result);
-        if (move)
-            describeNewCalls(result, *move, moves_);
-        return result;
-    }
-
-    /// Puts the calls and inlinees of `old` into `into`. Unless `isDirect`, `old` is a layer that is gone.
-    void placeCalls(SampleRecord& into, const SampleMove* move, const SampleRecord& old,
-                    bool isDirect) const {
-        for (const BodySample& sample : old.body)
-            for (const SymbolCount& target : sample.targets) {
-                const std::vector<Hop> way =
-                    wayTo(target.symbol, move, isDirect ? std::optional(sample.location) : std::nullopt);
-                if (way.empty())
-                    continue;
-                SampleRecord& caller =
-                    addLayers(into, way, sample.count, profile_.isPreInlined ? shouldBeInlined : 0);
-                caller.body.push_back({way.back().place,
-                                       sample.count,
-                                       {{nameOf(target.symbol, endOf(way, target.symbol)), target.count}}});
-            }
-        for (const SampleRecord& inlinee : old.inlinees) {
-            const std::vector<Hop> way =
-                wayTo(inlinee.function, move, isDirect ? std::optional(inlinee.callSite) : std::nullopt);
-            if (way.empty()) {
-                placeCalls(into, move, inlinee, /*isDirect=*/false);
-                continue;
-            }
-            SampleRecord child = rewrite(inlinee, endOf(way, inlinee.function));
-            child.callSite = way.back().place;
-            addLayers(into, way, child.total, child.attributes & (wasInlined | shouldBeInlined))
-                .inlinees.push_back(std::move(child));
-        }
-    }
-
-    /// Adds a record for each function that `way` leads through, and returns the one that makes the last
-    /// call.
-    SampleRecord& addLayers(SampleRecord& into, llvm::ArrayRef<Hop> way, std::uint64_t total,
-                            std::uint32_t attributes) const {
-        SampleRecord* caller = &into;
-        for (const Hop& hop : way.drop_back()) {
-            const std::uint64_t checksum =
-                profile_.isProbeBased ? moves_.revisions().after().find(hop.callee)->hash : 0;
-            caller = &caller->inlinees.emplace_back(SampleRecord{.function = layerName(hop),
-                                                                 .callSite = hop.place,
-                                                                 .total = total,
-                                                                 .checksum = checksum,
-                                                                 .attributes = attributes | isNewLayer});
-        }
-        return *caller;
-    }
-
-    void completeLayers(SampleRecord& record) const {
-        for (SampleRecord& layer : record.inlinees) {
-            if ((layer.attributes & isNewLayer) == 0)
-                continue;
-            layer.attributes &= ~isNewLayer;
-            const std::uint64_t before = layer.total;
-            completeLayers(layer);
-            if (const Outline* function = moves_.revisions().after().find(layer.function.guid);
-                function && function->definition())
-                layer.total =
-                    llvm::SaturatingAdd(layer.total, completeBody(layer, *function->host, profile_));
-            record.total = llvm::SaturatingAdd(record.total, layer.total - before);
-        }
-    }
-
-    const SampleMoves& moves_;
-    const SampleProfile& profile_;
-    const SamplePlan& plan_;
-};
+using CallKey = std::pair<CallPlace, Guid>;
 
 } // namespace
 
-std::optional<std::vector<SampleRecord>> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan,
-                                                        llvm::ArrayRef<const SampleRecord*> old,
-                                                        const Job& job) {
-    const TreeRewriter rewriter(moves, plan);
-    std::vector<SampleRecord> records(old.size());
-    job.forEach(old.size(), [&](std::size_t index) { records[index] = rewriter.rewriteTop(*old[index]); });
-    if (llvm::equal(records, llvm::make_pointee_range(old)))
-        return std::nullopt;
-    tidy(records);
-    return records;
+class TreeRewriter::Builder {
+public:
+    /// One instance of one of today's functions.
+    struct Instance {
+        const SourceFunction* today = nullptr;
+        /// The trained instance that it stands for; null for one that is created.
+        const SampleRecord* trained = nullptr;
+        const Instance* caller = nullptr;
+        /// Calls of its callers' trained instances that are now made within it.
+        std::vector<RoutedCall> inherited;
+        /// For one that is created: how often its call runs, if nothing in it is measured.
+        std::optional<std::uint64_t> entries;
+        /// How many created instances lead to it, itself included.
+        unsigned depth = 0;
+    };
+
+    explicit Builder(const TreeRewriter& rewriter)
+        : rewriter_(rewriter), moves_(rewriter.moves_), planner_(rewriter.planner_), profile_(moves_.profile()),
+          after_(moves_.correspondence().after()) {}
+
+    RewrittenRecords finish() && { return std::move(result_); }
+
+    void addRoot(const Instance& instance, std::vector<ContextFrame> callers = {}) {
+        SampleRecord record = build(instance);
+        record.callers = std::move(callers);
+        if (!instance.trained || instance.caller)
+            record.head = entriesOf(record);
+        record.callSite = {};
+        result_.records.push_back(std::move(record));
+    }
+
+    /// The calls of a function that is gone may live on elsewhere.
+    void detachInlinees(const SampleRecord& record) {
+        const Instance gone = {nullptr, &record};
+        for (const SampleRecord& inlinee : record.inlinees)
+            if (!planner_.todayOf(inlinee.function))
+                detachInlinees(inlinee);
+            else if (moves_.pointOfCall(record.function, inlinee.callSite, inlinee.function))
+                detach(inlinee, gone);
+    }
+
+private:
+    /// An instance while it is put together.
+    struct Draft {
+        const Instance& instance;
+        const SampleMove* move = nullptr;
+        SampleRecord record;
+        BodyEvidence evidence;
+        std::set<CallKey> described;
+    };
+
+    SampleRecord build(const Instance& instance) {
+        const SampleRecord* trained = instance.trained;
+        Draft draft = {instance, trained ? planner_.moveOf(trained->function, instance.today) : nullptr, headerOf(instance)};
+        RoutedCalls routed = trained ? planner_.route(*trained, draft.move) : RoutedCalls();
+        llvm::append_range(routed.calls, instance.inherited);
+        for (const SampleRecord* inlinee : routed.detached)
+            detach(*inlinee, instance);
+        placeCalls(draft, routed.calls);
+
+        if (trained && !draft.move)
+            for (const BodySample& sample : trained->body)
+                draft.record.body.push_back({sample.location, sample.count});
+        else if (instance.today->definition())
+            fillBody(draft, routed.dissolved);
+        for (const VTableSample& sample : trained ? llvm::ArrayRef(trained->vtables) : llvm::ArrayRef<VTableSample>())
+            if (const auto landing = draft.move ? draft.move->landingOf(sample.location) : sample.location)
+                draft.record.vtables.push_back({*landing, sample.vtables});
+        tidy(draft.record);
+
+        if (profile_.isProbeBased && draft.move)
+            draft.record.checksum = draft.move->after->hash;
+        if (!trained)
+            setTotal(draft.record, instance);
+        return std::move(draft.record);
+    }
+
+    SampleRecord headerOf(const Instance& instance) {
+        if (const SampleRecord* trained = instance.trained)
+            return {.function = planner_.nameOf(trained->function, instance.today),
+                    .total = trained->total,
+                    .head = trained->head,
+                    .checksum = trained->checksum,
+                    .attributes = trained->attributes};
+        result_.created.insert(instance.today->guid);
+        return {.function = moves_.symbolFor(*instance.today),
+                .checksum = profile_.isProbeBased ? instance.today->hash : 0};
+    }
+
+    static void setTotal(SampleRecord& record, const Instance& instance) {
+        const Instance* model = instance.caller;
+        while (model && !model->trained)
+            model = model->caller;
+        record.total = toCount(static_cast<double>(ownSamplesOf(record)) * (model ? totalPerSample(*model->trained) : 1));
+        for (const SampleRecord& inlinee : record.inlinees)
+            record.total = llvm::SaturatingAdd(record.total, inlinee.total);
+    }
+
+    /// Makes a record of its own for an instance that has no place in its caller.
+    void detach(const SampleRecord& inlinee, const Instance& caller) {
+        if (const SourceFunction* today = planner_.todayOf(inlinee.function))
+            addRoot({today, &inlinee, &caller});
+    }
+
+    void placeCalls(Draft& draft, llvm::ArrayRef<RoutedCall> calls) {
+        std::map<CallKey, std::vector<RoutedCall>> through;
+        for (RoutedCall call : calls)
+            if (const Hop first = call.way.front(); call.way.size() > 1) {
+                call.way.erase(call.way.begin());
+                through[{first.place, first.callee}].push_back(std::move(call));
+            }
+        for (const RoutedCall& call : calls) {
+            if (call.way.size() > 1)
+                continue;
+            const CallKey key = {call.way.front().place, call.way.front().callee};
+            const SampleLocation location = key.first.sampleLocation();
+            draft.described.insert(key);
+            if (!call.inlinee) {
+                const Symbol callee = planner_.nameOf(call.target.symbol, planner_.endOf(call.way, call.target.symbol));
+                draft.record.body.push_back({location, call.lineCount, {{callee, call.target.count}}});
+                draft.evidence.calls.addEntries(location, call.target.count);
+                continue;
+            }
+            auto inherited = through.extract(key);
+            SampleRecord child = build({planner_.endOf(call.way, call.inlinee->function), call.inlinee, &draft.instance,
+                                        inherited ? std::move(inherited.mapped()) : std::vector<RoutedCall>()});
+            child.callSite = location;
+            draft.evidence.calls.addEntries(location, entriesOf(child));
+            draft.record.inlinees.push_back(std::move(child));
+        }
+        for (auto& [key, inherited] : through) {
+            if (!draft.described.contains(key)) {
+                addInstance(draft, key, std::move(inherited), std::nullopt);
+                continue;
+            }
+            // That function was called, not inlined, so its own record stands for it.
+            for (const RoutedCall& call : inherited)
+                if (call.inlinee)
+                    detach(*call.inlinee, draft.instance);
+        }
+    }
+
+    void addInstance(Draft& draft, CallKey key, std::vector<RoutedCall> inherited, std::optional<std::uint64_t> entries) {
+        const SourceFunction* callee = after_.find(key.second);
+        const unsigned depth = draft.instance.trained ? 1 : draft.instance.depth + 1;
+        SampleRecord child = build({callee, nullptr, &draft.instance, std::move(inherited), entries, depth});
+        const SampleLocation location = key.first.sampleLocation();
+        const std::uint64_t calls = entriesOf(child);
+        draft.described.insert(key);
+        draft.evidence.calls.addEntries(location, calls);
+        if (child.total == 0)
+            return;
+        // The loader makes a record of an instance that it does not inline, but only within the caller's unit.
+        if (!isInSameUnit(*callee, draft)) {
+            draft.record.body.push_back({location, calls, {{child.function, calls}}});
+            child.head = calls;
+            result_.records.push_back(std::move(child));
+            return;
+        }
+        child.callSite = location;
+        child.attributes = profile_.isPreInlined ? llvm::sampleprof::ContextShouldBeInlined : 0;
+        if (entries)
+            draft.record.total = llvm::SaturatingAdd(draft.record.total, child.total);
+        draft.record.inlinees.push_back(std::move(child));
+    }
+
+    static FunctionRef codeOf(const Draft& draft) { return draft.move ? draft.move->after : draft.instance.today->host; }
+
+    bool isInSameUnit(const SourceFunction& callee, const Draft& draft) const {
+        const Unit* unit = draft.instance.today ? codeOf(draft).unit : nullptr;
+        return !callee.definition() || callee.host->linkage != Linkage::External || callee.host.unit == unit;
+    }
+
+    /// The calls of its code that the trained instance did not make, with their blocks.
+    std::vector<std::pair<CallKey, BlockId>> newCallsOf(const Draft& draft) const {
+        std::vector<std::pair<CallKey, BlockId>> calls;
+        if (draft.move && !draft.move->pairing)
+            return calls;
+        for (const auto [index, place] :
+             llvm::enumerate(llvm::make_filter_range(moves_.placesOf(*codeOf(draft)), std::mem_fn(&Place::isCall)))) {
+            const CallKey key = {CallPlace::of(place.location), sourceName(place.callee).guid()};
+            if (place.kind == Place::Kind::Call && place.block && after_.find(key.second) &&
+                (!draft.move || draft.move->calls.calls[index].isNew))
+                calls.emplace_back(key, place.block);
+        }
+        return calls;
+    }
+
+    void fillBody(Draft& draft, llvm::ArrayRef<const SampleRecord*> dissolved) {
+        const Instance& instance = draft.instance;
+        const bool canDescend = instance.depth < deepestInstance;
+        const std::vector<std::pair<CallKey, BlockId>> newCalls = newCallsOf(draft);
+        for (const CallKey& key : llvm::make_first_range(newCalls))
+            if (canDescend && !instance.entries && !draft.described.contains(key) && holdsCodeOf(key.second, instance))
+                addInstance(draft, key, {}, std::nullopt);
+
+        gatherSources(draft, dissolved);
+        const FunctionRef code = codeOf(draft);
+        const BodySamples body(*code, moves_.placesOf(*code), draft.evidence, profile_);
+        for (const auto& [location, sample] : body.samples()) {
+            draft.record.body.push_back({location, sample.count});
+            if (sample.isEstimated && sample.count > 0)
+                result_.estimates[draft.record.function.guid][location] += sample.count;
+        }
+
+        for (const auto& [key, block] : newCalls) {
+            const std::uint64_t count = draft.described.contains(key) ? 0 : body.executionsOf(block).count;
+            if (count == 0)
+                continue;
+            const SourceFunction& callee = *after_.find(key.second);
+            const bool isNew = moves_.correspondence().renames().isNew(callee.guid);
+            // With whole contexts, the callee's own records already say how it runs.
+            const bool isSmall = callee.definition() && !profile_.isContextSensitive &&
+                                 callee.host->instructions.size() <= mostInlinedInstructions && isInSameUnit(callee, draft);
+            if (canDescend && callee.definition() && (isNew || isSmall))
+                addInstance(draft, key, {}, count);
+            else
+                draft.record.body.push_back({key.first.sampleLocation(), count, {{moves_.symbolFor(callee), count}}});
+        }
+    }
+
+    /// The nearest trained instance of a function among `instance` and its callers.
+    static const SampleRecord* instanceAbove(const Instance* instance, Guid function) {
+        for (; instance; instance = instance->caller)
+            if (instance->trained && instance->trained->function.guid == function)
+                return instance->trained;
+        return nullptr;
+    }
+
+    /// Whether code of `instance`, or of the trained instance that it is made for, has moved to where a call leads.
+    bool holdsCodeOf(Guid callee, const Instance& instance) const {
+        const std::set<Guid>& donors = rewriter_.donorsBelow_.get(callee, [&] {
+            std::set<Guid> found;
+            std::vector<const SourceFunction*> reached = {after_.find(callee)};
+            for (std::size_t next = 0; next < std::min(reached.size(), mostSearchedFunctions); ++next) {
+                for (const FlatFunction* donor : llvm::make_first_range(moves_.donationsTo(*reached[next])))
+                    found.insert(donor->symbol.guid);
+                if (!moves_.correspondence().renames().isNew(reached[next]->guid))
+                    continue;
+                for (const SourceCall& call : reached[next]->calls)
+                    if (const SourceFunction* function = after_.find(call.callee); function && !llvm::is_contained(reached, function))
+                        reached.push_back(function);
+            }
+            return found;
+        });
+        const Instance* owner = &instance;
+        while (owner && !owner->trained)
+            owner = owner->caller;
+        return owner && donors.contains(owner->trained->function.guid);
+    }
+
+    void gatherSources(Draft& draft, llvm::ArrayRef<const SampleRecord*> dissolved) const {
+        const Instance& instance = draft.instance;
+        const SampleRecord* trained = instance.trained;
+        BodyEvidence& evidence = draft.evidence;
+        evidence.entries = instance.entries;
+        if (rewriter_.topUp_ && codeOf(draft) == instance.today->host)
+            evidence.topUp = rewriter_.topUp_->edgeCountsOf(*instance.today);
+        if (trained)
+            evidence.sources.push_back({{*trained, profile_}, draft.move});
+        else if (const FlatFunction* others = instance.entries ? trainedSamplesOf(*instance.today) : nullptr)
+            if (const SampleMove* move = planner_.stepOf(others->symbol).move; move && move->after == codeOf(draft))
+                evidence.sources.push_back({SampleCounts(*others), move});
+        if (codeOf(draft) != instance.today->host)
+            return;
+
+        // An instance takes its part of the code that came from an unrelated function.
+        const FlatFunction* all = trained ? moves_.flat().find(trained->function.guid) : nullptr;
+        const double part = all && all->weight > 0 ? shareOf(ownSamplesOf(*trained), all->weight) : 1;
+        for (const auto& [samples, move] : moves_.donationsTo(*instance.today)) {
+            if (planner_.stepOf(samples->symbol).isHeldBack())
+                continue;
+            const auto isDonor = [&](const SampleRecord* record) { return record->function == samples->symbol; };
+            const SampleRecord* related = instance.entries ? nullptr : instanceAbove(instance.caller, samples->symbol.guid);
+            if (const auto* const found = llvm::find_if(dissolved, isDonor); found != dissolved.end())
+                related = *found;
+            if (related)
+                evidence.sources.push_back({{*related, profile_}, &move});
+            else if (trained || instance.entries || !instance.caller)
+                evidence.sources.push_back({SampleCounts(*samples, part), &move});
+        }
+    }
+
+    /// All instances of the trained function that `today` stands for; null if there are none.
+    const FlatFunction* trainedSamplesOf(const SourceFunction& today) const {
+        const SourceFunction* trained = moves_.correspondence().originOf(today.guid);
+        const FlatFunction* samples = trained ? moves_.flat().find(moves_.symbolFor(*trained).guid) : nullptr;
+        return samples && planner_.todayOf(samples->symbol) == &today ? samples : nullptr;
+    }
+
+    const TreeRewriter& rewriter_;
+    const SampleMoves& moves_;
+    const CallPlanner& planner_;
+    const SampleProfile& profile_;
+    const SourceGraph& after_;
+    RewrittenRecords result_;
+};
+
+void RewrittenRecords::append(RewrittenRecords other) {
+    std::ranges::move(other.records, std::back_inserter(records));
+    for (const auto& [function, lines] : other.estimates)
+        for (const auto& [location, count] : lines)
+            estimates[function][location] = llvm::SaturatingAdd(estimates[function][location], count);
+    created.merge(other.created);
+}
+
+RewrittenRecords TreeRewriter::rewrite(const SampleRecord& record) const {
+    Builder builder(*this);
+    std::vector<ContextFrame> callers;
+    const SourceFunction* function = planner_.routeContext(record, callers);
+    if (!function && planner_.stepOf(record.function).action == Action::Drop)
+        builder.detachInlinees(record);
+    else
+        builder.addRoot({function, &record}, std::move(callers));
+    return std::move(builder).finish();
+}
+
+RewrittenRecords TreeRewriter::create(const SourceFunction& function) const {
+    Builder builder(*this);
+    const std::uint64_t entries = topUp_ ? topUp_->scaledEntriesOf(function) : 0;
+    if (!moves_.donationsTo(function).empty())
+        builder.addRoot({.today = &function, .depth = 1});
+    else if (entries > 0)
+        builder.addRoot({.today = &function, .entries = entries, .depth = 1});
+    RewrittenRecords result = std::move(builder).finish();
+    std::erase_if(result.records, [](const SampleRecord& record) { return record.total == 0; });
+    return result;
 }
 
 } // namespace pgolens

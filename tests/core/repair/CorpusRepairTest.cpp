@@ -90,10 +90,11 @@ private Q_SLOTS:
             box.must({program, "merge", fitting, "-o", "copy"});
             repair(name, "copy", "new", "again");
             QVERIFY2(box.read("again") == box.read("copy"), qPrintable(fitting));
-            box.must({program, "repair", corpusPath(name, "new/ir"), "-p", "copy", "-o", "again"});
-            QVERIFY2(box.read("again") == box.read("copy") || fitting == box.path("repaired"),
-                     qPrintable(fitting));
         }
+        // Without a baseline, only a fresh profile is sure to show no drift.
+        box.must({program, "merge", corpusPath(name, "new/" + profile), "-o", "copy"});
+        box.must({program, "repair", corpusPath(name, "new/ir"), "-p", "copy", "-o", "again"});
+        QVERIFY(box.read("again") == box.read("copy"));
     }
 };
 

@@ -1,0 +1,108 @@
+#include "core/infer/Circulation.h"
+#include "core/infer/Propagation.h"
+
+#include <QRandomGenerator>
+#include <QTest>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+using namespace pgolens;
+
+namespace {
+
+struct TestArc {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::int64_t wanted = 0;
+    Circulation::Costs costs;
+
+    std::int64_t costAt(std::int64_t flow) const {
+        return flow > wanted ? (flow - wanted) * costs.raise : (wanted - flow) * costs.lower;
+    }
+};
+
+/// A conserved flow costs least if sending one more unit round any cycle saves nothing. This is Bellman and Ford's test.
+bool hasCheaperCycle(std::size_t nodes, const std::vector<TestArc>& arcs, const Circulation& solved) {
+    std::vector<std::int64_t> distances(nodes);
+    bool hasImproved = true;
+    for (std::size_t round = 0; round <= nodes && hasImproved; ++round) {
+        hasImproved = false;
+        const auto relax = [&](std::size_t from, std::size_t to, std::int64_t cost) {
+            hasImproved |= distances[from] + cost < distances[to];
+            distances[to] = std::min(distances[to], distances[from] + cost);
+        };
+        for (const auto [index, arc] : llvm::enumerate(arcs)) {
+            const std::int64_t flow = solved.flowOf(index);
+            relax(arc.from, arc.to, arc.costAt(flow + 1) - arc.costAt(flow));
+            if (flow > 0)
+                relax(arc.to, arc.from, arc.costAt(flow - 1) - arc.costAt(flow));
+        }
+    }
+    return hasImproved;
+}
+
+} // namespace
+
+class SolversTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aCirculationIsConservedAndCostsLeast() {
+        QRandomGenerator random(1);
+        for (int trial = 0; trial < 300; ++trial) {
+            const int nodes = 2 + random.bounded(20);
+            Circulation circulation(nodes);
+            std::vector<TestArc> arcs(random.bounded(4 * nodes));
+            for (TestArc& arc : arcs) {
+                const std::size_t from = random.bounded(nodes);
+                arc = {from, (from + 1 + random.bounded(nodes - 1)) % nodes, random.bounded(1000), {random.bounded(20), random.bounded(20)}};
+                circulation.addArc(arc.from, arc.to, arc.wanted, arc.costs);
+            }
+            circulation.solve();
+            std::vector<std::int64_t> excess(nodes);
+            for (const auto [index, arc] : llvm::enumerate(arcs)) {
+                QCOMPARE_GE(circulation.flowOf(index), 0);
+                excess[arc.from] -= circulation.flowOf(index);
+                excess[arc.to] += circulation.flowOf(index);
+            }
+            QCOMPARE(excess, std::vector<std::int64_t>(nodes));
+            QVERIFY(!hasCheaperCycle(nodes, arcs, circulation));
+        }
+    }
+
+    void countsSolveTheirEquationsInAnyControlFlow() {
+        QRandomGenerator random(2);
+        for (int trial = 0; trial < 200; ++trial) {
+            Function function;
+            function.blocks.resize(1 + random.bounded(30));
+            const auto anyBlock = [&] { return BlockId(random.bounded(static_cast<int>(function.blocks.size()))); };
+            std::vector<double> shares;
+            for (std::size_t block = 0; block < function.blocks.size(); ++block) {
+                const double first = 0.99 * random.generateDouble();
+                function.edges.insert(function.edges.end(), {{BlockId(block), anyBlock()}, {BlockId(block), anyBlock()}});
+                shares.insert(shares.end(), {first, 0.99 - first});
+            }
+            std::vector<double> entering(function.blocks.size());
+            entering.front() = 1000;
+            const std::vector<double> counts = propagate(function, shares, entering, entering);
+            for (const auto [edge, share] : llvm::zip_equal(function.edges, shares))
+                entering[edge.to.index()] += counts[edge.from.index()] * share;
+            for (const auto [count, sum] : llvm::zip_equal(counts, entering))
+                QCOMPARE_LE(std::abs(count - sum), 1e-6);
+        }
+    }
+
+    void aLoopThatIsNeverLeftRunsAsOftenAsItIsKnownTo() {
+        Function function;
+        function.blocks.resize(3);
+        function.edges = {{BlockId(0), BlockId(1)}, {BlockId(1), BlockId(2)}, {BlockId(2), BlockId(1)}};
+        const std::vector<double> counts = propagate(function, {1, 1, 1}, {1, 0, 0}, {1, 500, 500});
+        // The one entry has to end somewhere in the loop.
+        QVERIFY(counts[2] >= 500 && counts[1] <= 501);
+    }
+};
+
+QTEST_GUILESS_MAIN(SolversTest)
+#include "SolversTest.moc"
