@@ -35,8 +35,8 @@ BlockFingerprint fingerprintOf(const Function& function, const Block& block, Cur
                 callee = currentGuid(sites.front().callee);
         const std::uint32_t column = instruction.location ? function[instruction.location].column : 0;
         const Guid origin = inlinedFrom(function, instruction, currentGuid);
-        fingerprint.placed =
-            mixHash(fingerprint.placed, mixHash(mixHash(mixHash(instruction.detail, callee), column), origin));
+        fingerprint.placed = mixHash(fingerprint.placed,
+                                     mixHash(mixHash(mixHash(instruction.detail, callee), column), origin));
         fingerprint.content = mixHash(mixHash(fingerprint.content, instruction.detail), callee);
         addToken(instruction.shape);
         addToken(instruction.detail);
@@ -63,7 +63,8 @@ void addSource(const FingerprintedCode& code, const Block& block, BlockFingerpri
             fingerprint.tokens.push_back(static_cast<std::uint32_t>(tag.context));
         if (tag.isUntouched) {
             fingerprint.statements.push_back(tag.context);
-            fingerprint.isAnchored |= index + 1 < block.instructions.end || block.terminator != Terminator::Jump;
+            fingerprint.isAnchored |=
+                index + 1 < block.instructions.end || block.terminator != Terminator::Jump;
         }
         for (LocationId frame = code.function.instructions[index].location; frame;
              frame = code.function[frame].inlinedAt)
@@ -91,7 +92,8 @@ bool testsTheOpposite(const Function& before, const Block& oldBlock, const Funct
            before.instructionsOf(oldBlock).back().isOppositeOf(after.instructionsOf(newBlock).back());
 }
 
-FingerprintedCode::FingerprintedCode(const Function& function, std::vector<SourceTag> tags, CurrentGuid currentGuid)
+FingerprintedCode::FingerprintedCode(const Function& function, std::vector<SourceTag> tags,
+                                     CurrentGuid currentGuid)
     : function(function), tags(std::move(tags)) {
     blocks.reserve(function.blocks.size());
     for (const Block& block : function.blocks) {

@@ -61,7 +61,8 @@ inline bool contradicts(const SourceTag& before, const SourceTag& after) {
 }
 
 /// Whether two blocks end in two-way branches on opposite conditions.
-bool testsTheOpposite(const Function& before, const Block& oldBlock, const Function& after, const Block& newBlock);
+bool testsTheOpposite(const Function& before, const Block& oldBlock, const Function& after,
+                      const Block& newBlock);
 
 /// Names for the blocks and sites of a function that last while their content does.
 struct Anchors {

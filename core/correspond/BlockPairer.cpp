@@ -21,8 +21,8 @@ constexpr double likenessOfOtherEnding = 0.85;
 constexpr double bonusOfSameOutcome = 0.1;
 constexpr double bonusOfOnlyPredecessor = 0.05;
 constexpr double bonusOfOnePredecessor = -0.15;
-/// The likeness, with its bonus, that each round asks for. Strict rounds come first, so that a poor pair never
-/// takes a block from a good one. The first takes only equal neighbours.
+/// The likeness, with its bonus, that each round asks for. Strict rounds come first, so that a poor pair
+/// never takes a block from a good one. The first takes only equal neighbours.
 constexpr double likenessOfEqualNeighbour = 1 + bonusOfOnlyPredecessor;
 constexpr double likenessOfCloseNeighbour = 0.75;
 constexpr double likenessOfCloseGap = 0.7;
@@ -48,8 +48,7 @@ BlockPairer::BlockPairer(const FingerprintedCode& before, const FingerprintedCod
       origins_(after.blocks.size()) {}
 
 /// Each free block's fingerprint, mixed with those of the blocks within `radius` edges of it.
-std::vector<std::uint64_t> BlockPairer::Side::freeKeys(Fingerprint fingerprint,
-                                                       unsigned radius) const {
+std::vector<std::uint64_t> BlockPairer::Side::freeKeys(Fingerprint fingerprint, unsigned radius) const {
     std::vector<std::uint64_t> keys;
     for (const BlockFingerprint& block : fingerprints)
         keys.push_back(block.*fingerprint);
@@ -119,8 +118,7 @@ void BlockPairer::pair(IndexPair blocks, float confidence, Reason reason) {
     proposeNeighbours(blocks);
 }
 
-void BlockPairer::pairUnique(Fingerprint fingerprint, unsigned radius, float confidence,
-                             Reason reason) {
+void BlockPairer::pairUnique(Fingerprint fingerprint, unsigned radius, float confidence, Reason reason) {
     for (const IndexPair& blocks :
          pairUniqueKeys(before_.freeKeys(fingerprint, radius), after_.freeKeys(fingerprint, radius)))
         pair(blocks, confidence, reason);
@@ -157,7 +155,8 @@ void BlockPairer::proposeNeighbours(IndexPair blocks) {
     const std::vector<std::uint32_t>& newSources = after_.fingerprints[blocks.second].predecessors;
     if (oldSources.size() > mostPredecessors || newSources.size() > mostPredecessors)
         return;
-    const double bonus = oldSources.size() == 1 && newSources.size() == 1 ? bonusOfOnlyPredecessor : bonusOfOnePredecessor;
+    const double bonus =
+        oldSources.size() == 1 && newSources.size() == 1 ? bonusOfOnlyPredecessor : bonusOfOnePredecessor;
     for (const std::uint32_t before : oldSources)
         for (const std::uint32_t after : newSources)
             propose(BlockId(before), BlockId(after), bonus);
@@ -223,7 +222,8 @@ void BlockPairer::weighBySurroundings() {
             continue;
         const BlockId from = after_.partners[edge.from.index()];
         const BlockId to = after_.partners[edge.to.index()];
-        if (from && to && std::ranges::binary_search(before_.fingerprints[to.index()].predecessors, from.index()))
+        if (from && to &&
+            std::ranges::binary_search(before_.fingerprints[to.index()].predecessors, from.index()))
             isLinked[edge.from.index()] = isLinked[edge.to.index()] = true;
     }
     for (const auto [index, origin] : llvm::enumerate(origins_))

@@ -5,13 +5,14 @@
 #include "core/correspond/CodePairing.h"
 
 #include <queue>
+
 #include <vector>
 
 namespace pgolens {
 
-/// Pairs the blocks of two functions, from the strictest evidence to the loosest: untouched statements, a unique
-/// fingerprint with those of the blocks around it, the same callees, a paired neighbour, and the order. Two blocks
-/// that the source shows to be different are never paired.
+/// Pairs the blocks of two functions, from the strictest evidence to the loosest: untouched statements, a
+/// unique fingerprint with those of the blocks around it, the same callees, a paired neighbour, and the
+/// order. Two blocks that the source shows to be different are never paired.
 class BlockPairer {
 public:
     /// Of code that has moved, little else in the two functions corresponds, so only firm evidence counts.

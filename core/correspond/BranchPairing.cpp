@@ -29,8 +29,9 @@ struct Origins {
 class BranchPairer {
 public:
     BranchPairer(const FingerprintedCode& before, const FingerprintedCode& after, CodePairing& pairing)
-        : before_(before), after_(after), pairing_(pairing), branches_(before.blocks.size(), after.blocks.size()),
-          oldTargets_(before.blocks.size()), newTargets_(after.blocks.size()) {
+        : before_(before), after_(after), pairing_(pairing),
+          branches_(before.blocks.size(), after.blocks.size()), oldTargets_(before.blocks.size()),
+          newTargets_(after.blocks.size()) {
         for (const auto [origin, target] : llvm::zip_equal(pairing.blocks, newTargets_))
             if (origin.id)
                 target = oldTargets_[origin.id.index()] = origin.id.index() + 1;
@@ -44,7 +45,8 @@ public:
         for (const auto& [old, today] : pairUniqueKeys(statementsOf(before_), statementsOf(after_)))
             pairBySource(BlockId(old), BlockId(today));
         // All branches of a macro have one place in the source.
-        forEachPairedBlock([&](BlockId old, BlockId today, const Origin<BlockId>&) { pairBySource(old, today); });
+        forEachPairedBlock(
+            [&](BlockId old, BlockId today, const Origin<BlockId>&) { pairBySource(old, today); });
         for (const auto& [old, today] : pairUniqueKeys(conditionsOf(before_), conditionsOf(after_)))
             if (canPair(BlockId(old), BlockId(today)))
                 branches_.pair(old, today, confidence::sameCondition, Reason::SameCondition);
@@ -80,7 +82,8 @@ private:
     template <typename Visit>
     void forEachPairedBlock(Visit visit) const {
         for (const auto [index, block, origin] : llvm::enumerate(after_.function.blocks, pairing_.blocks))
-            if (origin.id && block.edges.size() > 1 && before_.function[origin.id].terminator == block.terminator)
+            if (origin.id && block.edges.size() > 1 &&
+                before_.function[origin.id].terminator == block.terminator)
                 visit(origin.id, BlockId(index), origin);
     }
 
@@ -93,8 +96,8 @@ private:
         return before_.blocks[old.index()].condition == after_.blocks[today.index()].condition;
     }
 
-    /// The compiler folds `a && b` into one branch where it can, which then has the place of `a` but decides more.
-    /// It leads to code that the branch on `a` alone did not lead to.
+    /// The compiler folds `a && b` into one branch where it can, which then has the place of `a` but decides
+    /// more. It leads to code that the branch on `a` alone did not lead to.
     bool leadsToTheSameCode(BlockId old, BlockId today) const {
         const llvm::ArrayRef<Edge> oldEdges = before_.function.edgesOf(before_.function[old]);
         const llvm::ArrayRef<Edge> newEdges = after_.function.edgesOf(after_.function[today]);
@@ -104,7 +107,9 @@ private:
                    llvm::any_of(edges, [&](const Edge& edge) { return targets[edge.to.index()] == target; });
         };
         return llvm::all_of(newEdges,
-                            [&](const Edge& edge) { return isAmong(oldEdges, oldTargets_, newTargets_[edge.to.index()]); }) ||
+                            [&](const Edge& edge) {
+                                return isAmong(oldEdges, oldTargets_, newTargets_[edge.to.index()]);
+                            }) ||
                llvm::all_of(oldEdges, [&](const Edge& edge) {
                    return oldTargets_[edge.to.index()] != 0 &&
                           isAmong(newEdges, newTargets_, oldTargets_[edge.to.index()]);
@@ -139,7 +144,8 @@ private:
         const auto origins = pairOutcomes(old, choiceOf(after_.function, block, newTargets_));
         if (after_.function[after_.function.edgesOf(block).front().to].terminator != Terminator::Unreachable)
             for (const std::uint32_t slot : casesNowInDefault(old, origins))
-                pairing_.absorbedCases.emplace(EdgeId(block.edges.begin), EdgeId(oldBlock.edges.begin + slot));
+                pairing_.absorbedCases.emplace(EdgeId(block.edges.begin),
+                                               EdgeId(oldBlock.edges.begin + slot));
         for (const auto [slot, origin] : llvm::enumerate(origins))
             if (origin)
                 pairing_.outcomes[block.edges.begin + slot] = EdgeId(oldBlock.edges.begin + *origin);
@@ -147,7 +153,8 @@ private:
 
     /// The labels of a computed goto have no values, and a new one shifts all that follow it.
     void pairEdgesByTarget(const Block& oldBlock, const Block& block) {
-        const auto keysOf = [](const Function& function, const Block& from, llvm::ArrayRef<std::uint64_t> targets) {
+        const auto keysOf = [](const Function& function, const Block& from,
+                               llvm::ArrayRef<std::uint64_t> targets) {
             std::vector<std::uint64_t> keys;
             for (const Edge& edge : function.edgesOf(from))
                 keys.push_back(targets[edge.to.index()]);
@@ -190,8 +197,11 @@ void pairSelects(const FingerprintedCode& before, const FingerprintedCode& after
                          after.tagOf(after.function.selects[today].instruction)))
             selects.pair(old, today, confidence, reason);
     };
-    const auto statement = [](const SourceTag& tag, const Instruction&) { return tag.isUntouched ? tag.context : 0; };
-    for (const auto& [old, today] : pairUniqueKeys(keysOfSelects(before, statement), keysOfSelects(after, statement)))
+    const auto statement = [](const SourceTag& tag, const Instruction&) {
+        return tag.isUntouched ? tag.context : 0;
+    };
+    for (const auto& [old, today] :
+         pairUniqueKeys(keysOfSelects(before, statement), keysOfSelects(after, statement)))
         pair(old, today, confidence::sameSource, Reason::SameSource);
 
     const auto condition = [](const SourceTag&, const Instruction& select) { return select.test(); };
@@ -201,13 +211,14 @@ void pairSelects(const FingerprintedCode& before, const FingerprintedCode& after
         pair(old, today, confidence::sameCondition, Reason::SameCondition);
     for (const bool needsSameCondition : {true, false})
         for (const auto [today, select] : llvm::enumerate(after.function.selects))
-            for (const Select& old :
-                 std::ranges::equal_range(oldSelects, pairing.blocks[select.block.index()].id, {}, &Select::block)) {
+            for (const Select& old : std::ranges::equal_range(
+                     oldSelects, pairing.blocks[select.block.index()].id, {}, &Select::block)) {
                 const std::size_t index = &old - oldSelects.data();
                 if (selects.origins[today].id)
                     break;
                 if (!needsSameCondition || oldKeys[index] == newKeys[today])
-                    pair(index, today, needsSameCondition ? confidence::sameCondition : confidence::orderAlone,
+                    pair(index, today,
+                         needsSameCondition ? confidence::sameCondition : confidence::orderAlone,
                          needsSameCondition ? Reason::SameCondition : Reason::SameOrder);
             }
     pairing.selects = std::move(selects.origins);

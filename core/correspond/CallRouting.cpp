@@ -3,8 +3,8 @@
 #include "core/correspond/Alignment.h"
 #include "core/correspond/Confidence.h"
 
-#include <llvm/ADT/SmallSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallSet.h>
 
 #include <cmath>
 #include <unordered_map>
@@ -19,8 +19,9 @@ constexpr std::size_t mostCallsOfWrapper = 24;
 /// The likeness at which a namesake counts as having taken a callee's place.
 constexpr double leastLikeness = 0.4;
 
-/// What aligning two calls gains. A pair that is already made must hold, and the same callee outweighs nearness.
-/// A profile names the target of an indirect call, and no allocator at all, so an unknown callee gains a little.
+/// What aligning two calls gains. A pair that is already made must hold, and the same callee outweighs
+/// nearness. A profile names the target of an indirect call, and no allocator at all, so an unknown callee
+/// gains a little.
 constexpr double gainOfKnownPair = 4;
 constexpr double gainOfSameCallee = 2;
 constexpr double gainOfUnknownCallee = 0.5;
@@ -50,7 +51,8 @@ std::vector<Hop> CallRouter::search(llvm::ArrayRef<PlacedCall> starts, Goal isGo
     llvm::SmallSet<Guid, 16> seen;
     for (std::size_t next = 0; next < std::min(ways.size(), mostSearchedFunctions); ++next) {
         const std::vector<Hop> way = ways[next];
-        const SourceFunction* function = way.empty() ? nullptr : correspondence_.after().find(way.back().callee);
+        const SourceFunction* function =
+            way.empty() ? nullptr : correspondence_.after().find(way.back().callee);
         // A large function that was always there is no wrapper, whatever it calls.
         if (!way.empty() && (!function || (function->calls.size() > mostCallsOfWrapper &&
                                            !correspondence_.renames().isNew(function->guid))))
@@ -84,7 +86,8 @@ std::vector<Hop> CallRouter::route(const CallMap& map, const TrainedCall& traine
     const auto isSameCall = [&](const PlacedCall& call) {
         return call.origin == trained.point && (call.callee == callee || call.callee == 0 || callee == 0);
     };
-    if (std::vector<Hop> way = trained.point ? search(map.calls, isSameCall, mostNewWrappers) : std::vector<Hop>();
+    if (std::vector<Hop> way =
+            trained.point ? search(map.calls, isSameCall, mostNewWrappers) : std::vector<Hop>();
         !way.empty()) {
         way.back().callee = callee;
         return way;
@@ -113,8 +116,9 @@ std::vector<std::string> callAnchors(const SourceFunction& node) {
     return anchors;
 }
 
-std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const SourceFunction& after, const Correspondence& correspondence,
-                                      const Pins& pins, std::vector<std::string>& unusedPins) {
+std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const SourceFunction& after,
+                                      const Correspondence& correspondence, const Pins& pins,
+                                      std::vector<std::string>& unusedPins) {
     std::vector<Origin<SiteId>> origins(after.calls.size());
     std::vector<bool> isUsed(before.calls.size());
     const auto pair = [&](IndexPair calls, float confidence, Reason reason) {
@@ -150,11 +154,13 @@ std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const Source
         const double nearness = nearnessOf(old.place, today.place);
         if (oldCallees[row] == today.callee)
             return gainOfSameCallee + nearness;
-        return (today.callee == 0 || old.callee == 0 ? gainOfUnknownCallee : gainOfOtherCallee) + nearness / 2;
+        return (today.callee == 0 || old.callee == 0 ? gainOfUnknownCallee : gainOfOtherCallee) +
+               nearness / 2;
     };
     for (const IndexPair& calls : alignSequences(before.calls.size(), after.calls.size(), gain)) {
         const bool isSameCallee = oldCallees[calls.first] == newCallees[calls.second];
-        pair(calls, isSameCallee ? confidence::sameCallees : confidence::orderAlone, isSameCallee ? Reason::SameCalls : Reason::SameOrder);
+        pair(calls, isSameCallee ? confidence::sameCallees : confidence::orderAlone,
+             isSameCallee ? Reason::SameCalls : Reason::SameOrder);
     }
     return origins;
 }

@@ -38,16 +38,16 @@ struct TrainedCall {
     Guid callee = 0;
 };
 
-/// Finds today's way from a caller to a callee of the trained code. Calls move into helpers, and libraries gain
-/// and lose wrappers between releases. Profiles with inline trees or stacks must follow.
+/// Finds today's way from a caller to a callee of the trained code. Calls move into helpers, and libraries
+/// gain and lose wrappers between releases. Profiles with inline trees or stacks must follow.
 class CallRouter {
 public:
     using CallsOf = std::function<std::vector<PlacedCall>(const SourceFunction&)>;
     CallRouter(const Correspondence& correspondence, CallsOf callsOf)
         : correspondence_(correspondence), callsOf_(std::move(callsOf)) {}
 
-    /// The way from the function of `map` to today's `callee`, or to a function that has taken its place. Empty
-    /// if there is no way.
+    /// The way from the function of `map` to today's `callee`, or to a function that has taken its place.
+    /// Empty if there is no way.
     std::vector<Hop> route(const CallMap& map, const TrainedCall& trained, Guid callee) const;
 
 private:

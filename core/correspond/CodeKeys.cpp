@@ -50,7 +50,8 @@ SourceTag CodeKeys::tagOf(std::uint32_t instruction) const {
 }
 
 CodeKeys::Copy CodeKeys::copyOf(std::uint32_t instruction) const {
-    return {tagOf(instruction).point.index(), function_[function_.instructions[instruction].location].inlinedAt.index()};
+    return {tagOf(instruction).point.index(),
+            function_[function_.instructions[instruction].location].inlinedAt.index()};
 }
 
 Guid CodeKeys::todaysGuid(Name name) const {
@@ -67,17 +68,19 @@ llvm::SmallVector<CodeKey, 8> CodeKeys::keysOf(std::uint32_t instruction) const 
     if (!tag.point)
         return {};
     const Guid host = todaysGuid(function_.name);
-    llvm::SmallVector<CodeKey, 8> keys = {{mixHash(mixHash(OfCopy, tag.context), host), CodeKey::Scope::SameCopy}};
+    llvm::SmallVector<CodeKey, 8> keys = {
+        {mixHash(mixHash(OfCopy, tag.context), host), CodeKey::Scope::SameCopy}};
 
     // One key for each depth of the inline stack, as far as its calls have counterparts.
     const Location* frame = &function_[function_.instructions[instruction].location];
-    llvm::SmallVector<std::uint64_t, mostCallers + 1> stacks = {
-        mixHash(keyOf(tag.point), todaysGuid(frame->inlinedAt ? function_[frame->scope].function : function_.name))};
+    llvm::SmallVector<std::uint64_t, mostCallers + 1> stacks = {mixHash(
+        keyOf(tag.point), todaysGuid(frame->inlinedAt ? function_[frame->scope].function : function_.name))};
     for (; frame->inlinedAt && tags_[frame->inlinedAt.index()].point && stacks.size() <= mostCallers;
          frame = &function_[frame->inlinedAt])
         stacks.push_back(mixHash(stacks.back(), tags_[frame->inlinedAt.index()].point.index()));
     for (const auto [fromOutside, stack] : llvm::enumerate(llvm::reverse(stacks))) {
-        // Where today's stack goes on and a trained one ends, that call was not inlined then, and is the same call.
+        // Where today's stack goes on and a trained one ends, that call was not inlined then, and is the same
+        // call.
         const bool endsHere = fromOutside == 0 && !frame->inlinedAt;
         if (endsHere == (revision_ == Revision::Trained))
             keys.push_back({mixHash(OfStackEnd, stack), CodeKey::Scope::LikeCopies});
@@ -92,7 +95,8 @@ std::uint64_t CodeKeys::rankOf(std::uint32_t instruction) const {
     const auto found = tagOf(instruction).point ? choices_.find(copyOf(instruction)) : choices_.end();
     if (found == choices_.end())
         return mixHash(1, 0);
-    return mixHash(found->second.size(), llvm::lower_bound(found->second, instruction) - found->second.begin());
+    return mixHash(found->second.size(),
+                   llvm::lower_bound(found->second, instruction) - found->second.begin());
 }
 
 std::vector<std::uint32_t> CodeKeys::witnessesOf(const Block& block) const {

@@ -10,7 +10,8 @@
 
 namespace pgolens {
 
-/// One name for an instruction. The trained instructions that have it are the counterparts of today's that has it.
+/// One name for an instruction. The trained instructions that have it are the counterparts of today's that
+/// has it.
 struct CodeKey {
     /// From the most exact to the least.
     enum class Scope : std::uint8_t {
@@ -24,8 +25,8 @@ struct CodeKey {
     Scope scope = Scope::AllCopies;
 };
 
-/// Names the instructions of a function by their source, so that they find their counterparts in any function of
-/// the other revision.
+/// Names the instructions of a function by their source, so that they find their counterparts in any function
+/// of the other revision.
 class CodeKeys {
 public:
     CodeKeys(const Function& function, const Correspondence& correspondence, Revision revision);
@@ -41,7 +42,8 @@ public:
 
     /// Which of the branches and selects at its point this one is, and of how many, as in a macro.
     std::uint64_t rankOf(std::uint32_t instruction) const;
-    /// The instructions of a block whose points have no code in any other block, so that they ran as often as it did.
+    /// The instructions of a block whose points have no code in any other block, so that they ran as often as
+    /// it did.
     std::vector<std::uint32_t> witnessesOf(const Block& block) const;
     /// `Outcome::target` by `BlockId`.
     std::vector<std::uint64_t> targets() const;

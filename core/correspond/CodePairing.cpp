@@ -91,7 +91,8 @@ bool CodePairing::isIdentity(const Function& before, const Function& after) cons
     for (const auto [index, old, edge, outcome] : llvm::enumerate(before.edges, after.edges, outcomes))
         if (old.from != edge.from || old.to != edge.to || (outcome && outcome != EdgeId(index)))
             return false;
-    return llvm::all_of(llvm::enumerate(blocks), [](const auto& each) { return each.value().id == BlockId(each.index()); });
+    return llvm::all_of(llvm::enumerate(blocks),
+                        [](const auto& each) { return each.value().id == BlockId(each.index()); });
 }
 
 double CodePairing::confidence(llvm::ArrayRef<std::uint64_t> oldBlockCounts) const {
@@ -165,7 +166,8 @@ CodePairing pairCode(const Function& before, const Function& after, const Corres
     return pair(before, after, correspondence, pins, BlockPairer::Extent::WholeFunction);
 }
 
-CodePairing pairMovedCode(const Function& before, const Function& after, const Correspondence& correspondence) {
+CodePairing pairMovedCode(const Function& before, const Function& after,
+                          const Correspondence& correspondence) {
     return pair(before, after, correspondence, {}, BlockPairer::Extent::MovedCode);
 }
 

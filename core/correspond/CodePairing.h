@@ -68,7 +68,8 @@ CodePairing identityPairing(const Function& function);
 CodePairing pairCode(const Function& before, const Function& after, const Correspondence& correspondence,
                      const Pins& pins);
 /// Pairs only the code that has moved from `before` into another function.
-CodePairing pairMovedCode(const Function& before, const Function& after, const Correspondence& correspondence);
+CodePairing pairMovedCode(const Function& before, const Function& after,
+                          const Correspondence& correspondence);
 
 /// Whether both have the same statements, blocks, instructions and callees, apart from renames and positions.
 bool isSameCode(const Function& before, const Function& after, const Renames& renames);

@@ -1,7 +1,7 @@
 #pragma once
 
-/// How far each kind of evidence for a pair is trusted. `RandomEditsTest` holds them to the truth: of the pairs
-/// from `confidentPair` up, 98% must be right.
+/// How far each kind of evidence for a pair is trusted. `RandomEditsTest` holds them to the truth: of the
+/// pairs from `confidentPair` up, 98% must be right.
 namespace pgolens::confidence {
 
 /// Untouched statements, or the only block with these instructions in these columns.

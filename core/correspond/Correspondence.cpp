@@ -12,11 +12,14 @@ Correspondence::Correspondence(const Program& baseline, const Program& program, 
     });
 }
 
-Correspondence::Correspondence(const Profile& profile, ProfileKind kind, const Program& program, const Job& job)
-    : before_(profile, kind, program), after_(program), renames_(before_, after_, /*isBeforeComplete=*/false, job) {}
+Correspondence::Correspondence(const Profile& profile, ProfileKind kind, const Program& program,
+                               const Job& job)
+    : before_(profile, kind, program), after_(program),
+      renames_(before_, after_, /*isBeforeComplete=*/false, job) {}
 
 Destination Correspondence::destinationOf(Guid before, llvm::StringRef picked) const {
-    if (const SourceFunction* function = picked.empty() ? nullptr : after_.find(sourceName(Name(picked)).guid()))
+    if (const SourceFunction* function =
+            picked.empty() ? nullptr : after_.find(sourceName(Name(picked)).guid()))
         return {function, 1, "picked by you"};
     if (const Rename* rename = renames_.find(before))
         return {rename->after, rename->confidence, rename->evidence};
@@ -48,7 +51,8 @@ std::vector<const SourceFunction*> Correspondence::donorsOf(const SourceFunction
         if (llvm::any_of(instances, isOwn))
             continue;
         for (const Name name : instances)
-            if (const SourceFunction* donor = before_.find(sourceName(name).guid()); donor && donor->definition())
+            if (const SourceFunction* donor = before_.find(sourceName(name).guid());
+                donor && donor->definition())
                 donors.push_back(donor);
     }
     return donors;

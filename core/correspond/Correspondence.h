@@ -20,8 +20,8 @@ struct Destination {
     std::string evidence;
 };
 
-/// Which function and which statement of the trained revision is which of today's, across the whole program. It
-/// serves every kind of profile. The programs must outlive it.
+/// Which function and which statement of the trained revision is which of today's, across the whole program.
+/// It serves every kind of profile. The programs must outlive it.
 class Correspondence {
 public:
     Correspondence(const Program& baseline, const Program& program, const Job& job);
@@ -34,7 +34,8 @@ public:
     /// Null without a baseline.
     const SourceMap* source() const { return source_ ? &*source_ : nullptr; }
 
-    /// The function that the user `picked`, else the one that it was renamed to, else the one of the same name.
+    /// The function that the user `picked`, else the one that it was renamed to, else the one of the same
+    /// name.
     Destination destinationOf(Guid before, llvm::StringRef picked = {}) const;
 
     /// The trained function that today's stands for; null for a new one.

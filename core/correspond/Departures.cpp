@@ -33,14 +33,16 @@ std::string withoutParts(llvm::StringRef file, std::size_t parts) {
     return file.str();
 }
 
-/// Whether two units have an external function in common, or one has none. Files of one name may be unrelated.
+/// Whether two units have an external function in common, or one has none. Files of one name may be
+/// unrelated.
 bool areRelated(const Unit& trained, const Unit& today) {
     llvm::DenseSet<Name> names;
     for (const Function& function : trained.functions)
         if (function.linkage == Linkage::External && function.name.text() != "main")
             names.insert(function.name);
-    return names.empty() ||
-           llvm::any_of(today.functions, [&](const Function& function) { return names.contains(function.name); });
+    return names.empty() || llvm::any_of(today.functions, [&](const Function& function) {
+               return names.contains(function.name);
+           });
 }
 
 } // namespace
@@ -100,7 +102,8 @@ void Departures::findDeletedFiles(const Program& baseline) {
         bool isUnderRoot = false;
         bool exists = false;
         for (const auto& [from, to] : roots)
-            if (llvm::StringRef rest = before; !before.empty() && rest.consume_front(from) && rest.starts_with("/")) {
+            if (llvm::StringRef rest = before;
+                !before.empty() && rest.consume_front(from) && rest.starts_with("/")) {
                 isUnderRoot = true;
                 exists |= llvm::sys::fs::exists(to + rest);
             }

@@ -8,16 +8,16 @@
 
 namespace pgolens {
 
-/// What has become of the units of a baseline. A user may give only a part of today's code, so a function that it
-/// lacks need not be gone.
+/// What has become of the units of a baseline. A user may give only a part of today's code, so a function
+/// that it lacks need not be gone.
 class Departures {
 public:
     Departures(const Program& baseline, const Program& program);
 
     /// Today's unit for a trained one; null if it was not given.
     const Unit* successorOf(const Unit& trained) const { return fates_.lookup(&trained).successor; }
-    /// Whether today's code would show a function that these definitions held, if it still existed: each of their
-    /// units is given, or has lost its source file.
+    /// Whether today's code would show a function that these definitions held, if it still existed: each of
+    /// their units is given, or has lost its source file.
     bool areAllAccountedFor(llvm::ArrayRef<FunctionRef> definitions) const;
 
 private:

@@ -68,7 +68,8 @@ Name baseNameOf(Name symbol) {
 Traits::Traits(const SourceFunction& node) : hash(node.hash) {
     forEachInstruction(node, /*withInlinees=*/false, [&](const Instruction& instruction) {
         body.insert(body.end(), {instruction.shape, instruction.detail});
-        if (const std::uint32_t statement = instruction.location ? (*node.host)[instruction.location].statementHash : 0)
+        if (const std::uint32_t statement =
+                instruction.location ? (*node.host)[instruction.location].statementHash : 0)
             statements.push_back(statement);
     });
     llvm::sort(body);
@@ -87,14 +88,16 @@ Likeness::Likeness(const Traits& before, const Traits& after) {
     if (!before.stem.empty() && !after.stem.empty()) {
         isSameStem = before.stem == after.stem;
         isSameBaseName = before.baseName == after.baseName;
-        const double base = isSameBaseName ? 1 : likenessOfSameWords * overlapOf(before.baseWords, after.baseWords);
+        const double base =
+            isSameBaseName ? 1 : likenessOfSameWords * overlapOf(before.baseWords, after.baseWords);
         name = weightOfBaseName * base + weightOfScopes * overlapOf(before.familyWords, after.familyWords) +
                weightOfWholeName * overlapOf(before.words, after.words);
     }
     if (!before.body.empty() && !after.body.empty()) {
         body = overlapOf(before.body, after.body);
         if (!before.statements.empty() && !after.statements.empty())
-            body = std::max(*body, std::lerp(*body, overlapOf(before.statements, after.statements), shareOfStatements));
+            body = std::max(
+                *body, std::lerp(*body, overlapOf(before.statements, after.statements), shareOfStatements));
         const auto size = static_cast<double>(std::max(before.body.size(), after.body.size()));
         bodyWeight = weightOfLargeBody * size / (size + tokensOfHalfWeight);
     } else if (before.hash != 0 && after.hash != 0) {

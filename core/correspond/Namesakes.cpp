@@ -151,7 +151,8 @@ using Suspect = Suspects::Suspect;
 /// Whether `from` calls `to`, itself or through one other function. Then `to` is a helper that was extracted.
 bool delegates(const SourceGraph& graph, const SourceFunction* from, const SourceFunction& to) {
     const auto calls = [](const SourceFunction* caller, Guid callee) {
-        return caller && llvm::is_contained(llvm::map_range(caller->calls, std::mem_fn(&SourceCall::callee)), callee);
+        return caller &&
+               llvm::is_contained(llvm::map_range(caller->calls, std::mem_fn(&SourceCall::callee)), callee);
     };
     return from && (calls(from, to.guid) || llvm::any_of(from->calls, [&](const SourceCall& call) {
                         return calls(graph.find(call.callee), to.guid);
@@ -161,7 +162,8 @@ bool delegates(const SourceGraph& graph, const SourceFunction* from, const Sourc
 class Search {
 public:
     Search(const SourceGraph& before, const SourceGraph& after, bool comparesSource)
-        : before_(before), after_(after), old_(before, after, comparesSource), today_(after, before, comparesSource) {
+        : before_(before), after_(after), old_(before, after, comparesSource),
+          today_(after, before, comparesSource) {
         old_.join(today_);
         today_.join(old_);
     }
@@ -211,7 +213,8 @@ private:
                 for (const Suspect* holder : found->second)
                     ++votes[holder];
         auto ranked = votes.takeVector();
-        llvm::stable_sort(ranked, [](const auto& left, const auto& right) { return left.second > right.second; });
+        llvm::stable_sort(ranked,
+                          [](const auto& left, const auto& right) { return left.second > right.second; });
         ranked.truncate(std::min(ranked.size(), mostCandidates));
         return {llvm::make_first_range(ranked).begin(), llvm::make_first_range(ranked).end()};
     }
@@ -225,7 +228,8 @@ private:
                                        oldNamesake ? overlapOf(oldNamesake->tokens, today.tokens) : 0);
         if (old_.familyOf(*old.function) != 0)
             return likeness > byName;
-        // Names that were swapped keep their calls to each other; otherwise such a call means that code moved.
+        // Names that were swapped keep their calls to each other; otherwise such a call means that code
+        // moved.
         const bool isSwap = newNamesake && oldNamesake &&
                             overlapOf(oldNamesake->tokens, newNamesake->tokens) >= leastLikeness;
         return likeness > byName + marginOverName &&

@@ -14,8 +14,8 @@ struct BodyMatch {
     double likeness = 0;
 };
 
-/// Finds where an equal name lies: two functions have swapped names, or the compiler has numbered lambdas anew.
-/// Both graphs must come from code.
+/// Finds where an equal name lies: two functions have swapped names, or the compiler has numbered lambdas
+/// anew. Both graphs must come from code.
 std::vector<BodyMatch> findMisleadingNames(const SourceGraph& before, const SourceGraph& after);
 
 } // namespace pgolens

@@ -42,7 +42,8 @@ public:
     Origins pair() && {
         origins_.front() = 0;
         for (std::uint32_t slot = 1; slot < after_.size(); ++slot)
-            if (const auto old = withValue(after_[slot].caseValue); old && isSameTarget(before_[*old], after_[slot]))
+            if (const auto old = withValue(after_[slot].caseValue);
+                old && isSameTarget(before_[*old], after_[slot]))
                 join(*old, slot);
         pairByTarget();
         pairByShiftedValue();
@@ -52,7 +53,8 @@ public:
 private:
     std::optional<std::uint32_t> withValue(std::uint64_t value) const {
         const auto found = byValue_.find(value);
-        return found == byValue_.end() || isUsed_[found->second] ? std::nullopt : std::optional(found->second);
+        return found == byValue_.end() || isUsed_[found->second] ? std::nullopt
+                                                                 : std::optional(found->second);
     }
 
     void join(std::uint32_t old, std::uint32_t slot) {
@@ -67,7 +69,8 @@ private:
             if (!isUsed_[old] && before_[old].target != 0)
                 byTarget[before_[old].target].push_back(old);
         for (std::uint32_t slot = 1; slot < after_.size(); ++slot)
-            if (std::vector<std::uint32_t>& free = byTarget[after_[slot].target]; !origins_[slot] && !free.empty()) {
+            if (std::vector<std::uint32_t>& free = byTarget[after_[slot].target];
+                !origins_[slot] && !free.empty()) {
                 join(free.back(), slot);
                 free.pop_back();
             }
@@ -114,7 +117,8 @@ std::vector<std::optional<std::uint32_t>> pairOutcomes(const Choice& before, con
                                                                      : Origins(after.outcomes.size());
 }
 
-std::vector<std::uint32_t> casesNowInDefault(const Choice& before, llvm::ArrayRef<std::optional<std::uint32_t>> origins) {
+std::vector<std::uint32_t> casesNowInDefault(const Choice& before,
+                                             llvm::ArrayRef<std::optional<std::uint32_t>> origins) {
     std::vector<bool> isPaired(before.outcomes.size());
     for (const std::optional<std::uint32_t> origin : origins)
         if (origin)

@@ -32,8 +32,9 @@ Choice choiceOf(const Function& function, const Select& select);
 /// A condition is followed through its inversion, and a case by the code that it leads to.
 std::vector<std::optional<std::uint32_t>> pairOutcomes(const Choice& before, const Choice& after);
 
-/// The cases of `before` whose code lives on although `after` has no case for it, as when one switch becomes two.
-/// Their values now take the default. `origins` are as from `pairOutcomes`.
-std::vector<std::uint32_t> casesNowInDefault(const Choice& before, llvm::ArrayRef<std::optional<std::uint32_t>> origins);
+/// The cases of `before` whose code lives on although `after` has no case for it, as when one switch becomes
+/// two. Their values now take the default. `origins` are as from `pairOutcomes`.
+std::vector<std::uint32_t> casesNowInDefault(const Choice& before,
+                                             llvm::ArrayRef<std::optional<std::uint32_t>> origins);
 
 } // namespace pgolens

@@ -60,7 +60,8 @@ public:
     Search(Renames& renames, const Job& job) : renames_(renames) {
         collect(renames.before_, renames.after_, vanished_, [&](Guid guid) { return renames.find(guid); });
         if (!vanished_.functions.empty())
-            collect(renames.after_, renames.before_, appeared_, [&](Guid guid) { return renames.newNames_.contains(guid); });
+            collect(renames.after_, renames.before_, appeared_,
+                    [&](Guid guid) { return renames.newNames_.contains(guid); });
         if (appeared_.functions.empty())
             return;
         for (Side* side : {&vanished_, &appeared_})
@@ -103,9 +104,11 @@ private:
         }
     };
 
-    void collect(const SourceGraph& own, const SourceGraph& other, Side& side, llvm::function_ref<bool(Guid)> isPaired) const {
+    void collect(const SourceGraph& own, const SourceGraph& other, Side& side,
+                 llvm::function_ref<bool(Guid)> isPaired) const {
         for (const SourceFunction& node : own.all()) {
-            if (renames_.isMisleading(node.guid) ? isPaired(node.guid) : other.find(node.guid) || isPaired(node.guid))
+            if (renames_.isMisleading(node.guid) ? isPaired(node.guid)
+                                                 : other.find(node.guid) || isPaired(node.guid))
                 continue;
             side.indices.emplace(node.guid, side.functions.size());
             side.functions.push_back({&node});
@@ -147,8 +150,12 @@ private:
             for (const auto [index, function] : llvm::enumerate(side->functions)) {
                 const Traits& traits = *function.traits;
                 const std::uint64_t body = renames_.isBeforeComplete_ ? keyOf(traits.body) : traits.hash;
-                const std::array keys = {traits.stem.hash(), traits.family.hash(), traits.baseName.hash(),
-                                         body, body == 0 ? 0 : mixHash(body, traits.baseName.hash()), keyOf(traits.statements)};
+                const std::array keys = {traits.stem.hash(),
+                                         traits.family.hash(),
+                                         traits.baseName.hash(),
+                                         body,
+                                         body == 0 ? 0 : mixHash(body, traits.baseName.hash()),
+                                         keyOf(traits.statements)};
                 for (const auto [kind, key] : llvm::enumerate(keys))
                     if (key != 0)
                         groups[mixHash(key, kind)][sideIndex].push_back(static_cast<std::uint32_t>(index));
@@ -188,9 +195,11 @@ private:
             return;
         before.isTaken = after.isTaken = true;
         const double clarity = std::lerp(clarityOfTie, 1.0, std::clamp(margin / clearMargin, 0.0, 1.0));
-        const bool isSureByBody = likeness.body >= likenessOfSameBody && likeness.bodyWeight >= 1 && margin >= clearMargin;
+        const bool isSureByBody =
+            likeness.body >= likenessOfSameBody && likeness.bodyWeight >= 1 && margin >= clearMargin;
         const double confidence = std::max(
-            std::min(mostConfidence, confidenceOfLeastScore + (score - leastScore) * confidencePerScore) * clarity,
+            std::min(mostConfidence, confidenceOfLeastScore + (score - leastScore) * confidencePerScore) *
+                clarity,
             isSureByBody ? confidenceOfSameBody : 0);
         renames_.renames_[before.node->guid] = {after.node, confidence, likeness.describe()};
         renames_.newNames_.emplace(after.node->guid, before.node->guid);
@@ -205,9 +214,11 @@ private:
 
 Renames::Renames(const SourceGraph& before, const SourceGraph& after, bool isBeforeComplete, const Job& job)
     : before_(before), after_(after), isBeforeComplete_(isBeforeComplete) {
-    for (const auto& [old, today, likeness] : isBeforeComplete ? findMisleadingNames(before, after) : std::vector<BodyMatch>()) {
+    for (const auto& [old, today, likeness] :
+         isBeforeComplete ? findMisleadingNames(before, after) : std::vector<BodyMatch>()) {
         renames_[old->guid] = {today, std::min(likeness, mostConfidence),
-                               "its name now stands for other code, and this body is " + formatPercent(likeness) + " alike"};
+                               "its name now stands for other code, and this body is " +
+                                   formatPercent(likeness) + " alike"};
         newNames_.emplace(today->guid, old->guid);
         misleading_.insert({old->guid, today->guid});
     }
@@ -232,7 +243,8 @@ Guid Renames::trained(Guid today) const {
     return isMisleading(today) ? mixHash(today, 2) : today;
 }
 
-void Renames::addCallGraph(Likeness& likeness, const SourceFunction& before, const SourceFunction& after) const {
+void Renames::addCallGraph(Likeness& likeness, const SourceFunction& before,
+                           const SourceFunction& after) const {
     // Neighbours that have no counterpart yet count neither for the pair nor against it.
     const auto agreement = [&](llvm::ArrayRef<Guid> old,
                                llvm::ArrayRef<Guid> today) -> std::optional<double> {
@@ -248,7 +260,8 @@ void Renames::addCallGraph(Likeness& likeness, const SourceFunction& before, con
         llvm::sort(found);
         const auto sizes = static_cast<double>(expected.size() + found.size());
         const double shared = overlapOf(expected, found) * sizes / 2;
-        return std::lerp(2 * shared / sizes, shared / static_cast<double>(expected.size()), shareOfKeptNeighbours);
+        return std::lerp(2 * shared / sizes, shared / static_cast<double>(expected.size()),
+                         shareOfKeptNeighbours);
     };
     likeness.callers = agreement(before.callers, after.callers);
     likeness.callees = agreement(calleesOf(before), calleesOf(after));
@@ -264,7 +277,8 @@ std::vector<Rename> Renames::candidates(const SourceFunction& before, std::size_
     const Traits traits(before);
     std::vector<Rename> ranked;
     for (const SourceFunction& after : after_.all()) {
-        if (!after.host || (after.guid != before.guid && before_.find(after.guid) && !isMisleading(after.guid)))
+        if (!after.host ||
+            (after.guid != before.guid && before_.find(after.guid) && !isMisleading(after.guid)))
             continue;
         Likeness likeness(traits, Traits(after));
         addCallGraph(likeness, before, after);

@@ -13,8 +13,8 @@ struct Rename {
     std::string evidence;
 };
 
-/// Pairs the functions that vanished between two revisions with those that appeared, each at most once. An equal
-/// name counts as a pair unless the bodies show that it misleads.
+/// Pairs the functions that vanished between two revisions with those that appeared, each at most once. An
+/// equal name counts as a pair unless the bodies show that it misleads.
 class Renames {
 public:
     /// Both graphs must outlive this. `isBeforeComplete` says that `before` came from code: a profile lacks
@@ -23,8 +23,8 @@ public:
 
     /// Null unless the function was renamed.
     const Rename* find(Guid before) const;
-    /// Today's GUID of an old function: its own, unless it was renamed. If another function has taken its name and
-    /// it has no new one, a GUID that no function has.
+    /// Today's GUID of an old function: its own, unless it was renamed. If another function has taken its
+    /// name and it has no new one, a GUID that no function has.
     Guid current(Guid before) const;
     /// The reverse.
     Guid trained(Guid today) const;

@@ -29,8 +29,8 @@ std::vector<std::uint64_t> sourceKeysOf(const FingerprintedCode& code, llvm::Arr
 } // namespace
 
 SitePairer::SitePairer(const FingerprintedCode& before, const FingerprintedCode& after)
-    : before_(before), after_(after), oldKeys_(keysOf(before)), newKeys_(keysOf(after)), isUsed_(oldKeys_.size()),
-      origins_(newKeys_.size()) {}
+    : before_(before), after_(after), oldKeys_(keysOf(before)), newKeys_(keysOf(after)),
+      isUsed_(oldKeys_.size()), origins_(newKeys_.size()) {}
 
 bool SitePairer::canPair(IndexPair sites) const {
     return !contradicts(before_.tagOf(before_.function.sites[sites.first].instruction),
@@ -46,14 +46,17 @@ void SitePairer::pair(IndexPair sites, float confidence, Reason reason) {
 
 std::vector<Origin<SiteId>> SitePairer::finish(llvm::ArrayRef<Origin<BlockId>> blocks,
                                                BlockPairer::Extent extent) && {
-    for (const IndexPair& sites : pairUniqueKeys(sourceKeysOf(before_, oldKeys_), sourceKeysOf(after_, newKeys_)))
+    for (const IndexPair& sites :
+         pairUniqueKeys(sourceKeysOf(before_, oldKeys_), sourceKeysOf(after_, newKeys_)))
         pair(sites, confidence::sameSource, Reason::SameSource);
     alignInBlocks(blocks, /*needsSameCallee=*/true);
     if (extent == BlockPairer::Extent::WholeFunction) {
         for (const IndexPair& sites : pairUniqueKeys(oldKeys_, newKeys_))
-            pair(sites, after_.callees[sites.second] == 0 ? confidence::onlyIndirectCall : confidence::onlyCall,
+            pair(sites,
+                 after_.callees[sites.second] == 0 ? confidence::onlyIndirectCall : confidence::onlyCall,
                  Reason::SameCalls);
-        align({0, static_cast<std::uint32_t>(oldKeys_.size())}, {0, static_cast<std::uint32_t>(newKeys_.size())},
+        align({0, static_cast<std::uint32_t>(oldKeys_.size())},
+              {0, static_cast<std::uint32_t>(newKeys_.size())},
               /*needsSameCallee=*/true, confidence::orderAlone, Reason::SameOrder);
     }
     alignInBlocks(blocks, /*needsSameCallee=*/false);
@@ -79,12 +82,14 @@ void SitePairer::align(Span oldSites, Span newSites, bool needsSameCallee, float
     const auto gain = [&](std::uint32_t row, std::uint32_t column) {
         const Site& before = before_.function.sites[rows[row]];
         const Site& after = after_.function.sites[columns[column]];
-        if (before.kind != after.kind || (needsSameCallee && oldKeys_[rows[row]] != newKeys_[columns[column]]) ||
+        if (before.kind != after.kind ||
+            (needsSameCallee && oldKeys_[rows[row]] != newKeys_[columns[column]]) ||
             !canPair({rows[row], columns[column]}))
             return 0.0;
         const Instruction& oldCall = before_.function.instructions[before.instruction];
         const Instruction& newCall = after_.function.instructions[after.instruction];
-        return 1 + gainOfFingerprint * (int{oldCall.shape == newCall.shape} + int{oldCall.detail == newCall.detail});
+        return 1 + gainOfFingerprint *
+                       (int{oldCall.shape == newCall.shape} + int{oldCall.detail == newCall.detail});
     };
     for (const auto& [row, column] : alignSequences(rows.size(), columns.size(), gain))
         pair({rows[row], columns[column]}, confidence, reason);

@@ -6,7 +6,8 @@
 
 namespace pgolens {
 
-/// Pairs the calls and value sites of two functions: by their source, then within paired blocks, then by callee.
+/// Pairs the calls and value sites of two functions: by their source, then within paired blocks, then by
+/// callee.
 class SitePairer {
 public:
     SitePairer(const FingerprintedCode& before, const FingerprintedCode& after);

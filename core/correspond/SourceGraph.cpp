@@ -13,8 +13,8 @@ Name ownerOf(const Function& function, const Location& location) {
 }
 
 bool isScopeOf(const Scope& scope, const SourceFunction& node) {
-    return scope.function == node.name || (scope.function.text().starts_with(node.name.text()) &&
-                                              sourceName(scope.function) == node.name);
+    return scope.function == node.name ||
+           (scope.function.text().starts_with(node.name.text()) && sourceName(scope.function) == node.name);
 }
 
 } // namespace
@@ -172,8 +172,10 @@ void forEachInstruction(const SourceFunction& node, bool withInlinees,
     const Function& host = *node.host;
     std::optional<LocationId> copy;
     for (const Instruction& instruction : host.instructions) {
-        const LocationId inlinedAt = instruction.location ? host[instruction.location].inlinedAt : LocationId();
-        if (node.isInlinedOnly && !copy && inlinedAt && isScopeOf(host[host[instruction.location].scope], node))
+        const LocationId inlinedAt =
+            instruction.location ? host[instruction.location].inlinedAt : LocationId();
+        if (node.isInlinedOnly && !copy && inlinedAt &&
+            isScopeOf(host[host[instruction.location].scope], node))
             copy = inlinedAt;
         if (node.isInlinedOnly ? copy == inlinedAt : withInlinees || !inlinedAt)
             visit(instruction);

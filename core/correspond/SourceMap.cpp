@@ -12,13 +12,13 @@
 namespace pgolens {
 namespace {
 
-/// Unique points that show that code has moved between two functions. Fewer turn up by chance: `if (x < 0)` has
-/// two or three.
+/// Unique points that show that code has moved between two functions. Fewer turn up by chance: `if (x < 0)`
+/// has two or three.
 constexpr unsigned leastVotesOfMove = 4;
 /// The same where one of the two is new or gone, and so is expected to have its code elsewhere.
 constexpr unsigned leastVotesOfExtraction = 2;
-/// What each kind of agreement adds to the alignment of two edited points, and how much they need. A column or a
-/// shape alone is no evidence; the two together are.
+/// What each kind of agreement adds to the alignment of two edited points, and how much they need. A column
+/// or a shape alone is no evidence; the two together are.
 constexpr double gainOfPhrase = 2;
 constexpr double gainOfDetail = 1.5;
 constexpr double gainOfColumn = 0.6;
@@ -101,7 +101,8 @@ private:
     void pairBodiesByVotes() {
         for (const IndexPair& bodies : rankedPairs())
             if (!hasPartner_[0][bodies.first] && !hasPartner_[1][bodies.second])
-                pairs_[bodies].arePartners = hasPartner_[0][bodies.first] = hasPartner_[1][bodies.second] = true;
+                pairs_[bodies].arePartners = hasPartner_[0][bodies.first] = hasPartner_[1][bodies.second] =
+                    true;
     }
 
     void countVotes() {
@@ -110,7 +111,8 @@ private:
             return Span{0, static_cast<std::uint32_t>(links.size())};
         };
         for (const auto& [before, after] : uniqueAmongFree(all(map_.successors_), all(map_.origins_), key))
-            ++pairs_[{map_.before_.points()[before].body.index(), map_.after_.points()[after].body.index()}].votes;
+            ++pairs_[{map_.before_.points()[before].body.index(), map_.after_.points()[after].body.index()}]
+                  .votes;
     }
 
     /// The pairs of bodies that share code, the surest first.
@@ -171,14 +173,15 @@ private:
             join(points);
     }
 
-    /// Aligns the free points between each two links that are in the same order on both sides. Before the first
-    /// link and after the last, two bodies have something in common only if they are partners.
+    /// Aligns the free points between each two links that are in the same order on both sides. Before the
+    /// first link and after the last, two bodies have something in common only if they are partners.
     void joinInOrder(IndexPair bodies, Gain gain, bool needsPartnersAtEnds) {
         const Span before = oldPoints(bodies);
         const Span after = newPoints(bodies);
         std::vector<IndexPair> links;
         for (std::uint32_t index = after.begin; index < after.end; ++index)
-            if (const PointId old = map_.origins_[index].other; old && map_.before_[old].body == BodyId(bodies.first))
+            if (const PointId old = map_.origins_[index].other;
+                old && map_.before_[old].body == BodyId(bodies.first))
                 links.emplace_back(old.index(), index);
         std::vector<IndexPair> posts = longestOrderedRun(links);
         const bool takesEnds = !needsPartnersAtEnds || pairs_.lookup(bodies).arePartners;
@@ -261,7 +264,8 @@ std::vector<SourceTag> SourceMap::tagsOf(const Function& function, Revision revi
     std::vector<SourceTag> tags(points.size());
     // Callers come before the code that is inlined at them.
     std::vector<std::uint64_t> contexts(points.size());
-    for (const auto [location, point, tag, context] : llvm::zip_equal(function.locations, points, tags, contexts)) {
+    for (const auto [location, point, tag, context] :
+         llvm::zip_equal(function.locations, points, tags, contexts)) {
         context = location.inlinedAt ? contexts[location.inlinedAt.index()] : 0;
         const Link link = point ? (isTrained ? successors_ : origins_)[point.index()] : Link();
         if (!link.other)
@@ -273,7 +277,8 @@ std::vector<SourceTag> SourceMap::tagsOf(const Function& function, Revision revi
     return tags;
 }
 
-PointId SourceMap::pointAt(const Scope& scope, std::uint32_t line, std::uint32_t column, Revision revision) const {
+PointId SourceMap::pointAt(const Scope& scope, std::uint32_t line, std::uint32_t column,
+                           Revision revision) const {
     if (revision == Revision::Today) {
         const PointId point = after_.find(after_.bodyOf(scope), line, column);
         return point ? origins_[point.index()].other : PointId();

@@ -28,7 +28,8 @@ struct SourceTag {
 /// Which point of the trained source is which of today's, across functions and files. It is a diff of the
 /// statements that have code:
 ///
-/// 1. A statement that occurs once in each revision votes for the pair of bodies that hold it. Bodies also pair
+/// 1. A statement that occurs once in each revision votes for the pair of bodies that hold it. Bodies also
+/// pair
 ///    by their text and by their names.
 /// 2. Within each pair of bodies, unique statements are linked, then equal ones in order between those.
 /// 3. What is left was edited. It is linked by the tokens nearby, and then by its instructions, in order.

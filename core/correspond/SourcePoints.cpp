@@ -14,7 +14,8 @@ public:
     Collector(SourcePoints& result, const llvm::DenseSet<Name>& names) : result_(result), names_(names) {}
 
     void add(const Function& function) {
-        if (llvm::none_of(function.scopes, [&](const Scope& scope) { return names_.contains(scope.function); }) ||
+        if (llvm::none_of(function.scopes,
+                          [&](const Scope& scope) { return names_.contains(scope.function); }) ||
             !definitions_.insert({function.key, digestOf(function, false)}).second)
             return;
         std::vector<BodyId> bodies;
@@ -35,7 +36,15 @@ public:
 
 private:
     /// How much an instruction says about its point. Inlining changes the operands of a copy.
-    enum class Rank : std::uint8_t { None, InlinedOther, Other, InlinedCall, Call, InlinedDecision, Decision };
+    enum class Rank : std::uint8_t {
+        None,
+        InlinedOther,
+        Other,
+        InlinedCall,
+        Call,
+        InlinedDecision,
+        Decision
+    };
 
     BodyId addBody(const Scope& scope) {
         const auto [entry, isNew] = result_.bodyIds_.try_emplace(keyOf(scope), result_.bodies_.size());
@@ -69,9 +78,11 @@ private:
             result_.points_[point.index()].detail = static_cast<std::uint32_t>(detail);
         };
         for (const Instruction& instruction : function.instructions)
-            offer(instruction.location, Rank::Other, Rank::InlinedOther, instruction.shape, instruction.detail);
+            offer(instruction.location, Rank::Other, Rank::InlinedOther, instruction.shape,
+                  instruction.detail);
         for (const Location& location : function.locations)
-            offer(location.inlinedAt, Rank::Call, Rank::InlinedCall, 0, function[location.scope].function.hash());
+            offer(location.inlinedAt, Rank::Call, Rank::InlinedCall, 0,
+                  function[location.scope].function.hash());
         for (const Site& site : function.sites)
             if (const Instruction& call = function.instructions[site.instruction]; !site.callee.empty())
                 offer(site.location, Rank::Call, Rank::InlinedCall, call.shape, site.callee.hash());
@@ -93,8 +104,9 @@ SourcePoints::SourcePoints(const Program& program, const llvm::DenseSet<Name>& n
     Collector collector(*this, names);
     for (const FunctionRef& function : program.functions())
         collector.add(*function);
-    std::ranges::sort(points_, {},
-                      [](const SourcePoint& point) { return std::tuple(point.body, point.line, point.column); });
+    std::ranges::sort(points_, {}, [](const SourcePoint& point) {
+        return std::tuple(point.body, point.line, point.column);
+    });
     for (std::uint32_t index = 0; index < points_.size(); ++index) {
         Span& span = bodies_[points_[index].body.index()].points;
         span = {span.size() == 0 ? index : span.begin, index + 1};
@@ -136,7 +148,8 @@ bool hasSource(const Function& function) {
 }
 
 bool hasSource(const Program& program) {
-    return llvm::any_of(program.functions(), [](const FunctionRef& function) { return hasSource(*function); });
+    return llvm::any_of(program.functions(),
+                        [](const FunctionRef& function) { return hasSource(*function); });
 }
 
 std::uint64_t digestOf(const Function& function, bool comparesSource) {

@@ -31,6 +31,15 @@ std::string elide(llvm::StringRef text, std::size_t width);
 /// "1,234,567 samples (12.3%)"
 std::string longWeight(const Match& match, std::uint64_t weight);
 
+inline bool isEstimated(const FunctionMatch& function, BlockId block) {
+    return block && !function.estimatedBlocks.empty() && function.estimatedBlocks[block.index()];
+}
+
+/// A count's text, marked if repair has estimated that count.
+inline std::string markIfEstimated(std::string count, bool isEstimated) {
+    return isEstimated ? "≈" + count : count;
+}
+
 /// One character that tells the state without its colour.
 llvm::StringRef stateSymbol(State state);
 

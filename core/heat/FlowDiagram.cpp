@@ -62,6 +62,8 @@ public:
             diagram.summary += " " + formatAmount(hiddenEdges, "light edge") + " left out.";
         if (heat_.empty())
             diagram.summary += " No counts: the function is " + stateName(function_.state).str() + ".";
+        if (!function_.estimatedEdges.empty())
+            diagram.summary += " Counts with ≈ are estimates.";
         diagram.key = {"A deeper fill is a higher count. The border is the state:"};
         for (const State state : flow_.states)
             diagram.key.back() += (" " + stateSymbol(state) + " " + stateName(state)).str();
@@ -96,8 +98,9 @@ private:
         if (!heat_.empty()) {
             const std::uint64_t count = heat_[id.index()];
             node.heading = place;
-            node.title = shortWeight(match_.kind, count);
-            node.tooltip += "\n" + formatCount(count) + " " + weightUnit(match_.kind).str();
+            node.title = markIfEstimated(shortWeight(match_.kind, count), isEstimated(function_, id));
+            node.tooltip += "\n" + formatCount(count) + " " + weightUnit(match_.kind).str() +
+                            (isEstimated(function_, id) ? ", estimated" : "");
             if (count > 0)
                 node.fill = heatShade(heatOf(count, highest_));
         }
@@ -140,6 +143,8 @@ private:
             if (edge.from && edge.to) {
                 std::uint64_t& weight = joined[{edge.from.index(), edge.to.index()}];
                 weight = llvm::SaturatingAdd(weight, weightOf(index));
+                if (!function_.estimatedEdges.empty() && function_.estimatedEdges[index])
+                    estimatedArcs_.insert({edge.from.index(), edge.to.index()});
             }
         std::vector<Arc> all;
         std::vector<std::pair<Arc, bool>> shown;
@@ -182,10 +187,11 @@ private:
         if (!heat_.empty())
             edge.width = 1 + 2.5 * std::sqrt(shareOf(arc.weight, heaviest));
         if (!function_.edgeCounts.empty() && !isBridge) {
-            edge.tooltip += "\nTaken " + formatAmount(arc.weight, "time");
+            const bool isGuess = estimatedArcs_.contains({arc.from, arc.to});
+            edge.tooltip += "\nTaken " + formatAmount(arc.weight, "time") + (isGuess ? ", estimated" : "");
             // A block's only edge has the block's count.
             if (code_.blocks[arc.from].edges.size() > 1)
-                edge.label = formatShortCount(arc.weight);
+                edge.label = markIfEstimated(formatShortCount(arc.weight), isGuess);
         }
         return edge;
     }
@@ -198,6 +204,7 @@ private:
     std::vector<std::uint64_t> heat_;
     std::uint64_t highest_ = 0;
     llvm::DenseMap<std::uint32_t, std::uint32_t> places_;
+    llvm::DenseSet<std::pair<std::uint32_t, std::uint32_t>> estimatedArcs_;
     FlowDiagram flow_;
 };
 

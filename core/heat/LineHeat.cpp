@@ -18,7 +18,10 @@ void raise(Files& files, Name file, std::uint32_t line, const LineHeat& part) {
     if (line == 0)
         return;
     LineHeat& heat = files[file].try_emplace(line, part).first->second;
-    heat.count = std::max(heat.count, part.count);
+    if (part.count > heat.count) {
+        heat.count = part.count;
+        heat.isEstimated = part.isEstimated;
+    }
     if (isLoss(part.state) && !isLoss(heat.state)) {
         heat.state = part.state;
         heat.cause = part.cause;
@@ -31,6 +34,7 @@ void addBlocks(const FunctionMatch& function, FunctionId id, Files& files) {
         LineHeat heat = {std::nullopt, function.state, function.cause, id};
         if (!function.blockCounts.empty())
             heat.count = function.blockCounts[index];
+        heat.isEstimated = isEstimated(function, BlockId(index));
         for (const Instruction& instruction : code.instructionsOf(block))
             for (const Location* frame : code.inlineStack(instruction.location))
                 raise(files, code[frame->scope].file, frame->line, heat);
@@ -44,10 +48,13 @@ void addLines(const Match& match, FunctionId id, Files& files) {
     for (const LineMatch& line : function.lines)
         raise(files, line.position.file, line.position.line,
               {line.count, line.state, isLoss(line.state) ? function.cause : Name(), id});
+    for (const LineMatch& line : function.estimatedLines)
+        raise(files, line.position.file, line.position.line, {line.count, line.state, Name(), id, true});
     for (const SiteMatch& site : function.sites) {
         LineHeat heat = {std::nullopt, site.state, site.cause, id};
         if (!match.traits().countsBlocks)
             heat.count = match.traits().weighsAllocations ? site.weight : site.count;
+        heat.isEstimated = site.site && isEstimated(function, (*function.code)[site.site].block);
         if (site.state != State::Unprofiled)
             raise(files, site.position.file, site.position.line, heat);
     }
@@ -170,7 +177,7 @@ FileHeat fileHeat(const Match& match, Name file, Name directory) {
     const bool isAnywhere = directory.empty() || llvm::sys::path::is_absolute(file.text());
     const auto isInFile = [&](const Scope& scope) { return scope.file == file; };
     for (const auto& [index, function] : llvm::enumerate(match.functions)) {
-        if (function->state == State::Unprofiled ||
+        if ((function->state == State::Unprofiled && function->repair.total() == 0) ||
             (function->position.file != file &&
              !(function->code && llvm::any_of(function->code->scopes, isInFile))))
             continue;

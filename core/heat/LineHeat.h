@@ -13,6 +13,8 @@ struct LineHeat {
     Name cause;
     /// The function that gives it most.
     FunctionId function;
+    /// Repair has estimated the count.
+    bool isEstimated = false;
 };
 
 /// By line.

@@ -17,7 +17,8 @@ struct WantedCount {
 
 /// Counts that need not agree with each other, by `BlockId` and by `EdgeId`.
 struct WantedFlow {
-    explicit WantedFlow(const Function& function) : blocks(function.blocks.size()), edges(function.edges.size()) {}
+    explicit WantedFlow(const Function& function)
+        : blocks(function.blocks.size()), edges(function.edges.size()) {}
 
     std::vector<WantedCount> blocks;
     std::vector<WantedCount> edges;

@@ -2,11 +2,12 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <queue>
+
 #include <algorithm>
 #include <cassert>
 #include <functional>
 #include <limits>
-#include <queue>
 #include <utility>
 
 namespace pgolens {
@@ -20,7 +21,8 @@ constexpr std::uint32_t unreached = std::numeric_limits<std::uint32_t>::max();
 std::size_t Circulation::addArc(std::size_t from, std::size_t to, std::int64_t wanted, Costs costs) {
     assert(from != to && wanted >= 0 && costs.raise >= 0 && costs.lower >= 0);
     const auto index = static_cast<std::uint32_t>(arcs_.size());
-    arcs_.push_back({static_cast<std::uint32_t>(from), static_cast<std::uint32_t>(to), wanted, wanted, costs});
+    arcs_.push_back(
+        {static_cast<std::uint32_t>(from), static_cast<std::uint32_t>(to), wanted, wanted, costs});
     arcsAt_[from].push_back(index);
     arcsAt_[to].push_back(index);
     excess_[from] -= wanted;
@@ -57,7 +59,8 @@ void Circulation::updatePotentials() {
             continue;
         farthest = distance;
         for (const std::uint32_t arc : arcsAt_[node])
-            if (const Step step = stepFrom(node, arc); step.capacity > 0 && distance + step.cost < distances[step.to]) {
+            if (const Step step = stepFrom(node, arc);
+                step.capacity > 0 && distance + step.cost < distances[step.to]) {
                 assert(step.cost >= 0 && "the flow so far is the cheapest for what it has moved");
                 queue.emplace(distances[step.to] = distance + step.cost, step.to);
             }

@@ -8,8 +8,8 @@ namespace pgolens {
 /// Finds the conserved flow in a network that costs least to reach from a wanted one.
 ///
 /// It starts from the wanted flow, and only moves what is left over at a node to where some is lacking, along
-/// shortest paths. Edits are local, so the time grows with the network and not with its square, as that of a solver
-/// that starts from nothing would.
+/// shortest paths. Edits are local, so the time grows with the network and not with its square, as that of a
+/// solver that starts from nothing would.
 class Circulation {
 public:
     /// For each unit by which an arc's flow is above or below the wanted one.
@@ -44,7 +44,8 @@ private:
     Step stepFrom(std::uint32_t node, std::uint32_t arc) const;
     void updatePotentials();
     std::vector<std::uint32_t> levelsOfFreeSteps() const;
-    void drain(std::uint32_t source, const std::vector<std::uint32_t>& levels, std::vector<std::size_t>& nextArcs);
+    void drain(std::uint32_t source, const std::vector<std::uint32_t>& levels,
+               std::vector<std::size_t>& nextArcs);
     void reverse();
 
     std::vector<Arc> arcs_;

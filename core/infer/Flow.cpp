@@ -29,7 +29,8 @@ std::vector<BlockId> forwardOrder(const Function& function) {
 
 std::uint64_t toCount(double value) {
     // Half the bound, so that no estimate is taken for a corrupt counter.
-    return static_cast<std::uint64_t>(std::round(std::clamp(value, 0.0, static_cast<double>(leastCorruptCount) / 2)));
+    return static_cast<std::uint64_t>(
+        std::round(std::clamp(value, 0.0, static_cast<double>(leastCorruptCount) / 2)));
 }
 
 } // namespace pgolens

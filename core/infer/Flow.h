@@ -18,7 +18,8 @@ struct Flow {
 
 /// Counts that are known for some blocks and edges. They need not agree with each other.
 struct PartialFlow {
-    explicit PartialFlow(const Function& function) : blocks(function.blocks.size()), edges(function.edges.size()) {}
+    explicit PartialFlow(const Function& function)
+        : blocks(function.blocks.size()), edges(function.edges.size()) {}
 
     std::vector<std::optional<std::uint64_t>> blocks;
     /// The first is the function's entry count.

@@ -20,12 +20,13 @@ constexpr double turnsOfNewLoop = 4;
 constexpr double leastOrdinaryShare = 0.01;
 /// What a new guard gets. It has no code that needs a count, and must not thin out the code behind it.
 constexpr double shareOfBypass = 0.002;
-/// What new code gets that competes with trained code. It may be a fast path, so it has to be hot where that is.
+/// What new code gets that competes with trained code. It may be a fast path, so it has to be hot where that
+/// is.
 constexpr double shareOfNewPath = 0.1;
 /// What a hint or a short run can take from trained code, which so never turns cold.
 constexpr double mostShareOfHint = 0.98;
-/// The part of its share that a short run is sure of where only a condition was edited. The trained counts on both
-/// sides still say much, and come from the real workload.
+/// The part of its share that a short run is sure of where only a condition was edited. The trained counts on
+/// both sides still say much, and come from the real workload.
 constexpr double trustOverEditedBranch = 0.5;
 /// By this factor a count may stray from the known one before the shares that lead to it are doubted.
 constexpr double mostStray = 8;
@@ -39,8 +40,9 @@ void normalize(llvm::MutableArrayRef<double> shares) {
 class Estimator {
 public:
     Estimator(const Function& function, const FlowEvidence& evidence)
-        : function_(function), evidence_(evidence), order_(function), surroundings_(function, evidence.known, order_),
-          expected_(evidence.shares), rules_(function.blocks.size()), isReleased_(function.blocks.size()) {
+        : function_(function), evidence_(evidence), order_(function),
+          surroundings_(function, evidence.known, order_), expected_(evidence.shares),
+          rules_(function.blocks.size()), isReleased_(function.blocks.size()) {
         const auto ran = [](std::optional<std::uint64_t> count) { return count > 0; };
         knownEntries_ = evidence.known.edges.front();
         if (!knownEntries_ && llvm::none_of(evidence.known.blocks, ran))
@@ -69,29 +71,37 @@ public:
     }
 
 private:
-    std::optional<std::uint64_t> knownCount(BlockId block) const { return evidence_.known.blocks[block.index()]; }
+    std::optional<std::uint64_t> knownCount(BlockId block) const {
+        return evidence_.known.blocks[block.index()];
+    }
     const BlockEvidence& evidenceOf(BlockId block) const { return evidence_.blocks[block.index()]; }
-    double surplusOf(BlockId block) const { return evidence_.surplus.empty() ? 0 : evidence_.surplus[block.index()]; }
+    double surplusOf(BlockId block) const {
+        return evidence_.surplus.empty() ? 0 : evidence_.surplus[block.index()];
+    }
 
     llvm::MutableArrayRef<double> sharesOf(BlockId block, std::vector<double>& shares) const {
-        return llvm::MutableArrayRef(shares).slice(function_[block].edges.begin, function_[block].edges.size());
+        return llvm::MutableArrayRef(shares).slice(function_[block].edges.begin,
+                                                   function_[block].edges.size());
     }
 
     /// Training counted it, and nothing speaks against that.
     bool isFirm(BlockId block, std::uint32_t edge) const {
-        return evidence_.isShareCounted[edge] && evidenceOf(block).basis > Basis::TopUp && !isReleased_[block.index()];
+        return evidence_.isShareCounted[edge] && evidenceOf(block).basis > Basis::TopUp &&
+               !isReleased_[block.index()];
     }
 
     void expect(BlockId block) {
         const Basis basis = evidenceOf(block).basis;
-        if (function_[block].edges.size() > 1 && function_[block].terminator != Terminator::Invoke && basis < Basis::TopUp)
+        if (function_[block].edges.size() > 1 && function_[block].terminator != Terminator::Invoke &&
+            basis < Basis::TopUp)
             rules_[block.index()] = basis == Basis::Static  ? Rule::Static
                                     : basis == Basis::Model ? Rule::Model
                                                             : Rule::Expectation;
         if (basis < Basis::Model && surroundings_.isInNewLoop(block))
             for (const std::uint32_t edge : edgeIndices(function_[block])) {
                 const bool isOrdinary = expected_[edge] >= leastOrdinaryShare || isOnlyExit(block);
-                if (order_.leavesLoop(function_.edges[edge]) && isOrdinary && expected_[edge] < 1 / turnsOfNewLoop) {
+                if (order_.leavesLoop(function_.edges[edge]) && isOrdinary &&
+                    expected_[edge] < 1 / turnsOfNewLoop) {
                     expected_[edge] = 1 / (turnsOfNewLoop - 1);
                     rules_[block.index()] = Rule::NewLoop;
                 }
@@ -99,7 +109,9 @@ private:
         normalize(sharesOf(block, expected_));
     }
 
-    bool isOnlyExit(BlockId block) const { return order_.exitCounts[order_.heads[block.index()].index()] == 1; }
+    bool isOnlyExit(BlockId block) const {
+        return order_.exitCounts[order_.heads[block.index()].index()] == 1;
+    }
 
     /// The counts of new code if every branch went as expected, starting anew at each known block.
     std::vector<double> guessCounts() const {
@@ -124,7 +136,8 @@ private:
                 const BlockId to = function_.edges[edge].to;
                 if (knownCount(to) || !evidenceOf(to).limit)
                     continue;
-                const double most = std::max(static_cast<double>(*evidenceOf(to).limit) / guesses[block.index()], shareOfBypass);
+                const double most = std::max(
+                    static_cast<double>(*evidenceOf(to).limit) / guesses[block.index()], shareOfBypass);
                 if (most < expected_[edge]) {
                     expected_[edge] = most;
                     rules_[block.index()] = Rule::RareCallee;
@@ -139,8 +152,9 @@ private:
     WantedFlow wantedFlow(llvm::ArrayRef<double> guesses) const {
         WantedFlow wanted(function_);
         wanted.surplus = evidence_.surplus;
-        wanted.edges.front() = knownEntries_ ? WantedCount{static_cast<double>(*knownEntries_), Firmness::Entry}
-                                             : WantedCount{guesses.front()};
+        wanted.edges.front() = knownEntries_
+                                   ? WantedCount{static_cast<double>(*knownEntries_), Firmness::Entry}
+                                   : WantedCount{guesses.front()};
         for (const BlockId block : order_.blocks) {
             const Firmness firmness = evidenceOf(block).firmness;
             const double count = guesses[block.index()];
@@ -148,7 +162,8 @@ private:
             const bool branches = function_[block].edges.size() > 1;
             for (const std::uint32_t edge : edgeIndices(function_[block]))
                 if (const std::optional<std::uint64_t> known = evidence_.known.edges[edge])
-                    wanted.edges[edge] = {static_cast<double>(*known), std::min(firmness, Firmness::Measured)};
+                    wanted.edges[edge] = {static_cast<double>(*known),
+                                          std::min(firmness, Firmness::Measured)};
                 else
                     wanted.edges[edge] = {count * expected_[edge], !branches             ? Firmness::Free
                                                                    : isFirm(block, edge) ? Firmness::Borrowed
@@ -163,7 +178,8 @@ private:
         const BlockId to = function_.edges[edge].to;
         double share = std::min(expected_[edge], surroundings_.isBypass(to) ? shareOfBypass : shareOfNewPath);
         if (own.basis == Basis::TopUp)
-            share = std::min(expected_[edge], mostShareOfHint) * (own.isEdited && knownCount(to) ? trustOverEditedBranch : 1);
+            share = std::min(expected_[edge], mostShareOfHint) *
+                    (own.isEdited && knownCount(to) ? trustOverEditedBranch : 1);
         else if (!own.isEdited && own.basis != Basis::Static)
             share = std::min(expected_[edge], mostShareOfHint);
         // A way out of a loop is taken at most once for each entry, however often its branch runs.
@@ -177,11 +193,13 @@ private:
         double leaving = 0;
         for (const std::uint32_t edge : edgeIndices(own))
             leaving += balanced_.edges[edge];
-        if (leaving <= 0 || own.edges.size() < 2 || (!isReleased_[block.index()] && !surroundings_.dividesKnownCode(own)))
+        if (leaving <= 0 || own.edges.size() < 2 ||
+            (!isReleased_[block.index()] && !surroundings_.dividesKnownCode(own)))
             return;
 
         // Edges that are raised, and open ones beside counted ones, are fixed. The others share the rest.
-        const bool isTrained = llvm::any_of(edgeIndices(own), [&](std::uint32_t edge) { return isFirm(block, edge); });
+        const bool isTrained =
+            llvm::any_of(edgeIndices(own), [&](std::uint32_t edge) { return isFirm(block, edge); });
         llvm::SmallVector<bool, 2> isFixed;
         double fixed = 0;
         double flexible = 0;
@@ -215,14 +233,15 @@ private:
         }
         sources.front() += entries_;
 
-        FractionalFlow flow = {propagate(function_, shares, std::move(sources), balanced_.blocks), {entries_}};
+        FractionalFlow flow = {propagate(function_, shares, std::move(sources), balanced_.blocks),
+                               {entries_}};
         for (const auto [edge, share] : llvm::drop_begin(llvm::zip_equal(function_.edges, shares)))
             flow.edges.push_back(flow.blocks[edge.from.index()] * share);
         return flow;
     }
 
-    /// Trained code that starves shows a wrong pair among the branches that only instructions vouch for. A loop that
-    /// runs away has lost its usual way out. Either way the known counts are the better evidence.
+    /// Trained code that starves shows a wrong pair among the branches that only instructions vouch for. A
+    /// loop that runs away has lost its usual way out. Either way the known counts are the better evidence.
     bool releaseDoubtfulShares(const FractionalFlow& flow) {
         bool starves = false;
         std::vector<bool> runsAway(function_.blocks.size());
@@ -313,7 +332,8 @@ llvm::StringRef describe(Rule rule) {
     case Rule::KnownCode:
         return "its branch goes so that the trained code behind it runs as it did";
     case Rule::NewPath:
-        return "its branch leaves most to the trained code behind it, and enough to keep the new way from being cold";
+        return "its branch leaves most to the trained code behind it, and enough to keep the new way from "
+               "being cold";
     }
     llvm_unreachable("every rule is described");
 }

@@ -37,11 +37,14 @@ struct EstimatedFlow {
 
 /// Works out all counts of a function from what is known of it:
 ///
-/// 1. Each branch that no run has counted gets expected shares, and new code the counts that follow from them.
-/// 2. Minimum-cost flow makes those guesses give way wherever known counts disagree. That tells which way a new
+/// 1. Each branch that no run has counted gets expected shares, and new code the counts that follow from
+/// them.
+/// 2. Minimum-cost flow makes those guesses give way wherever known counts disagree. That tells which way a
+/// new
 ///    branch must go for the trained code behind it to run as it did.
 /// 3. New code that this leaves without flow gets a small share back, since 0 would mean cold.
-/// 4. The counts follow from the shares, exactly. So a counted branch keeps its shares, whatever is guessed around it.
+/// 4. The counts follow from the shares, exactly. So a counted branch keeps its shares, whatever is guessed
+/// around it.
 EstimatedFlow estimateFlow(const Function& function, const FlowEvidence& evidence);
 
 } // namespace pgolens

@@ -25,7 +25,8 @@ std::vector<double> surplusOf(const Function& function, const PartialFlow& count
 }
 
 /// Whether the same outcomes now lead to each other's code. Their counts then overrule those of that code.
-bool isRewired(const Function& before, const Function& after, const Block& block, const CodePairing& pairing) {
+bool isRewired(const Function& before, const Function& after, const Block& block,
+               const CodePairing& pairing) {
     bool disagrees = false;
     for (const std::uint32_t index : edgeIndices(block)) {
         const BlockId origin = pairing.blocks[after.edges[index].to.index()].id;
@@ -49,8 +50,9 @@ FlowEvidence::FlowEvidence(const Function& function)
         evidence.basis = block.hasExpectation ? Basis::Expectation : Basis::Static;
 }
 
-void FlowEvidence::setOutcomes(const Function& function, BlockId id, llvm::ArrayRef<std::optional<std::uint64_t>> counts,
-                               Basis basis, std::optional<Firmness> firmness) {
+void FlowEvidence::setOutcomes(const Function& function, BlockId id,
+                               llvm::ArrayRef<std::optional<std::uint64_t>> counts, Basis basis,
+                               std::optional<Firmness> firmness) {
     const Block& block = function[id];
     assert(counts.size() == block.edges.size());
     double total = 0;
@@ -81,7 +83,8 @@ void carryCounts(const Function& before, const PartialFlow& counts, const Functi
                  const CodePairing& pairing, FlowEvidence& evidence) {
     const std::vector<double> surplus = surplusOf(before, counts);
     evidence.surplus.resize(surplus.empty() ? evidence.surplus.size() : after.blocks.size());
-    for (const auto [index, block, origin, branch] : llvm::enumerate(after.blocks, pairing.blocks, pairing.branches)) {
+    for (const auto [index, block, origin, branch] :
+         llvm::enumerate(after.blocks, pairing.blocks, pairing.branches)) {
         std::optional<std::uint64_t>& count = evidence.known.blocks[index];
         if (count)
             continue;
@@ -96,13 +99,17 @@ void carryCounts(const Function& before, const PartialFlow& counts, const Functi
         if (branch.id) {
             Counts outcomes;
             for (const std::uint32_t edge : edgeIndices(block))
-                outcomes.push_back(pairing.outcomes[edge] ? counts.edges[pairing.outcomes[edge].index()] : std::nullopt);
-            for (const auto& [edge, old] : llvm::make_range(pairing.absorbedCases.equal_range(EdgeId(block.edges.begin))))
+                outcomes.push_back(pairing.outcomes[edge] ? counts.edges[pairing.outcomes[edge].index()]
+                                                          : std::nullopt);
+            for (const auto& [edge, old] :
+                 llvm::make_range(pairing.absorbedCases.equal_range(EdgeId(block.edges.begin))))
                 if (outcomes.front())
-                    outcomes.front() = llvm::SaturatingAdd(*outcomes.front(), counts.edges[old.index()].value_or(0));
-            const bool isSure = branch.reason <= Reason::SameSource || isRewired(before, after, block, pairing);
-            evidence.setOutcomes(after, BlockId(index), outcomes, isSure ? Basis::SameSource : Basis::SameCode,
-                                 Firmness::Measured);
+                    outcomes.front() =
+                        llvm::SaturatingAdd(*outcomes.front(), counts.edges[old.index()].value_or(0));
+            const bool isSure =
+                branch.reason <= Reason::SameSource || isRewired(before, after, block, pairing);
+            evidence.setOutcomes(after, BlockId(index), outcomes,
+                                 isSure ? Basis::SameSource : Basis::SameCode, Firmness::Measured);
             own.isEdited = true;
             count = count ? count : counts.blocks[branch.id.index()];
         }
@@ -120,7 +127,8 @@ void topUpShares(const Function& function, llvm::ArrayRef<std::uint64_t> edgeCou
             continue;
         const llvm::ArrayRef<std::uint64_t> counts = edgeCounts.slice(block.edges.begin, block.edges.size());
         if (evidence.blocks[index].basis < Basis::TopUp) {
-            evidence.setOutcomes(function, BlockId(index), Counts(counts.begin(), counts.end()), Basis::TopUp);
+            evidence.setOutcomes(function, BlockId(index), Counts(counts.begin(), counts.end()),
+                                 Basis::TopUp);
             continue;
         }
         // Of a trained switch, only the new cases are open.

@@ -41,17 +41,19 @@ struct FlowEvidence {
     /// Nothing is known, and the compiler's static estimates are expected.
     explicit FlowEvidence(const Function& function);
 
-    /// Takes how often each of a block's edges was taken, where that is known, for its shares. With `firmness`,
-    /// these are also the counts of the edges. Counts of 0 alone say nothing about shares.
-    void setOutcomes(const Function& function, BlockId block, llvm::ArrayRef<std::optional<std::uint64_t>> counts,
-                     Basis basis, std::optional<Firmness> firmness = std::nullopt);
+    /// Takes how often each of a block's edges was taken, where that is known, for its shares. With
+    /// `firmness`, these are also the counts of the edges. Counts of 0 alone say nothing about shares.
+    void setOutcomes(const Function& function, BlockId block,
+                     llvm::ArrayRef<std::optional<std::uint64_t>> counts, Basis basis,
+                     std::optional<Firmness> firmness = std::nullopt);
 
     PartialFlow known;
     /// By `BlockId`.
     std::vector<BlockEvidence> blocks;
     /// As in `WantedFlow`.
     std::vector<double> surplus;
-    /// By `EdgeId`: the share of its block's executions that it is expected to take, and whether a run counted it.
+    /// By `EdgeId`: the share of its block's executions that it is expected to take, and whether a run
+    /// counted it.
     std::vector<double> shares;
     std::vector<bool> isShareCounted;
 

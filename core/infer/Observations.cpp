@@ -26,8 +26,9 @@ std::uint64_t bareKeyOf(const Choice& choice) {
 }
 
 std::uint64_t sumOf(llvm::ArrayRef<std::uint64_t> counts) {
-    return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0},
-                           [](std::uint64_t sum, std::uint64_t count) { return llvm::SaturatingAdd(sum, count); });
+    return std::accumulate(
+        counts.begin(), counts.end(), std::uint64_t{0},
+        [](std::uint64_t sum, std::uint64_t count) { return llvm::SaturatingAdd(sum, count); });
 }
 
 } // namespace
@@ -37,12 +38,14 @@ void Observations::add(std::uint64_t key, const ObservedChoice& observed) {
     if (isNew || sumOf(observed.counts) == 0)
         return;
     ObservedChoice& sum = entry->second;
-    for (const auto [origin, count] : llvm::zip_equal(pairOutcomes(sum.choice, observed.choice), observed.counts))
+    for (const auto [origin, count] :
+         llvm::zip_equal(pairOutcomes(sum.choice, observed.choice), observed.counts))
         if (origin)
             sum.counts[*origin] = llvm::SaturatingAdd(sum.counts[*origin], count);
 }
 
-void Observations::learn(const Function& trained, const FlowCounts& counts, llvm::ArrayRef<const ValueSite*> values) {
+void Observations::learn(const Function& trained, const FlowCounts& counts,
+                         llvm::ArrayRef<const ValueSite*> values) {
     const CodeKeys keys(trained, correspondence_, Revision::Trained);
     if (keys.empty() && (!trained.scopes.empty() || counts.entry == 0))
         return;
@@ -72,9 +75,11 @@ void Observations::learn(const Function& trained, const FlowCounts& counts, llvm
         learnChoice(select.instruction, {choiceOf(trained, select), {count, all - std::min(all, count)}});
     }
     for (const auto [site, seen] : llvm::zip_equal(trained.sites, values))
-        for (const CodeKey& key : seen && !seen->empty() ? keys.keysOf(site.instruction) : llvm::SmallVector<CodeKey, 8>()) {
+        for (const CodeKey& key :
+             seen && !seen->empty() ? keys.keysOf(site.instruction) : llvm::SmallVector<CodeKey, 8>()) {
             ObservedValues& kept = values_[mixHash(key.value, static_cast<std::uint64_t>(site.kind))];
-            if (const std::uint64_t executions = counts.blocks[site.block.index()]; executions >= kept.executions)
+            if (const std::uint64_t executions = counts.blocks[site.block.index()];
+                executions >= kept.executions)
                 kept = {*seen, executions};
         }
 }
@@ -89,7 +94,8 @@ public:
 
     Recall(const Observations& observations, const Function& function)
         : observations_(observations), function_(function),
-          keys_(function, observations.correspondence_, Revision::Today), hasSource_(hasSource(function) && observations.correspondence_.before().hasSource()) {
+          keys_(function, observations.correspondence_, Revision::Today),
+          hasSource_(hasSource(function) && observations.correspondence_.before().hasSource()) {
         if (const SourceMap* source = observations.correspondence_.source())
             models_ = source->modelsOf(function);
     }
@@ -99,7 +105,8 @@ public:
     /// The outcomes of the trained copies that are most like this one, and ran.
     std::optional<Recalled> sharesOf(const Choice& choice, std::uint32_t instruction) const {
         for (const CodeKey& key : keys_.keysOf(instruction))
-            if (std::optional<Recalled> found = find(key.value, choice, instruction); found && hasRun(found->counts))
+            if (std::optional<Recalled> found = find(key.value, choice, instruction);
+                found && hasRun(found->counts))
                 return found;
         const LocationId location = function_.instructions[instruction].location;
         std::optional<Recalled> found;
@@ -114,7 +121,8 @@ public:
     /// The outcomes of the trained copies whose executions are now all this one's.
     std::optional<Recalled> countsOf(const Choice& choice, std::uint32_t instruction) const {
         for (const std::uint64_t key : ownKeysOf(instruction))
-            if (std::optional<Recalled> found = find(key, choice, instruction); found && found->basis != Basis::Model)
+            if (std::optional<Recalled> found = find(key, choice, instruction);
+                found && found->basis != Basis::Model)
                 return found;
         return std::nullopt;
     }
@@ -123,7 +131,8 @@ public:
         std::optional<std::uint64_t> count;
         for (const std::uint32_t witness : keys_.witnessesOf(block))
             for (const std::uint64_t key : ownKeysOf(witness))
-                if (const auto found = observations_.counts_.find(key); found != observations_.counts_.end()) {
+                if (const auto found = observations_.counts_.find(key);
+                    found != observations_.counts_.end()) {
                     count = std::max(count.value_or(0), found->second);
                     break;
                 }
@@ -165,8 +174,10 @@ private:
                                  bool isSameStatement = false) const {
         const bool isUntouched = isSameStatement || keys_.tagOf(instruction).isUntouched;
         const auto [condition, rank] = rolesOf(choice, keys_, instruction);
-        if (const auto found = observations_.choices_.find(mixHash(key, condition)); found != observations_.choices_.end())
-            return Recalled{countsFor(found->second, choice), isUntouched ? Basis::SameSource : Basis::SameCode};
+        if (const auto found = observations_.choices_.find(mixHash(key, condition));
+            found != observations_.choices_.end())
+            return Recalled{countsFor(found->second, choice),
+                            isUntouched ? Basis::SameSource : Basis::SameCode};
         // An inlined copy has other operands than its original, so its condition looks different.
         const auto found = observations_.choices_.find(mixHash(key, rank));
         if (found == observations_.choices_.end() || (hasSource_ && !isUntouched && !choice.isSwitch))
@@ -193,7 +204,8 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
         if (edge.to)
             ++predecessors[edge.to.index()];
 
-    for (const auto [index, block, own, count] : llvm::enumerate(function.blocks, evidence.blocks, evidence.known.blocks)) {
+    for (const auto [index, block, own, count] :
+         llvm::enumerate(function.blocks, evidence.blocks, evidence.known.blocks)) {
         const bool isOpen = decides(block) && own.basis < Basis::TopUp;
         const Choice choice = isOpen ? choiceOf(function, block, targets) : Choice();
         const std::uint32_t terminator = block.instructions.end - 1;
@@ -211,9 +223,12 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
         // The condition was edited, but other copies still tell how often the code on one side ran.
         const std::uint64_t all = count || choice.isSwitch ? 0 : recall.relativeCountOf(block).value_or(0);
         for (const auto [slot, edge] : llvm::enumerate(function.edgesOf(block)))
-            if (const auto side = all > 0 && predecessors[edge.to.index()] == 1 ? recall.relativeCountOf(function[edge.to]) : std::nullopt;
+            if (const auto side = all > 0 && predecessors[edge.to.index()] == 1
+                                      ? recall.relativeCountOf(function[edge.to])
+                                      : std::nullopt;
                 side && *side <= all && block.edges.size() == 2)
-                evidence.setOutcomes(function, BlockId(index), slot == 0 ? Counts{side, all - *side} : Counts{all - *side, side},
+                evidence.setOutcomes(function, BlockId(index),
+                                     slot == 0 ? Counts{side, all - *side} : Counts{all - *side, side},
                                      Basis::Model);
     }
 }

@@ -19,9 +19,9 @@ struct ObservedValues {
     std::uint64_t executions = 0;
 };
 
-/// What training measured at each point of the source, wherever that code stood. Edits and inlining move code between
-/// functions, so what has no partner in its own function may be known here. Of several trained copies, those whose
-/// inline stacks agree most with today's count.
+/// What training measured at each point of the source, wherever that code stood. Edits and inlining move code
+/// between functions, so what has no partner in its own function may be known here. Of several trained
+/// copies, those whose inline stacks agree most with today's count.
 class Observations {
 public:
     explicit Observations(const Correspondence& correspondence) : correspondence_(correspondence) {}

@@ -6,9 +6,10 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <queue>
+
 #include <algorithm>
 #include <functional>
-#include <queue>
 #include <utility>
 
 namespace pgolens {
@@ -17,8 +18,8 @@ namespace {
 /// Less than this is what rounding leaves of shares that add up to 1.
 constexpr double leastShare = 1e-14;
 
-/// Gaussian elimination on the graph: a block is removed, and its predecessors get edges to its successors. Taking
-/// the block that adds the fewest edges first keeps control-flow graphs sparse.
+/// Gaussian elimination on the graph: a block is removed, and its predecessors get edges to its successors.
+/// Taking the block that adds the fewest edges first keeps control-flow graphs sparse.
 class Elimination {
 public:
     Elimination(const Function& function, llvm::ArrayRef<double> shares, std::vector<double> sources)
@@ -56,8 +57,9 @@ public:
             for (const auto& [from, share] : removal.incoming)
                 entering += counts[from] * share;
             const double turning = entering > 0 ? std::max(entering, endless[removal.node]) : 0;
-            counts[removal.node] = std::min(removal.leaving > leastShare ? entering / removal.leaving : turning,
-                                            static_cast<double>(leastCorruptCount));
+            counts[removal.node] =
+                std::min(removal.leaving > leastShare ? entering / removal.leaving : turning,
+                         static_cast<double>(leastCorruptCount));
         }
         return counts;
     }
@@ -117,8 +119,8 @@ private:
 
 } // namespace
 
-std::vector<double> propagate(const Function& function, llvm::ArrayRef<double> shares, std::vector<double> sources,
-                              llvm::ArrayRef<double> endless) {
+std::vector<double> propagate(const Function& function, llvm::ArrayRef<double> shares,
+                              std::vector<double> sources, llvm::ArrayRef<double> endless) {
     return Elimination(function, shares, std::move(sources)).solve(endless);
 }
 

@@ -46,7 +46,8 @@ Surroundings::Labels Surroundings::firstReached(llvm::ArrayRef<BlockId> ends) co
             const BlockId block = pending.back();
             pending.pop_back();
             for (const EdgeId edge : order_.incoming[block.index()])
-                if (const BlockId from = function_[edge].from; !known_.blocks[from.index()] && !labels[from.index()]) {
+                if (const BlockId from = function_[edge].from;
+                    !known_.blocks[from.index()] && !labels[from.index()]) {
                     labels[from.index()] = end;
                     pending.push_back(from);
                 }

@@ -16,7 +16,8 @@ public:
 
     /// Whether the block's edges lead to different known blocks, whose counts then say which way it goes.
     bool dividesKnownCode(const Block& block) const;
-    /// The count of the busiest known block, or of the function's exit, that `block` leads to through new code alone.
+    /// The count of the busiest known block, or of the function's exit, that `block` leads to through new
+    /// code alone.
     double capacityOf(BlockId block, double entries) const;
     /// Whether all new code from here on only jumps ahead or returns, as behind a guard.
     bool isBypass(BlockId block) const;
@@ -31,7 +32,8 @@ private:
     const Function& function_;
     const PartialFlow& known_;
     const LoopOrder& order_;
-    /// The first, the last and the busiest end that each block reaches. They stand for the set of all that it does.
+    /// The first, the last and the busiest end that each block reaches. They stand for the set of all that it
+    /// does.
     std::array<Labels, 3> reached_;
     /// By `BlockId` of a loop's head.
     std::vector<bool> holdsKnownCode_;

@@ -1,8 +1,8 @@
 #include "core/jobs/Analysis.h"
 
-#include "core/load/ProbeNames.h"
 #include "core/jobs/CompilerLimits.h"
 #include "core/jobs/PipelineTrial.h"
+#include "core/load/ProbeNames.h"
 #include "core/load/ProfileLayers.h"
 #include "core/load/StagedCode.h"
 #include "core/repair/Repair.h"

@@ -7,7 +7,8 @@
 
 namespace pgolens {
 
-std::shared_ptr<const Program> withProbeNames(std::shared_ptr<const Program> program, const Profile& profile) {
+std::shared_ptr<const Program> withProbeNames(std::shared_ptr<const Program> program,
+                                              const Profile& profile) {
     if (!program || !profile.sample || !profile.sample->isProbeBased)
         return program;
     return withUniqueNames(std::move(program), namesIn(*profile.sample));

@@ -36,7 +36,8 @@ Profile BasicRecoverer::unsavedCopy() const {
 
 DecisionKey BasicRecoverer::keyOf(Name name, Guid guid) const {
     // Where names come from the code, a rebuild could take them away.
-    const bool hasNames = match().traits().countsBlocks || (match().traits().isSampled && !match().profile->sample->hasMd5Names);
+    const bool hasNames = match().traits().countsBlocks ||
+                          (match().traits().isSampled && !match().profile->sample->hasMd5Names);
     return {match().kind, hasNames ? name.str() : std::to_string(guid)};
 }
 
@@ -62,8 +63,8 @@ std::vector<Candidate> BasicRecoverer::candidates(const Proposal& proposal) cons
     const Guid guid = isKeyed ? sourceName(function.name).guid() : function.guid;
     const SourceFunction* known = correspondence().before().find(guid);
     std::vector<Candidate> candidates;
-    for (const Rename& rename :
-         correspondence().renames().candidates(known ? *known : SourceFunction{function.name, guid}, mostCandidates)) {
+    for (const Rename& rename : correspondence().renames().candidates(
+             known ? *known : SourceFunction{function.name, guid}, mostCandidates)) {
         const FunctionRef code = rename.after->definition();
         if (code || match().traits().weighsAllocations)
             candidates.push_back(

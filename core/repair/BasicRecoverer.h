@@ -22,8 +22,8 @@ struct RepairSubject {
     BaselineMisfits misfits;
 };
 
-/// What the recoverers of all kinds share: the correspondence of the two revisions, and how decisions and proposals
-/// meet.
+/// What the recoverers of all kinds share: the correspondence of the two revisions, and how decisions and
+/// proposals meet.
 class BasicRecoverer : public Recoverer {
 public:
     std::vector<Candidate> candidates(const Proposal& proposal) const override;
@@ -50,7 +50,8 @@ protected:
 
     /// The step for one function. `assess` may also find its move.
     template <typename Move>
-    static PlannedMove<Move> plan(const DecisionKey& key, const Decisions& decisions, const RecoveryOptions& options,
+    static PlannedMove<Move> plan(const DecisionKey& key, const Decisions& decisions,
+                                  const RecoveryOptions& options,
                                   llvm::function_ref<Assessment(const Decision&, const Move*&)> assess) {
         const Decision& decision = decisionOn(key, decisions);
         const Move* move = nullptr;

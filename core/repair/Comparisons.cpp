@@ -47,8 +47,8 @@ std::string ruleOf(const CountedCode& side, std::size_t block) {
     if (side.rules.empty())
         return {};
     const char* count = !side.estimatedBlocks[block] ? ""
-                        : block == 0                 ? "its count follows from estimates of the function's calls"
-                                                     : "its count follows from the estimated branches before it";
+                        : block == 0 ? "its count follows from estimates of the function's calls"
+                                     : "its count follows from the estimated branches before it";
     return joinEvidence(count, describe(side.rules[block]).str());
 }
 
@@ -64,8 +64,8 @@ struct Parts {
             const std::uint64_t count = side.blockCounts.empty() ? 0 : side.blockCounts[index];
             const bool isEstimated = !side.estimatedBlocks.empty() && side.estimatedBlocks[index];
             blocks.push_back(static_cast<std::uint32_t>(parts.size()));
-            parts.push_back(
-                {anchors.blocks[index], blockLabel(block, index), false, positionIn(function, block), count, isEstimated, ruleOf(side, index)});
+            parts.push_back({anchors.blocks[index], blockLabel(block, index), false,
+                             positionIn(function, block), count, isEstimated, ruleOf(side, index)});
             for (std::uint32_t site = block.sites.begin; site < block.sites.end; ++site) {
                 sites[site] = static_cast<std::uint32_t>(parts.size());
                 parts.push_back({anchors.sites[site], siteLabel(function.sites[site]), true,
@@ -123,14 +123,14 @@ Comparison compareCode(const CountedCode& before, const CountedCode& after, cons
     return comparison;
 }
 
-Comparison compareCalls(const SourceFunction* before, const SourceFunction* after, const Correspondence& correspondence,
-                        const Pins& pins) {
-    Comparison comparison = {callParts(before, correspondence.before()), callParts(after, correspondence.after()), {}};
+Comparison compareCalls(const SourceFunction* before, const SourceFunction* after,
+                        const Correspondence& correspondence, const Pins& pins) {
+    Comparison comparison = {
+        callParts(before, correspondence.before()), callParts(after, correspondence.after()), {}};
     if (!before || !after)
         return comparison;
     std::vector<std::string> unusedPins;
-    const std::vector<Origin<SiteId>> origins =
-        pairCalls(*before, *after, correspondence, pins, unusedPins);
+    const std::vector<Origin<SiteId>> origins = pairCalls(*before, *after, correspondence, pins, unusedPins);
     for (const auto [index, origin] : llvm::enumerate(origins))
         if (origin.id)
             comparison.pairs.push_back(partPair(origin.id.index(), index, origin));

@@ -24,8 +24,8 @@ struct CountedCode {
 Comparison compareCode(const CountedCode& before, const CountedCode& after, const CodePairing* pairing);
 
 /// The calls of two functions, for want of code on the old side. Either may be null.
-Comparison compareCalls(const SourceFunction* before, const SourceFunction* after, const Correspondence& correspondence,
-                        const Pins& pins);
+Comparison compareCalls(const SourceFunction* before, const SourceFunction* after,
+                        const Correspondence& correspondence, const Pins& pins);
 
 /// "12 of 14 blocks paired"
 std::string describePairing(const CodePairing& pairing);

@@ -15,14 +15,16 @@ struct Assessment {
     const SourceFunction* after = nullptr;
     double confidence = 0;
     std::string evidence;
-    /// Nothing in the move rests on the trained code, and the build has the compiler make such guesses itself.
+    /// Nothing in the move rests on the trained code, and the build has the compiler make such guesses
+    /// itself.
     bool isLeftToSalvage = false;
     /// The function is known to be gone.
     bool isDead = false;
     std::vector<std::string> unusedPins;
 
     /// Takes in how sure it is that the counts go to the right places, if this is the right function.
-    void addMove(double moveConfidence, const std::string& moveEvidence, const std::vector<std::string>& pins);
+    void addMove(double moveConfidence, const std::string& moveEvidence,
+                 const std::vector<std::string>& pins);
 };
 
 enum class Action : std::uint8_t {

@@ -1,7 +1,7 @@
 #include "tests/support/Matching.h"
 
-#include "core/load/ProbeNames.h"
 #include "core/load/CodeLoader.h"
+#include "core/load/ProbeNames.h"
 #include "core/load/ProfileFiles.h"
 #include "core/match/ValueTargets.h"
 #include "tests/support/Paths.h"

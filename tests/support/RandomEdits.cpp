@@ -116,11 +116,13 @@ Listing::Listing(const Author& author) {
     add(0, "#define APART __attribute__((noinline))");
     if (runs) {
         add(0, "volatile int data[4]; static unsigned state;");
-        add(0, "APART int roll(int salt) { state = state * 1664525u + 1013904223u; data[0] = salt; return (state >> 16) % 100; }");
+        add(0, "APART int roll(int salt) { state = state * 1664525u + 1013904223u; data[0] = salt; return "
+               "(state >> 16) % 100; }");
         for (int index = 0; index < 4; ++index)
             add(0, QString("APART void outside%1(int x) { data[%1] = x; }").arg(index));
     } else {
-        add(0, "extern volatile int data[4]; void outside0(int), outside1(int), outside2(int), outside3(int);");
+        add(0,
+            "extern volatile int data[4]; void outside0(int), outside1(int), outside2(int), outside3(int);");
     }
     for (const Statement& function : author.functions())
         add(0, "APART void " + function.text + "(void);");

@@ -11,8 +11,8 @@
 
 namespace pgolens::test {
 
-/// One line of C, with the statements that it governs. `id` stays with it through edits, unless they change its text.
-/// A function is one too, whose text is its name.
+/// One line of C, with the statements that it governs. `id` stays with it through edits, unless they change
+/// its text. A function is one too, whose text is its name.
 struct Statement {
     int id = 0;
     QString text;
@@ -31,8 +31,8 @@ public:
 
     Author(quint32 seed, Style style, int functions);
 
-    /// Inserts, removes, swaps, wraps and retunes statements, moves them into new helpers and into other functions,
-    /// writes callees out in their callers, and renames some functions.
+    /// Inserts, removes, swaps, wraps and retunes statements, moves them into new helpers and into other
+    /// functions, writes callees out in their callers, and renames some functions.
     void edit();
 
     const std::vector<Statement>& functions() const { return functions_; }

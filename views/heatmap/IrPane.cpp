@@ -147,9 +147,14 @@ CodeRow IrPane::Shown::rowAt(int index) const {
     if (block.count) {
         row.heat = heatOf(*block.count, highest);
         row.description += ": " + toQt(formatCount(*block.count));
+        row.description += isEstimated(owner, block.block) ? tr(", estimated") : "";
     }
     if (line.kind == IrLineKind::Label)
-        row.count = block.count ? toQt(formatShortCount(*block.count)) : isLoss(row.state) ? "?" : "";
+        row.count =
+            block.count
+                ? toQt(markIfEstimated(formatShortCount(*block.count), isEstimated(owner, block.block)))
+            : isLoss(row.state) ? "?"
+                                : "";
     row.description += '\n' + stateText(row.state);
     for (const auto& [depth, frame] : llvm::enumerate(line.frames))
         row.description += '\n' + (depth == 0 ? tr("From %1") : tr("inlined at %1")).arg(positionText(frame));

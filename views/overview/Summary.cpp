@@ -39,6 +39,11 @@ void addCodeFacts(const Analysis& analysis, const Figures& figures, std::vector<
     if (match.salvage.saved != 0)
         facts.push_back({QObject::tr("Salvaged"), percentText(match.salvage.saved, match.weights.total()),
                          explain("salvaged")});
+    if (match.repair.estimated != 0)
+        facts.push_back({QObject::tr("Estimated"),
+                         QObject::tr("%1 of the repaired profile")
+                             .arg(percentText(match.repair.estimated, match.repair.total())),
+                         explain("estimated")});
     facts.push_back({QObject::tr("Code"), toQt(formatAmount(match.program->units().size(), "unit"))});
     facts.push_back({QObject::tr("Baseline"),
                      analysis.baseline ? toQt(formatAmount(analysis.baseline->units().size(), "unit"))

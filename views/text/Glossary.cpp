@@ -16,6 +16,8 @@ constexpr GlossaryEntry entries[] = {
     {"unprofiled", "Code without a record. It has no weight."},
     {"unknown", "There is no code to hold the record against."},
     {"salvaged", "It has moved, and the compiler's own stale-profile matching finds it."},
+    {"estimated",
+     "Counts that repair works out for new or edited code, which no run has counted. They are marked ≈."},
     {"baseline", "The code that was trained: the old revision's IR or compile database, or a snapshot."},
     {"snapshot", "A .pgosnap file with the facts of the code. Kept beside a profile, it is its baseline."},
     {"confidence", "How sure pgolens is that old and new code belong together, from 0 to 100%."},

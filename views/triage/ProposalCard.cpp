@@ -34,6 +34,9 @@ std::pair<QString, QString> effectOf(const Proposal& proposal, const RecoveryOpt
         return {QObject::tr("Rejected"), untouched};
     if (proposal.verdict == Verdict::Ignored)
         return {QObject::tr("Ignored"), untouched};
+    if (proposal.isDead)
+        return {QObject::tr("Dropped unless rejected"),
+                QObject::tr("Its function is gone. Left in, the record would raise the hot threshold.")};
     if (proposal.newName.empty())
         return {QObject::tr("No proposal"), untouched};
     if (proposal.verdict == Verdict::Accepted)
@@ -78,8 +81,12 @@ void ProposalCard::showProposal(const Proposal& proposal) {
                        .arg(weightText(proposal.loss, match.kind),
                             percentText(proposal.loss, match.weights.total()),
                             sentence(causeOf(proposal, function))));
-    evidence_->display(proposal.evidence.empty() ? tr("The same name.")
-                                                 : sentence(toQt(printable(proposal.evidence))));
+    QString evidence =
+        proposal.evidence.empty() ? tr("The same name.") : sentence(toQt(printable(proposal.evidence)));
+    if (function.repair.estimated > 0)
+        evidence += ' ' + tr("%1 of its repaired counts are estimates, marked ≈.")
+                              .arg(percentText(function.repair.estimated, function.repair.total()));
+    evidence_->display(evidence);
     confidence_->setText(proposal.newName.empty() ? QString()
                                                   : tr("%1 sure").arg(confidenceText(proposal.confidence)));
     const auto [effect, explanation] = effectOf(proposal, explorer_.inputs().recoveryOptions);

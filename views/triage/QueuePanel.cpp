@@ -4,6 +4,7 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/models/MatchColumns.h"
+#include "views/text/Glossary.h"
 #include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/Deciding.h"
@@ -33,6 +34,14 @@ std::vector<Column> queueColumns(const std::shared_ptr<const Analysis>& analysis
     confidence.text = [at](std::size_t row) {
         return at(row).newName.empty() ? u"–"_qs : confidenceText(at(row).confidence);
     };
+    const auto repaired = [at, match](std::size_t row) { return (*match)[at(row).function].repair; };
+    Column estimated = numberColumn(QObject::tr("Estimated"), [repaired](std::size_t row) {
+                           return shareOf(repaired(row).estimated, repaired(row).total());
+                       }).explained(explain("estimated"));
+    estimated.text = [repaired](std::size_t row) {
+        return repaired(row).estimated == 0 ? u"–"_qs
+                                            : percentText(repaired(row).estimated, repaired(row).total());
+    };
     const auto verdict = [at](std::size_t row) { return toQt(verdictName(at(row).verdict)); };
     return {
         functionColumn(match, [at](std::size_t row) { return at(row).function; })
@@ -42,6 +51,7 @@ std::vector<Column> queueColumns(const std::shared_ptr<const Analysis>& analysis
             .breakingTies(),
         std::move(confidence),
         textColumn(QObject::tr("Verdict"), verdict),
+        std::move(estimated),
         nameColumn(QObject::tr("Today"), [at](std::size_t row) { return Symbol{at(row).newName}; }).hidden(),
         textColumn(QObject::tr("Evidence"), [at](std::size_t row) {
             return toQt(at(row).evidence);

@@ -27,10 +27,13 @@ WeightBar::WeightBar() {
 
 void WeightBar::setMatch(const Match& match) {
     weights_ = match.weights;
+    repair_ = match.repair;
     kind_ = match.kind;
     QStringList labels;
     for (const Part& part : parts())
         labels << part.label;
+    if (repair_.estimated > 0)
+        labels << estimateLabel();
     setAccessibleDescription(labels.join(", "));
     update();
 }
@@ -67,11 +70,21 @@ std::vector<WeightBar::Part> WeightBar::parts() const {
             barLeft += length;
             legendLeft += labelWidth + legendGap;
         }
-        return legendLeft - legendGap <= width();
+        return legendLeft - (repair_.estimated > 0 ? 0 : legendGap) <= width() - estimateArea().width();
     };
     if (!layOut(true))
         layOut(false);
     return result;
+}
+
+QString WeightBar::estimateLabel() const {
+    return repair_.estimated == 0 ? QString()
+                                  : tr("≈ %1 estimated").arg(percentText(repair_.estimated, repair_.total()));
+}
+
+QRect WeightBar::estimateArea() const {
+    const int labelWidth = fontMetrics().horizontalAdvance(estimateLabel());
+    return {width() - labelWidth - 1, legendTop, labelWidth + 1, fontMetrics().height()};
 }
 
 QRect WeightBar::legendArea(State state) const {
@@ -92,6 +105,12 @@ bool WeightBar::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
+    if (estimateArea().contains(help->pos())) {
+        const QString title =
+            tr("Estimated: %1 of the repaired profile").arg(weightText(repair_.estimated, kind_));
+        QToolTip::showText(help->globalPos(), pgolens::toolTip(title, {explain("estimated")}), this);
+        return true;
+    }
     const std::optional<State> state = stateAt(help->pos());
     QToolTip::showText(help->globalPos(),
                        state
@@ -119,6 +138,20 @@ void WeightBar::paintEvent(QPaintEvent* /*event*/) {
         painter.drawText(part.legend.adjusted(isUnknown ? 0 : fontMetrics().height(), 0, 0, 0),
                          Qt::AlignVCenter, part.label);
     }
+    if (repair_.estimated == 0)
+        return;
+    // Estimates are a part of the repaired profile and no state, so they hatch the bar and take no room in
+    // it.
+    const double length =
+        std::max(2.0 * barHeight / 3, shareOf(repair_.estimated, repair_.total()) * width());
+    const std::vector<Part> all = parts();
+    const auto repaired =
+        llvm::find_if(llvm::reverse(all), [](const Part& part) { return part.state <= State::Suspect; });
+    const double end = std::max(length, repaired == all.rend() ? 0 : repaired->bar.right());
+    painter.setClipPath(outline);
+    painter.fillRect(QRectF(end - length, 0, length, barHeight), QBrush(theme().window, Qt::BDiagPattern));
+    painter.setClipping(false);
+    painter.drawText(estimateArea(), Qt::AlignVCenter, estimateLabel());
 }
 
 void WeightBar::mouseReleaseEvent(QMouseEvent* event) {

@@ -33,9 +33,13 @@ private:
         QString label;
     };
     std::vector<Part> parts() const;
+    /// "≈ 3.2% estimated"; empty if repair guesses nothing.
+    QString estimateLabel() const;
+    QRect estimateArea() const;
     std::optional<State> stateAt(QPoint point) const;
 
     Weights weights_;
+    RepairedWeight repair_;
     ProfileKind kind_ = ProfileKind::Instr;
 };
 

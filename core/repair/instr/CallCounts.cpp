@@ -11,7 +11,8 @@ namespace pgolens {
 FunctionRef calleeOf(const Program& program, FunctionRef caller, const Site& site) {
     if (site.kind != SiteKind::Call)
         return {};
-    const llvm::ArrayRef<FunctionRef> definitions = program.named(site.callee.empty() ? site.hiddenCallee : site.callee);
+    const llvm::ArrayRef<FunctionRef> definitions =
+        program.named(site.callee.empty() ? site.hiddenCallee : site.callee);
     FunctionRef external;
     for (const FunctionRef& definition : definitions) {
         if (definition.unit == caller.unit)

@@ -13,7 +13,8 @@ namespace pgolens {
 /// The definition that a direct call reaches; none if the program lacks it.
 FunctionRef calleeOf(const Program& program, FunctionRef caller, const Site& site);
 
-/// `functions` with all that they call, each before its callees except in recursion. One for each key and hash.
+/// `functions` with all that they call, each before its callees except in recursion. One for each key and
+/// hash.
 std::vector<FunctionRef> callersFirst(const Program& program, llvm::ArrayRef<FunctionRef> functions);
 
 /// What training says about how often each of today's functions is entered.
@@ -21,15 +22,21 @@ class CallCounts {
 public:
     explicit CallCounts(const Program& program) : program_(program) {}
 
-    FunctionRef calleeOf(FunctionRef caller, const Site& site) const { return pgolens::calleeOf(program_, caller, site); }
+    FunctionRef calleeOf(FunctionRef caller, const Site& site) const {
+        return pgolens::calleeOf(program_, caller, site);
+    }
 
     /// The entry count of its trained version; none for a new function.
     std::optional<std::uint64_t> trainedEntriesOf(const Function& function) const;
     void addTrainedEntries(const Function& function, std::uint64_t entries);
 
     /// How often a new function must be entered for the trained code that has moved into it to run as it did.
-    std::uint64_t inheritedEntriesOf(const Function& function) const { return inherited_.lookup(function.key); }
-    void setInheritedEntries(const Function& function, std::uint64_t entries) { inherited_[function.key] = entries; }
+    std::uint64_t inheritedEntriesOf(const Function& function) const {
+        return inherited_.lookup(function.key);
+    }
+    void setInheritedEntries(const Function& function, std::uint64_t entries) {
+        inherited_[function.key] = entries;
+    }
     /// The same, shared among its calls in `callers`.
     std::uint64_t inheritedByEachCall(const Function& function) const;
     bool hasCallSites(const Function& function) const { return callSites_.contains(function.key); }

@@ -5,8 +5,8 @@
 namespace pgolens {
 namespace {
 
-/// A record is scaled only if its function is now called this many times as often. The compiler's choices depend on
-/// orders of magnitude, and a record that fits should stay as it is.
+/// A record is scaled only if its function is now called this many times as often. The compiler's choices
+/// depend on orders of magnitude, and a record that fits should stay as it is.
 constexpr double leastGrowth = 4;
 /// Entries pass for measured while no more than this share of them is estimated.
 constexpr double mostEstimatedShare = 0.02;
@@ -36,8 +36,9 @@ std::optional<Entries> EntryBalance::entriesOfNew(const Function& function, std:
 
 std::optional<Entries> EntryBalance::raisedEntries(const Function& function, std::uint64_t trained) const {
     const double entries = static_cast<double>(trained) + changes_.lookup(function.key).measured;
-    return entries >= std::max(leastGrowth * static_cast<double>(trained), 1.0) ? std::optional(Entries{toCount(entries)})
-                                                                                : std::nullopt;
+    return entries >= std::max(leastGrowth * static_cast<double>(trained), 1.0)
+               ? std::optional(Entries{toCount(entries)})
+               : std::nullopt;
 }
 
 } // namespace pgolens

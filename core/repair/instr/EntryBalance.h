@@ -8,16 +8,19 @@
 
 namespace pgolens {
 
-/// How much more often today's code calls each function than the trained code did. A function that was extracted, or
-/// that is no longer inlined, has no entry count of its own to go by, but its callers have counts.
+/// How much more often today's code calls each function than the trained code did. A function that was
+/// extracted, or that is no longer inlined, has no entry count of its own to go by, but its callers have
+/// counts.
 class EntryBalance {
 public:
-    /// Adds the calls that one of today's functions makes with these counts; with a `sign` of -1, takes them away.
+    /// Adds the calls that one of today's functions makes with these counts; with a `sign` of -1, takes them
+    /// away.
     void addCalls(const Program& program, FunctionRef caller, const EstimatedFlow& flow, int sign = 1);
     /// Takes away calls that the trained code made of today's function with this key.
     void removeCalls(Name key, std::uint64_t calls) { changes_[key].measured -= static_cast<double>(calls); }
 
-    /// For a function without a trained version. `inherited` is how often the trained code in it needs it entered.
+    /// For a function without a trained version. `inherited` is how often the trained code in it needs it
+    /// entered.
     std::optional<Entries> entriesOfNew(const Function& function, std::uint64_t inherited) const;
     /// For a function with one; none if its own count stands. Only measured calls overrule that.
     std::optional<Entries> raisedEntries(const Function& function, std::uint64_t trained) const;

@@ -62,12 +62,14 @@ public:
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions, const RecoveryOptions& options) const override {
+    Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                       const RecoveryOptions& options) const override {
         const TopUp* topUp = moves().topUpFrom(options.topUp);
         const std::vector<RecordStep> steps = makePlan(decisions, options);
         const RepairedRecords repaired(moves(), steps, topUp, makeJob());
         const FunctionMatch& function = match()[proposal.function];
-        const auto step = llvm::find_if(steps, [&](const RecordStep& each) { return each.loss->id == proposal.function; });
+        const auto step =
+            llvm::find_if(steps, [&](const RecordStep& each) { return each.loss->id == proposal.function; });
         const RecordMove* move = step == steps.end() ? nullptr : step->move;
 
         RepairedRecords::Written written = writtenFor(proposal.function, repaired);
@@ -77,9 +79,12 @@ public:
             return compareCode({}, {function.code, function.blockCounts}, nullptr);
         const FunctionRef before = step == steps.end() ? FunctionRef() : step->loss->before;
         const std::vector<std::uint64_t> oldCounts =
-            before ? spreadCounters(*before, moves().profile(), (move ? move->record : moves().recordOf(proposal.function)).counters).blocks
+            before ? spreadCounters(*before, moves().profile(),
+                                    (move ? move->record : moves().recordOf(proposal.function)).counters)
+                         .blocks
                    : std::vector<std::uint64_t>();
-        return compareCode({before, oldCounts}, written.made ? CountedCode::of(written.code, written.made->flow) : CountedCode(),
+        return compareCode({before, oldCounts},
+                           written.made ? CountedCode::of(written.code, written.made->flow) : CountedCode(),
                            move && move->way == RecordMove::Way::Paired ? &move->pairing : nullptr);
     }
 
@@ -101,29 +106,32 @@ public:
         }
         for (const RepairedRecords::Written& addition : repaired.additions())
             made.push_back(addition.made->record);
-        profile.instr = std::make_shared<const InstrProfile>(
-            withRepairedRecords(*profile.instr, match().kind, std::move(made), std::move(passed), targetNames(steps)));
+        profile.instr = std::make_shared<const InstrProfile>(withRepairedRecords(
+            *profile.instr, match().kind, std::move(made), std::move(passed), targetNames(steps)));
         return profile;
     }
 
 private:
     bool needsRepair(const RecoveryOptions& options) const {
-        return baseline() || options.topUp || llvm::any_of(match().functions, [](const std::shared_ptr<const FunctionMatch>& function) {
-            return function->record && (function->state != State::Matched || function->name != function->code->key ||
-                                        function->weights.total() >= leastCorruptCount);
-        });
+        return baseline() || options.topUp ||
+               llvm::any_of(match().functions, [](const std::shared_ptr<const FunctionMatch>& function) {
+                   return function->record &&
+                          (function->state != State::Matched || function->name != function->code->key ||
+                           function->weights.total() >= leastCorruptCount);
+               });
     }
 
     const RecordMoves& moves(const Job& job = Job()) const {
-        std::call_once(movesMade_, [&] { moves_.emplace(match(), baseline(), departures(), correspondence(job)); });
+        std::call_once(movesMade_,
+                       [&] { moves_.emplace(match(), baseline(), departures(), correspondence(job)); });
         return *moves_;
     }
 
     Placement placementFor(const Loss& loss, const Decision& decision) const {
         const Name picked(decision.function);
         if (!picked.empty())
-            for (const FunctionRef& function :
-                 llvm::concat<const FunctionRef>(match().program->withKey(picked), match().program->named(picked)))
+            for (const FunctionRef& function : llvm::concat<const FunctionRef>(
+                     match().program->withKey(picked), match().program->named(picked)))
                 if (function->takesProfile)
                     return {function, 1, "picked by you"};
         return loss.placement;
@@ -134,7 +142,8 @@ private:
         const auto assess = [&](const Decision& decision, const RecordMove*& move) {
             const Placement placement = placementFor(loss, decision);
             Assessment assessment = {nullptr, placement.confidence, placement.evidence};
-            assessment.isDead = loss.isAccountedFor && (!placement.code || placement.code->key != function.name);
+            assessment.isDead =
+                loss.isAccountedFor && (!placement.code || placement.code->key != function.name);
             move = placement.code ? moves().moveOnto(loss, placement.code, decision.pins) : nullptr;
             if (!move)
                 return assessment;
@@ -146,9 +155,11 @@ private:
                 assessment.addMove(move->confidence, move->evidence, move->pairing.unusedPins);
             return assessment;
         };
-        RecordStep step = {plan<RecordMove>(keyOf(function.name, function.guid), decisions, options, assess), &loss};
+        RecordStep step = {plan<RecordMove>(keyOf(function.name, function.guid), decisions, options, assess),
+                           &loss};
         if (step.move && function.state == State::Matched && function.code == step.move->after &&
-            (function.code->key == function.name || function.code->olderKey == function.name) && !isSuspect(step) &&
+            (function.code->key == function.name || function.code->olderKey == function.name) &&
+            !isSuspect(step) &&
             (step.isHeldBack() || moves().resultOf(*step.move, nullptr).estimatedWeight() == 0))
             step.action = Action::Keep;
         return step;
@@ -173,7 +184,8 @@ private:
     TargetNames targetNames(llvm::ArrayRef<RecordStep> steps) const {
         TargetNames names;
         for (const RecordStep& step : steps)
-            if (const Name name = match()[step.loss->id].name; step.action == Action::Move && step.move->after->key != name)
+            if (const Name name = match()[step.loss->id].name;
+                step.action == Action::Move && step.move->after->key != name)
                 names.emplace(name.guid(), step.move->after->key);
         addRenamedVTables(moves().profile(), *match().program, names);
         return names;
@@ -212,8 +224,8 @@ private:
         for (const RepairedRecords::Written& addition : repaired.additions()) {
             const auto listed = unprofiled.find(addition.code->key);
             if (listed == unprofiled.end()) {
-                draft.match.functions.push_back(std::make_shared<const FunctionMatch>(
-                    countedAs(unprofiledFunction(addition.code, addition.code->key, match().kind), addition)));
+                draft.match.functions.push_back(std::make_shared<const FunctionMatch>(countedAs(
+                    unprofiledFunction(addition.code, addition.code->key, match().kind), addition)));
                 continue;
             }
             draft.replace(listed->second, countedAs(match()[listed->second], addition));
@@ -224,7 +236,8 @@ private:
     void showStep(const RecordStep& step, Draft& draft) const {
         const FunctionId id = step.loss->id;
         const bool isMisplaced = step.action != Action::Keep && isSuspect(step);
-        Proposal proposal = step.propose(id, isMisplaced ? match()[id].weights.total() : match()[id].weights.lost());
+        Proposal proposal =
+            step.propose(id, isMisplaced ? match()[id].weights.total() : match()[id].weights.lost());
         proposal.before = step.loss->before;
         if (step.move) {
             proposal.after = step.move->after;
@@ -233,7 +246,9 @@ private:
         if (isMisplaced)
             draft.replace(id, asSuspect(draft.match[id]));
         else if (proposal.applied && match()[id].state != State::Matched)
-            draft.replace(id, asRepaired(draft.match[id], proposal, draft.match[id].repair.measured == 0 && proposal.loss > 0 && step.move->way == RecordMove::Way::Guessed));
+            draft.replace(id, asRepaired(draft.match[id], proposal,
+                                         draft.match[id].repair.measured == 0 && proposal.loss > 0 &&
+                                             step.move->way == RecordMove::Way::Guessed));
         draft.noteUnusedPins(step);
         if (proposal.loss > 0)
             draft.proposals.push_back(std::move(proposal));

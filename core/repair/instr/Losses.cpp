@@ -22,8 +22,8 @@ constexpr std::size_t mostNamesakes = 32;
 /// What a pair keeps of its confidence if the function's file has another path, or is another file.
 constexpr double confidenceOfOtherPath = 0.98;
 constexpr double confidenceOfOtherFile = 0.8;
-/// Programs have a `main` each, and files their own `init`. In another unit, a namesake is the same function only
-/// if it is this alike.
+/// Programs have a `main` each, and files their own `init`. In another unit, a namesake is the same function
+/// only if it is this alike.
 constexpr double leastLikenessInOtherUnit = 0.4;
 
 bool hasKey(const Function& function, Name key) {
@@ -51,9 +51,11 @@ public:
         for (const Offer& offer : offers)
             if (!offer.loss->placement.code && taken.insert(offer.placement.code.function).second)
                 offer.loss->placement = offer.placement;
-        // Copies of an inline function that differed in training may be alike today. Their counts then add up.
+        // Copies of an inline function that differed in training may be alike today. Their counts then add
+        // up.
         for (const Offer& offer : offers)
-            if (!offer.loss->placement.code && offer.loss->before && offer.loss->before->linkage != Linkage::External &&
+            if (!offer.loss->placement.code && offer.loss->before &&
+                offer.loss->before->linkage != Linkage::External &&
                 offer.placement.code->key == match_[offer.loss->id].name)
                 offer.loss->placement = offer.placement;
     }
@@ -62,7 +64,8 @@ private:
     struct Offer {
         Loss* loss = nullptr;
         Placement placement;
-        /// The same key first; then the same end of the path, the likeness of the code, the same unit, and the weight.
+        /// The same key first; then the same end of the path, the likeness of the code, the same unit, and
+        /// the weight.
         std::tuple<bool, std::size_t, double, bool, std::uint64_t> rank;
     };
 
@@ -71,7 +74,8 @@ private:
             return "no function of today's code resembles it";
         if (after->isInlinedOnly)
             return "today it is inlined into all its callers";
-        return after->host ? "its function has a record that fits" : "its definition is not in the given code";
+        return after->host ? "its function has a record that fits"
+                           : "its definition is not in the given code";
     }
 
     void addOffers(Loss& loss, std::vector<Offer>& offers) const {
@@ -95,17 +99,22 @@ private:
                 continue;
             const bool isSameUnit = loss.before && departures_->successorOf(*loss.before.unit) == code.unit;
             const bool isInDoubt = loss.before && (found->second.size() > 1 || !isSameUnit);
-            const double likeness = isInDoubt ? likenessOfCode(*loss.before, *code) : code->hash == hash ? 1 : 0;
-            if (isInDoubt && !isSameUnit && likeness < leastLikenessInOtherUnit && isCommonName(*loss.before, *code))
+            const double likeness = isInDoubt            ? likenessOfCode(*loss.before, *code)
+                                    : code->hash == hash ? 1
+                                                         : 0;
+            if (isInDoubt && !isSameUnit && likeness < leastLikenessInOtherUnit &&
+                isCommonName(*loss.before, *code))
                 continue;
 
             Placement placement = {code, destination.confidence, destination.evidence};
             if (!isOwn && file != newFile) {
                 placement.confidence *= tail > 0 ? confidenceOfOtherPath : confidenceOfOtherFile;
-                placement.evidence = joinEvidence(placement.evidence, tail > 0 ? "its file has another path"
-                                                                               : "it moved to another file, or changed its linkage");
+                placement.evidence = joinEvidence(
+                    placement.evidence, tail > 0 ? "its file has another path"
+                                                 : "it moved to another file, or changed its linkage");
             }
-            offers.push_back({&loss, std::move(placement), {isOwn, tail, likeness, isSameUnit, function.weights.total()}});
+            offers.push_back(
+                {&loss, std::move(placement), {isOwn, tail, likeness, isSameUnit, function.weights.total()}});
         }
     }
 
@@ -130,7 +139,8 @@ std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrPr
     std::vector<FunctionRef> functions;
     if (baseline)
         for (const FunctionRef& function : baseline->withKey(record.key))
-            if (hashFits(record.hash, *function, profile) && counterCount(*function, profile) == record.counters.size())
+            if (hashFits(record.hash, *function, profile) &&
+                counterCount(*function, profile) == record.counters.size())
                 functions.push_back(function);
     return functions;
 }
@@ -146,15 +156,18 @@ Losses::Losses(const Match& match, const Program* baseline, const Departures* de
         const FunctionRef code = function->code;
         Loss loss = {FunctionId(index)};
         if (baseline) {
-            const std::vector<FunctionRef> trained =
-                trainedFunctions(baseline, profile, recordsOf(*match.profile, match.kind).record(*function->record));
+            const std::vector<FunctionRef> trained = trainedFunctions(
+                baseline, profile, recordsOf(*match.profile, match.kind).record(*function->record));
             const auto inSameUnit = llvm::find_if(trained, [&](const FunctionRef& each) {
                 return departures->successorOf(*each.unit) == code.unit;
             });
-            loss.before = trained.empty() ? FunctionRef() : inSameUnit == trained.end() ? trained.front() : *inSameUnit;
+            loss.before = trained.empty()               ? FunctionRef()
+                          : inSameUnit == trained.end() ? trained.front()
+                                                        : *inSameUnit;
             loss.isAccountedFor = departures->areAllAccountedFor(trained);
         }
-        const bool fits = code && (function->mismatch == Mismatch::None || function->mismatch == Mismatch::ValueSiteCount);
+        const bool fits =
+            code && (function->mismatch == Mismatch::None || function->mismatch == Mismatch::ValueSiteCount);
         if (fits && !(loss.before && renames.isMisleading(sourceName(function->name).guid()))) {
             profiled.insert({code->key, code->hash});
             const bool isRemapped = !hasKey(*code, function->name);

@@ -24,7 +24,8 @@ struct Loss {
     /// The function that it was taken from; none without a baseline.
     FunctionRef before;
     Placement placement;
-    /// Every unit that had that function is given today, or is deleted. Otherwise one may still need the record.
+    /// Every unit that had that function is given today, or is deleted. Otherwise one may still need the
+    /// record.
     bool isAccountedFor = false;
 };
 

@@ -30,14 +30,16 @@ ValueSite scaled(const ValueSite& values, std::uint64_t measured, std::uint64_t 
     return result;
 }
 
-/// Whether the trained counts hold as they are: the graph is the same, and so is every decision that was made.
+/// Whether the trained counts hold as they are: the graph is the same, and so is every decision that was
+/// made.
 bool keepsItsCounts(const TrainedFunction& trained, const FlowCounts& counts, const Function& function) {
     if (!trained.pairing.isIdentity(trained.code, function))
         return false;
-    return llvm::all_of(llvm::zip_equal(function.blocks, trained.pairing.branches, counts.blocks), [](const auto& each) {
-        const auto& [block, branch, count] = each;
-        return !decides(block) || branch.id || count == 0;
-    });
+    return llvm::all_of(llvm::zip_equal(function.blocks, trained.pairing.branches, counts.blocks),
+                        [](const auto& each) {
+                            const auto& [block, branch, count] = each;
+                            return !decides(block) || branch.id || count == 0;
+                        });
 }
 
 std::optional<double> trueShareOf(const Function& function, const FlowCounts& counts, std::size_t select) {
@@ -51,11 +53,15 @@ std::uint64_t MadeRecord::estimatedWeight() const {
     const std::uint64_t weight = weightOfCounters(record.counters);
     const double share = flow.estimatedShare();
     // However small a guess is, it does not round to none.
-    return share == 0 ? 0 : std::min(weight, std::max<std::uint64_t>(toCount(share * static_cast<double>(weight)), 1));
+    return share == 0
+               ? 0
+               : std::min(weight, std::max<std::uint64_t>(toCount(share * static_cast<double>(weight)), 1));
 }
 
-MadeRecord RecordMaker::make(FunctionRef function, const TrainedFunction* trained, std::optional<Entries> entries) const {
-    const FlowCounts counts = trained ? spreadCounters(trained->code, profile_, trained->record.counters) : FlowCounts();
+MadeRecord RecordMaker::make(FunctionRef function, const TrainedFunction* trained,
+                             std::optional<Entries> entries) const {
+    const FlowCounts counts =
+        trained ? spreadCounters(trained->code, profile_, trained->record.counters) : FlowCounts();
     MadeRecord made = {{function->key, function->hash}};
     if (trained && !entries && keepsItsCounts(*trained, counts, *function))
         made.flow.counts = {counts.blocks, counts.edges};
@@ -64,7 +70,8 @@ MadeRecord RecordMaker::make(FunctionRef function, const TrainedFunction* traine
 
     const Flow& flow = made.flow.counts;
     made.record.counters = gatherCounters(
-        *function, profile_, {flow.blocks, flow.edges, countSelects(*function, trained, counts, flow), flow.edges.front()});
+        *function, profile_,
+        {flow.blocks, flow.edges, countSelects(*function, trained, counts, flow), flow.edges.front()});
     addValues(*function, trained, counts, made);
     if (trained && !made.record.counters.empty() && !trained->record.counters.empty() &&
         isHotnessMark(trained->record.counters.front()))
@@ -72,15 +79,16 @@ MadeRecord RecordMaker::make(FunctionRef function, const TrainedFunction* traine
     return made;
 }
 
-FlowEvidence RecordMaker::gatherEvidence(FunctionRef function, const TrainedFunction* trained, const FlowCounts& counts,
-                                         std::optional<Entries> entries) const {
+FlowEvidence RecordMaker::gatherEvidence(FunctionRef function, const TrainedFunction* trained,
+                                         const FlowCounts& counts, std::optional<Entries> entries) const {
     FlowEvidence evidence(*function);
     // A function that never ran, and now does, learns nothing from its zeros.
     if (trained && (counts.entry > 0 || !entries)) {
         PartialFlow measured(trained->code);
         measured.blocks.assign(counts.blocks.begin(), counts.blocks.end());
         measured.edges.assign(counts.edges.begin(), counts.edges.end());
-        evidence.known.edges.front() = std::max<std::uint64_t>(counts.edges.front(), counts.entry > 0 ? 1 : 0);
+        evidence.known.edges.front() =
+            std::max<std::uint64_t>(counts.edges.front(), counts.entry > 0 ? 1 : 0);
         carryCounts(trained->code, measured, *function, trained->pairing, evidence);
     }
     observations_.recallFlow(*function, evidence);
@@ -121,9 +129,11 @@ std::vector<std::uint64_t> RecordMaker::countSelects(const Function& function, c
     std::vector<std::uint64_t> selects;
     for (const auto [index, select] : llvm::enumerate(function.selects)) {
         const Origin<SelectId> origin = trained ? trained->pairing.selects[index] : Origin<SelectId>();
-        std::optional<double> paired = origin.id ? trueShareOf(trained->code, counts, origin.id.index()) : std::nullopt;
+        std::optional<double> paired =
+            origin.id ? trueShareOf(trained->code, counts, origin.id.index()) : std::nullopt;
         if (paired) {
-            const Instruction& old = trained->code.instructions[trained->code.selects[origin.id.index()].instruction];
+            const Instruction& old =
+                trained->code.instructions[trained->code.selects[origin.id.index()].instruction];
             if (pairOutcomes({old, false, {{}, {}}}, choiceOf(function, select)).front() != 0)
                 paired = 1 - *paired;
         }
@@ -138,20 +148,22 @@ std::vector<std::uint64_t> RecordMaker::countSelects(const Function& function, c
             share = trueShareOf(function, run->counts, index);
         const auto [likely, unlikely] = select.expectedWeights;
         const double expected = likely == unlikely ? 0.5 : shareOf(likely, std::uint64_t{likely} + unlikely);
-        selects.push_back(toCount(share.value_or(paired.value_or(expected)) * static_cast<double>(executions)));
+        selects.push_back(
+            toCount(share.value_or(paired.value_or(expected)) * static_cast<double>(executions)));
     }
     return selects;
 }
 
-void RecordMaker::addValues(const Function& function, const TrainedFunction* trained, const FlowCounts& counts,
-                            MadeRecord& made) const {
+void RecordMaker::addValues(const Function& function, const TrainedFunction* trained,
+                            const FlowCounts& counts, MadeRecord& made) const {
     if (llvm::none_of(function.sites, [](const Site& site) { return valueKindOf(site.kind).has_value(); }))
         return;
     const std::vector<const ValueSite*> own =
         trained ? valuesBySite(trained->code, trained->record) : std::vector<const ValueSite*>();
     const std::vector<const ObservedValues*> recalled = observations_.recallValues(function);
     const TopUp::Run* run = topUp_ ? topUp_->find(function) : nullptr;
-    const std::vector<const ValueSite*> fresh = run ? valuesBySite(function, run->record) : std::vector<const ValueSite*>();
+    const std::vector<const ValueSite*> fresh =
+        run ? valuesBySite(function, run->record) : std::vector<const ValueSite*>();
 
     for (const auto [index, site] : llvm::enumerate(function.sites)) {
         const std::optional<ValueKind> kind = valueKindOf(site.kind);
@@ -161,7 +173,8 @@ void RecordMaker::addValues(const Function& function, const TrainedFunction* tra
         const SiteId origin = trained ? trained->pairing.sites[index].id : SiteId();
         ValueSite values;
         if (origin && own[origin.index()])
-            values = scaled(*own[origin.index()], counts.blocks[trained->code[origin].block.index()], executions);
+            values =
+                scaled(*own[origin.index()], counts.blocks[trained->code[origin].block.index()], executions);
         if (values.empty() && recalled[index])
             values = scaled(recalled[index]->values, recalled[index]->executions, executions);
         if (values.empty() && run && fresh[index])
@@ -203,7 +216,8 @@ std::optional<MadeRecord> RecordMaker::mend(const InstrRecord& record, FunctionR
         if (one.blocks[index] == other.blocks[index] && one.blocks[index] == least.blocks[index])
             known = one.blocks[index];
     for (const auto [index, block] : llvm::enumerate(function->blocks))
-        if (const auto counts = llvm::to_vector(llvm::ArrayRef(evidence.known.edges).slice(block.edges.begin, block.edges.size()));
+        if (const auto counts = llvm::to_vector(
+                llvm::ArrayRef(evidence.known.edges).slice(block.edges.begin, block.edges.size()));
             !llvm::is_contained(counts, std::nullopt))
             evidence.setOutcomes(*function, BlockId(index), counts, Basis::SameSource, Firmness::Measured);
     evidence.areEntriesEstimated = !evidence.known.edges.front();
@@ -211,7 +225,8 @@ std::optional<MadeRecord> RecordMaker::mend(const InstrRecord& record, FunctionR
     MadeRecord made = {record, estimateFlow(*function, evidence)};
     const Flow& flow = made.flow.counts;
     const std::vector<std::uint64_t> inferred = gatherCounters(
-        *function, profile_, {flow.blocks, flow.edges, countSelects(*function, nullptr, {}, flow), flow.edges.front()});
+        *function, profile_,
+        {flow.blocks, flow.edges, countSelects(*function, nullptr, {}, flow), flow.edges.front()});
     for (const auto [count, replacement] : llvm::zip(made.record.counters, inferred))
         count = count < leastCorruptCount ? count : replacement;
     // All zeros would mean cold, which is not known.

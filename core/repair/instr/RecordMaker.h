@@ -42,17 +42,20 @@ public:
                 const TopUp* topUp)
         : profile_(profile), observations_(observations), calls_(calls), topUp_(topUp) {}
 
-    /// From the function's own trained version, if `trained` is not null, and from all that training saw of its source
-    /// elsewhere. Without `entries`, it is entered as often as those counts need.
-    MadeRecord make(FunctionRef function, const TrainedFunction* trained, std::optional<Entries> entries = {}) const;
-    /// For a record whose code is unknown: estimates, scaled to its weight, with its values if they fit the sites.
+    /// From the function's own trained version, if `trained` is not null, and from all that training saw of
+    /// its source elsewhere. Without `entries`, it is entered as often as those counts need.
+    MadeRecord make(FunctionRef function, const TrainedFunction* trained,
+                    std::optional<Entries> entries = {}) const;
+    /// For a record whose code is unknown: estimates, scaled to its weight, with its values if they fit the
+    /// sites.
     MadeRecord guess(const InstrRecord& stale, FunctionRef function) const;
-    /// `record`, which fits `function`, with its corrupt counters worked out from the others. None if they do not tell.
+    /// `record`, which fits `function`, with its corrupt counters worked out from the others. None if they do
+    /// not tell.
     std::optional<MadeRecord> mend(const InstrRecord& record, FunctionRef function) const;
 
 private:
-    FlowEvidence gatherEvidence(FunctionRef function, const TrainedFunction* trained, const FlowCounts& counts,
-                                std::optional<Entries> entries) const;
+    FlowEvidence gatherEvidence(FunctionRef function, const TrainedFunction* trained,
+                                const FlowCounts& counts, std::optional<Entries> entries) const;
     void addCallees(FunctionRef function, FlowEvidence& evidence) const;
     std::vector<std::uint64_t> countSelects(const Function& function, const TrainedFunction* trained,
                                             const FlowCounts& counts, const Flow& flow) const;

@@ -11,7 +11,8 @@
 namespace pgolens {
 namespace {
 
-/// Counts that are only scaled static estimates stay below the confidence from which repair applies a proposal.
+/// Counts that are only scaled static estimates stay below the confidence from which repair applies a
+/// proposal.
 constexpr double confidenceOfGuess = 0.2;
 /// An equal hash may still hide swapped branches, which only a baseline shows.
 constexpr double confidenceOfEqualHash = 0.98;
@@ -57,13 +58,15 @@ void RecordMoves::findInheritedEntries() {
     const std::vector<FunctionRef> order = callersFirst(*match_.program, newFunctions);
     for (const FunctionRef& function : llvm::reverse(order))
         if (function->takesProfile && !calls_.trainedEntriesOf(*function))
-            calls_.setInheritedEntries(*function, makerWith(nullptr).make(function, nullptr).flow.counts.edges.front());
+            calls_.setInheritedEntries(*function,
+                                       makerWith(nullptr).make(function, nullptr).flow.counts.edges.front());
 }
 
 std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef code, const Pins& pins) const {
     RecordMove move = {RecordMove::Way::Paired, recordOf(loss.id), loss.before, code};
     if (hasCorruptCounter(move.record.counters)) {
-        std::optional<MadeRecord> mended = loss.before ? makerWith(nullptr).mend(move.record, loss.before) : std::nullopt;
+        std::optional<MadeRecord> mended =
+            loss.before ? makerWith(nullptr).mend(move.record, loss.before) : std::nullopt;
         if (!mended)
             return std::nullopt;
         move.record = std::move(mended->record);
@@ -73,7 +76,8 @@ std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef co
         move.confidence = confidence::function.at(
             move.pairing.confidence(spreadCounters(*loss.before, profile(), move.record.counters).blocks));
         move.evidence = describePairing(move.pairing);
-    } else if (hashFits(move.record.hash, *code, profile()) && move.record.counters.size() == counterCount(*code, profile())) {
+    } else if (hashFits(move.record.hash, *code, profile()) &&
+               move.record.counters.size() == counterCount(*code, profile())) {
         move.way = RecordMove::Way::Renamed;
         move.confidence = confidenceOfEqualHash;
         move.evidence = "the same hash and counters";
@@ -116,7 +120,9 @@ MadeRecord RecordMoves::rescale(const RecordMove& move, const TopUp* topUp, Entr
 }
 
 const TopUp* RecordMoves::topUpFrom(const std::shared_ptr<const Profile>& profile) const {
-    return profile ? topUps_.get(profile.get(), [&] { return std::make_unique<TopUp>(profile, match_); }).get() : nullptr;
+    return profile
+               ? topUps_.get(profile.get(), [&] { return std::make_unique<TopUp>(profile, match_); }).get()
+               : nullptr;
 }
 
 } // namespace pgolens

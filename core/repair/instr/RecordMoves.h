@@ -33,7 +33,8 @@ struct RecordMove {
     std::string evidence;
 };
 
-/// What an instrumentation repair keeps between one set of decisions and the next. Safe to use from several threads.
+/// What an instrumentation repair keeps between one set of decisions and the next. Safe to use from several
+/// threads.
 class RecordMoves {
 public:
     /// `baseline` and `departures` may be null.

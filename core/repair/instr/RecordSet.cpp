@@ -1,7 +1,7 @@
 #include "core/repair/instr/RecordSet.h"
 
-#include "core/profile/InstrSum.h"
 #include "core/correspond/Alignment.h"
+#include "core/profile/InstrSum.h"
 #include "core/support/Demangle.h"
 
 #include <llvm/ADT/MapVector.h>

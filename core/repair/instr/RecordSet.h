@@ -15,8 +15,9 @@ void addRenamedVTables(const InstrProfile& profile, const Program& program, Targ
 /// Gives a record's indirect-call targets and vtables today's names.
 void renameTargets(InstrRecord& record, const TargetNames& names);
 
-/// `profile` with these records as its layer of `kind`. Those that were `made` add up where they have one name and
-/// hash, and displace one that `passed` through. All that refers to a function or vtable uses today's name.
+/// `profile` with these records as its layer of `kind`. Those that were `made` add up where they have one
+/// name and hash, and displace one that `passed` through. All that refers to a function or vtable uses
+/// today's name.
 InstrProfile withRepairedRecords(InstrProfile profile, ProfileKind kind, std::vector<InstrRecord> made,
                                  std::vector<InstrRecord> passed, const TargetNames& names);
 

@@ -35,15 +35,16 @@ public:
         for (const RecordStep& step : steps) {
             if (step.action == Action::Drop)
                 result_.replacements_[step.loss->id] = {};
-            if (step.action == Action::HoldBack && step.move && (step.verdict != Verdict::Open || step.move->after->key == match_[step.loss->id].name))
+            if (step.action == Action::HoldBack && step.move &&
+                (step.verdict != Verdict::Open || step.move->after->key == match_[step.loss->id].name))
                 heldBack_.insert(identityOf(*step.move->after));
             if (step.action != Action::Move)
                 continue;
             result_.replacements_[step.loss->id] = {step.move->after, &moves_.resultOf(*step.move, topUp_)};
             stepsByTarget_[identityOf(*step.move->after)].push_back(&step);
             newKeys_.try_emplace(match_[step.loss->id].name, step.move->after->key);
-            if (step.loss->before && step.loss->before->linkage == Linkage::Shared && !step.loss->isAccountedFor &&
-                match_[step.loss->id].mismatch != Mismatch::None)
+            if (step.loss->before && step.loss->before->linkage == Linkage::Shared &&
+                !step.loss->isAccountedFor && match_[step.loss->id].mismatch != Mismatch::None)
                 result_.kept_.insert(step.loss->id);
         }
     }
@@ -55,8 +56,9 @@ public:
             if (function->weights.total() < leastCorruptCount || result_.replacements_.contains(id) ||
                 !hasCorruptCounter(moves_.recordOf(id).counters))
                 continue;
-            std::optional<MadeRecord> mended =
-                function->blockCounts.empty() ? std::nullopt : maker_.mend(moves_.recordOf(id), function->code);
+            std::optional<MadeRecord> mended = function->blockCounts.empty()
+                                                   ? std::nullopt
+                                                   : maker_.mend(moves_.recordOf(id), function->code);
             result_.replacements_[id] = mended ? keep(function->code, std::move(*mended)) : Written();
         }
     }
@@ -91,7 +93,9 @@ public:
     }
 
 private:
-    Written keep(FunctionRef code, MadeRecord made) { return {code, &result_.storage_.emplace_back(std::move(made))}; }
+    Written keep(FunctionRef code, MadeRecord made) {
+        return {code, &result_.storage_.emplace_back(std::move(made))};
+    }
 
     void removeTrainedCalls(const Loss& loss) {
         const InstrRecord record = moves_.recordOf(loss.id);
@@ -101,7 +105,8 @@ private:
         for (const Site& site : loss.before->sites) {
             const FunctionRef callee = calleeOf(*moves_.baseline(), loss.before, site);
             if (callee && callee->key != loss.before->key)
-                balance_.removeCalls(newKeys_.lookup_or(callee->key, callee->key), counts.blocks[site.block.index()]);
+                balance_.removeCalls(newKeys_.lookup_or(callee->key, callee->key),
+                                     counts.blocks[site.block.index()]);
         }
     }
 
@@ -112,7 +117,8 @@ private:
 
     void visitMoved(FunctionRef function, llvm::ArrayRef<const RecordStep*> steps) {
         if (const std::optional<Entries> entries = raisedEntries(*function))
-            result_.replacements_[steps.front()->loss->id] = keep(function, moves_.rescale(*steps.front()->move, topUp_, *entries));
+            result_.replacements_[steps.front()->loss->id] =
+                keep(function, moves_.rescale(*steps.front()->move, topUp_, *entries));
         for (const RecordStep* step : steps)
             balance_.addCalls(program_, step->move->after, result_.replacements_[step->loss->id].made->flow);
     }
@@ -146,16 +152,20 @@ private:
         // It was in the trained code as it is, but in no program that ran.
         const bool wasNotTrained =
             baseline && !moves_.correspondence().renames().isMisleading(sourceName(function.name).guid()) &&
-            llvm::any_of(baseline->withKey(function.key), [&](const FunctionRef& old) { return old->hash == function.hash; });
+            llvm::any_of(baseline->withKey(function.key),
+                         [&](const FunctionRef& old) { return old->hash == function.hash; });
         std::optional<Entries> entries;
         if (const std::optional<std::uint64_t> namesake = moves_.calls().trainedEntriesOf(function))
             // Another copy of an inline function has the record, and the linker may pick either.
-            entries = function.linkage == Linkage::External || wasNotTrained ? std::nullopt : std::optional(Entries{*namesake});
+            entries = function.linkage == Linkage::External || wasNotTrained
+                          ? std::nullopt
+                          : std::optional(Entries{*namesake});
         else if (baseline && !wasNotTrained)
             entries = balance_.entriesOfNew(function, moves_.calls().inheritedEntriesOf(function));
         const TopUp::Run* run = topUp_ && !entries && !wasNotTrained ? topUp_->find(function) : nullptr;
         if (run && (!baseline || !isCalledDirectly(function)))
-            entries = {std::max<std::uint64_t>(toCount(static_cast<double>(run->counts.entry) * topUp_->scale()), 1)};
+            entries = {std::max<std::uint64_t>(
+                toCount(static_cast<double>(run->counts.entry) * topUp_->scale()), 1)};
         return entries;
     }
 
@@ -176,8 +186,8 @@ private:
     llvm::DenseMap<Name, Name> newKeys_;
 };
 
-RepairedRecords::RepairedRecords(const RecordMoves& moves, llvm::ArrayRef<RecordStep> steps, const TopUp* topUp,
-                                 const Job& job) {
+RepairedRecords::RepairedRecords(const RecordMoves& moves, llvm::ArrayRef<RecordStep> steps,
+                                 const TopUp* topUp, const Job& job) {
     Maker maker(*this, moves, topUp);
     maker.applySteps(steps, job);
     maker.mendCorruptRecords();

@@ -26,7 +26,8 @@ public:
     };
 
     /// `topUp` may be null.
-    RepairedRecords(const RecordMoves& moves, llvm::ArrayRef<RecordStep> steps, const TopUp* topUp, const Job& job);
+    RepairedRecords(const RecordMoves& moves, llvm::ArrayRef<RecordStep> steps, const TopUp* topUp,
+                    const Job& job);
     RepairedRecords(const RepairedRecords&) = delete;
 
     /// By the function of the match whose record they replace. All others pass through.

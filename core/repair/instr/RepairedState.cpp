@@ -33,7 +33,8 @@ FunctionMatch withCountsOf(const FunctionMatch& original, FunctionMatch counted,
     function.selectCounts = std::move(counted.selectCounts);
     function.sites = std::move(counted.sites);
     if (!original.record) {
-        function.cause = Name("it has no record, so repair works out its counts from its callers and its code");
+        function.cause =
+            Name("it has no record, so repair works out its counts from its callers and its code");
         for (SiteMatch& site : function.sites)
             site.state = State::Unprofiled;
     }
@@ -47,8 +48,8 @@ FunctionMatch withCountsOf(const FunctionMatch& original, FunctionMatch counted,
 }
 
 FunctionMatch asRepaired(FunctionMatch function, const Proposal& proposal, bool isGuess) {
-    const std::string cause =
-        joinEvidence(function.cause.str(), describeNewName(function.name, proposal.newName) + proposal.evidence);
+    const std::string cause = joinEvidence(
+        function.cause.str(), describeNewName(function.name, proposal.newName) + proposal.evidence);
     setState(function, isGuess ? function.state : State::Recovered, Name(cause));
     return function;
 }

@@ -17,7 +17,8 @@ MemStack stackOf(const AllocationMatch& context) {
 
 class MemoryRecoverer final : public BasicRecoverer {
 public:
-    MemoryRecoverer(RepairSubject subject, const Job& job) : BasicRecoverer(std::move(subject), job), profile_(*match().profile->memory),
+    MemoryRecoverer(RepairSubject subject, const Job& job)
+        : BasicRecoverer(std::move(subject), job), profile_(*match().profile->memory),
           rewriter_(correspondence(job)), builder_(*match().program) {}
 
     Recovery recover(const Decisions& decisions, const RecoveryOptions& options) const override {
@@ -39,8 +40,8 @@ public:
     Comparison compare(const Proposal& proposal, const Decisions& decisions,
                        const RecoveryOptions&) const override {
         const Guid guid = match()[proposal.function].guid;
-        return compareCalls(correspondence().before().find(guid), stepFor(guid, decisions, {}).after, correspondence(),
-                            decisionOn(proposal.key, decisions).pins);
+        return compareCalls(correspondence().before().find(guid), stepFor(guid, decisions, {}).after,
+                            correspondence(), decisionOn(proposal.key, decisions).pins);
     }
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
@@ -51,7 +52,8 @@ private:
     FrameStep stepFor(Guid guid, const Decisions& decisions, const RecoveryOptions& options) const {
         const auto assess = [&](const Decision& decision, const FrameMove*& move) {
             Assessment assessment = assessFunction(guid, decision);
-            // Contexts have no threshold to raise, and the frames of a deleted function may yet be routed past it.
+            // Contexts have no threshold to raise, and the frames of a deleted function may yet be routed
+            // past it.
             assessment.isDead = false;
             move = assessment.after ? rewriter_.moveOnto(guid, *assessment.after, decision.pins) : nullptr;
             if (move)

@@ -11,7 +11,8 @@ namespace {
 
 std::vector<PlacedCall> callsOf(const SourceFunction& function, const Correspondence& correspondence) {
     std::vector<PlacedCall> calls;
-    for (const auto [call, origin] : llvm::zip_equal(function.calls, correspondence.pointsOfCalls(function, Revision::Today)))
+    for (const auto [call, origin] :
+         llvm::zip_equal(function.calls, correspondence.pointsOfCalls(function, Revision::Today)))
         calls.push_back({call.place, call.callee, true, origin});
     return calls;
 }
@@ -42,7 +43,8 @@ bool hasMovedCall(const SourceFunction& before, const SourceFunction& after, con
     });
 }
 
-FrameMove makeMove(const SourceFunction& before, const SourceFunction& after, const Correspondence& correspondence, const Pins& pins) {
+FrameMove makeMove(const SourceFunction& before, const SourceFunction& after,
+                   const Correspondence& correspondence, const Pins& pins) {
     FrameMove move = {{callsOf(after, correspondence)}};
     move.keepsPlaces = pins.empty() && !hasMovedCall(before, after, correspondence.renames());
     if (move.keepsPlaces) {
@@ -50,7 +52,8 @@ FrameMove makeMove(const SourceFunction& before, const SourceFunction& after, co
         return move;
     }
     double confidences = 0;
-    const std::vector<Origin<SiteId>> origins = pairCalls(before, after, correspondence, pins, move.unusedPins);
+    const std::vector<Origin<SiteId>> origins =
+        pairCalls(before, after, correspondence, pins, move.unusedPins);
     for (const auto [index, origin, call] : llvm::enumerate(origins, move.calls.calls)) {
         if (!origin.id)
             continue;
@@ -59,7 +62,8 @@ FrameMove makeMove(const SourceFunction& before, const SourceFunction& after, co
         call.isNew = origin.reason == Reason::SameOrder && old.callee != 0;
         confidences += origin.confidence;
     }
-    move.confidence = confidence::function.at(confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1)));
+    move.confidence = confidence::function.at(
+        confidences / static_cast<double>(std::max<std::size_t>(before.calls.size(), 1)));
     move.evidence =
         formatCount(move.calls.moves.size()) + " of " + formatAmount(before.calls.size(), "call") + " paired";
     return move;
@@ -117,7 +121,8 @@ private:
         const SourceFunction* leaf = rewriter_.correspondence_.before().find(stack_.front().function);
         if (leaf)
             for (const SourceCall& call : leaf->calls)
-                if (call.place.offset == stack_.front().lineOffset && call.place.column == stack_.front().column)
+                if (call.place.offset == stack_.front().lineOffset &&
+                    call.place.column == stack_.front().column)
                     return call.callee;
         return 0;
     }
@@ -128,7 +133,8 @@ private:
         const Correspondence& correspondence = rewriter_.correspondence_;
         const SourceFunction* function = correspondence.before().find(frame.function);
         const Scope* scope = function && correspondence.source() ? scopeOf(*function) : nullptr;
-        return scope ? correspondence.source()->pointAt(*scope, scope->line + frame.lineOffset, frame.column, Revision::Trained)
+        return scope ? correspondence.source()->pointAt(*scope, scope->line + frame.lineOffset, frame.column,
+                                                        Revision::Trained)
                      : PointId();
     }
 
@@ -145,7 +151,9 @@ private:
             return {{{from, goalOf(caller)}}, caller};
         for (std::size_t end = caller + 1; end-- > caller - std::min(caller, mostLostWrappers);) {
             std::vector<Hop> way = rewriter_.router_.route(
-                move->calls, {end == caller ? std::optional(from) : std::nullopt, pointOf(end), calleeOf(end)}, goalOf(end));
+                move->calls,
+                {end == caller ? std::optional(from) : std::nullopt, pointOf(end), calleeOf(end)},
+                goalOf(end));
             if (!way.empty())
                 return {std::move(way), end};
         }
@@ -163,7 +171,10 @@ private:
 };
 
 StackRewriter::StackRewriter(const Correspondence& correspondence)
-    : correspondence_(correspondence), router_(correspondence, [&correspondence](const SourceFunction& function) { return callsOf(function, correspondence); }) {}
+    : correspondence_(correspondence),
+      router_(correspondence, [&correspondence](const SourceFunction& function) {
+          return callsOf(function, correspondence);
+      }) {}
 
 const FrameMove* StackRewriter::moveOnto(Guid before, const SourceFunction& after, const Pins& pins) const {
     const SourceFunction* old = correspondence_.before().find(before);

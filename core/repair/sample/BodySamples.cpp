@@ -18,7 +18,8 @@ BodySamples::BodySamples(const Function& function, llvm::ArrayRef<Place> places,
     if (profile.isProbeBased)
         return;
     // The prologue has no IR, but its samples tell how often an inlined instance was entered.
-    const BodySource* own = evidence.entries || evidence.sources.empty() ? nullptr : &evidence.sources.front();
+    const BodySource* own =
+        evidence.entries || evidence.sources.empty() ? nullptr : &evidence.sources.front();
     if (!own || own->move->isToOtherFunction)
         samples_.try_emplace({}, executionsOf(BlockId(0)));
     else if (const std::optional<std::uint64_t> prologue = own->counts.ownAt({}))
@@ -57,14 +58,18 @@ void BodySamples::gatherEvidence(llvm::ArrayRef<Place> places, const BodyEvidenc
     // Where samples are known on all sides of a branch, they stand.
     std::vector<std::uint64_t> counts = evidence.topUp;
     for (const Block& block : function_.blocks)
-        if (llvm::all_of(function_.edgesOf(block), [&](const Edge& edge) { return !edge.to || known[edge.to.index()]; }))
+        if (llvm::all_of(function_.edgesOf(block),
+                         [&](const Edge& edge) { return !edge.to || known[edge.to.index()]; }))
             std::fill_n(counts.begin() + block.edges.begin, block.edges.size(), 0);
     topUpShares(function_, counts, evidence_);
 }
 
-std::optional<BodySamples::Sample> BodySamples::sampleAt(const Place& place, const BodyEvidence& evidence) const {
-    for (const auto& [counts, move] : evidence.entries ? llvm::ArrayRef<BodySource>() : llvm::ArrayRef(evidence.sources)) {
-        std::optional<SampleLocation> source = move->keepsLocations ? std::optional(place.location) : std::nullopt;
+std::optional<BodySamples::Sample> BodySamples::sampleAt(const Place& place,
+                                                         const BodyEvidence& evidence) const {
+    for (const auto& [counts, move] :
+         evidence.entries ? llvm::ArrayRef<BodySource>() : llvm::ArrayRef(evidence.sources)) {
+        std::optional<SampleLocation> source =
+            move->keepsLocations ? std::optional(place.location) : std::nullopt;
         if (const auto found = move->sources.find({place.location, move->pairing ? place.block : BlockId()});
             found != move->sources.end())
             source = found->second;
@@ -72,7 +77,8 @@ std::optional<BodySamples::Sample> BodySamples::sampleAt(const Place& place, con
         if (source || !move->pairing)
             return count ? std::optional(Sample{*count}) : std::nullopt;
     }
-    const bool isUnknownToTraining = isPaired_[place.block.index()] && !evidence_.known.blocks[place.block.index()];
+    const bool isUnknownToTraining =
+        isPaired_[place.block.index()] && !evidence_.known.blocks[place.block.index()];
     if (place.kind == Place::Kind::Unsampled || (isUnknownToTraining && !evidence.entries) ||
         (place.isCall() && evidence.calls.executionsAt(place.location)))
         return std::nullopt;
@@ -80,7 +86,8 @@ std::optional<BodySamples::Sample> BodySamples::sampleAt(const Place& place, con
 }
 
 BodySamples::Sample BodySamples::executionsOf(BlockId block) const {
-    if (const std::optional<std::uint64_t> known = evidence_.known.blocks[block.index()]; known && !evidence_.entries)
+    if (const std::optional<std::uint64_t> known = evidence_.known.blocks[block.index()];
+        known && !evidence_.entries)
         return {*known};
     return {flow().counts.blocks[block.index()], evidence_.entries || flow().estimatedBlocks[block.index()]};
 }

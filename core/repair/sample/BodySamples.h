@@ -23,7 +23,8 @@ struct BodyEvidence {
     std::vector<BodySource> sources;
     /// The calls and inlined instances that already have their place in it.
     SampleCounts calls;
-    /// How often it is entered. With this, `sources` are other instances, and only show how the function behaves.
+    /// How often it is entered. With this, `sources` are other instances, and only show how the function
+    /// behaves.
     std::optional<std::uint64_t> entries;
     /// By `EdgeId`: what a run of today's code counted; empty without one.
     llvm::ArrayRef<std::uint64_t> topUp;

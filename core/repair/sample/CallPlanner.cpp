@@ -20,7 +20,8 @@ Symbol CallPlanner::nameOf(Symbol old, const SourceFunction* today) const {
 const SampleMove* CallPlanner::moveOf(Symbol old, const SourceFunction* today) const {
     if (!today || !today->definition())
         return nullptr;
-    const SampleMove* move = today == stepOf(old).after ? stepOf(old).move : &moves_.moveOnto(old, *today, {});
+    const SampleMove* move =
+        today == stepOf(old).after ? stepOf(old).move : &moves_.moveOnto(old, *today, {});
     return move && !move->keepsLocations ? move : nullptr;
 }
 
@@ -34,18 +35,24 @@ std::vector<Hop> CallPlanner::wayTo(Symbol caller, SampleLocation from, Symbol c
         return isDirect ? std::vector<Hop>{{CallPlace::of(from), guid}} : std::vector<Hop>();
     const CallPlace place = CallPlace::of(loadedLocation(from, moves_.profile()));
     return moves_.router().route(
-        move->calls, {isDirect ? std::optional(place) : std::nullopt, moves_.pointOfCall(caller, from, callee), trained}, guid);
+        move->calls,
+        {isDirect ? std::optional(place) : std::nullopt, moves_.pointOfCall(caller, from, callee), trained},
+        guid);
 }
 
-void CallPlanner::addCalls(const SampleRecord& record, const SampleMove* move, bool isDirect, RoutedCalls& routed) const {
+void CallPlanner::addCalls(const SampleRecord& record, const SampleMove* move, bool isDirect,
+                           RoutedCalls& routed) const {
     for (const BodySample& sample : record.body)
         for (const SymbolCount& target : sample.targets)
-            if (std::vector<Hop> way = wayTo(record.function, sample.location, target.symbol, move, isDirect); !way.empty())
+            if (std::vector<Hop> way = wayTo(record.function, sample.location, target.symbol, move, isDirect);
+                !way.empty())
                 routed.calls.push_back({std::move(way), nullptr, target, sample.count});
     for (const SampleRecord& inlinee : record.inlinees) {
-        if (std::vector<Hop> way = wayTo(record.function, inlinee.callSite, inlinee.function, move, isDirect); !way.empty()) {
+        if (std::vector<Hop> way = wayTo(record.function, inlinee.callSite, inlinee.function, move, isDirect);
+            !way.empty()) {
             routed.calls.push_back({std::move(way), &inlinee});
-        } else if (todayOf(inlinee.function) && moves_.pointOfCall(record.function, inlinee.callSite, inlinee.function)) {
+        } else if (todayOf(inlinee.function) &&
+                   moves_.pointOfCall(record.function, inlinee.callSite, inlinee.function)) {
             routed.detached.push_back(&inlinee);
         } else {
             routed.dissolved.push_back(&inlinee);
@@ -60,14 +67,16 @@ RoutedCalls CallPlanner::route(const SampleRecord& record, const SampleMove* mov
     return routed;
 }
 
-const SourceFunction* CallPlanner::routeContext(const SampleRecord& record, std::vector<ContextFrame>& callers) const {
+const SourceFunction* CallPlanner::routeContext(const SampleRecord& record,
+                                                std::vector<ContextFrame>& callers) const {
     Symbol caller = record.callers.empty() ? record.function : record.callers.front().function;
     const SourceFunction* today = todayOf(caller);
     bool isDirect = true;
     for (const auto [index, frame] : llvm::enumerate(record.callers)) {
         const bool isLast = index + 1 == record.callers.size();
         const Symbol callee = isLast ? record.function : record.callers[index + 1].function;
-        const std::vector<Hop> way = wayTo(frame.function, frame.callSite, callee, moveOf(caller, today), isDirect);
+        const std::vector<Hop> way =
+            wayTo(frame.function, frame.callSite, callee, moveOf(caller, today), isDirect);
         isDirect = !way.empty();
         if (way.empty() && isLast) {
             // Without its callers, a context still describes its function.

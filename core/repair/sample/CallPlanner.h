@@ -20,7 +20,8 @@ struct RoutedCall {
 /// What becomes of the calls of one trained instance.
 struct RoutedCalls {
     std::vector<RoutedCall> calls;
-    /// Instances whose call is gone. Their code may have moved into the caller, and their own calls are among `calls`.
+    /// Instances whose call is gone. Their code may have moved into the caller, and their own calls are among
+    /// `calls`.
     std::vector<const SampleRecord*> dissolved;
     /// Instances whose call has moved to where the caller does not lead.
     std::vector<const SampleRecord*> detached;
@@ -45,10 +46,12 @@ public:
     const SourceFunction* routeContext(const SampleRecord& record, std::vector<ContextFrame>& callers) const;
 
 private:
-    /// The calls by which a function under `move` now reaches `callee`; none if it no longer does. Unless `isDirect`,
-    /// `caller` is a function in between that is gone.
-    std::vector<Hop> wayTo(Symbol caller, SampleLocation from, Symbol callee, const SampleMove* move, bool isDirect) const;
-    void addCalls(const SampleRecord& record, const SampleMove* move, bool isDirect, RoutedCalls& routed) const;
+    /// The calls by which a function under `move` now reaches `callee`; none if it no longer does. Unless
+    /// `isDirect`, `caller` is a function in between that is gone.
+    std::vector<Hop> wayTo(Symbol caller, SampleLocation from, Symbol callee, const SampleMove* move,
+                           bool isDirect) const;
+    void addCalls(const SampleRecord& record, const SampleMove* move, bool isDirect,
+                  RoutedCalls& routed) const;
 
     const SampleMoves& moves_;
     const SamplePlan& plan_;

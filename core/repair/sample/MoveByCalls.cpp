@@ -106,7 +106,8 @@ std::vector<Row> rowsOf(const FlatFunction& samples) {
 
 /// Aligns the profile's calls with the code's. Returns how many more of them fit than did at their old
 /// places.
-int alignCalls(SampleMove& move, const FlatFunction& samples, const Correspondence& correspondence, const Pins& pins) {
+int alignCalls(SampleMove& move, const FlatFunction& samples, const Correspondence& correspondence,
+               const Pins& pins) {
     const SourceFunction before = callsAsFunction(samples);
     const std::vector<Origin<SiteId>> origins =
         pairCalls(before, callsAsFunction(move.calls.calls), correspondence, pins, move.unusedPins);
@@ -168,7 +169,8 @@ SampleMove moveByCalls(FunctionRef after, const FlatFunction& allSamples, const 
     // A fresh profile has a few locations without code too. Only a clear gain is taken for drift.
     const bool isBetter =
         gainedCalls > 0 ? move.landings.size() > landedUnmoved || gainedCalls > 1
-                        : gainedCalls == 0 && move.landings.size() > landedUnmoved + chanceLandings + landedUnmoved / landingsPerChance;
+                        : gainedCalls == 0 && move.landings.size() > landedUnmoved + chanceLandings +
+                                                                         landedUnmoved / landingsPerChance;
     if (!isBetter && !profile.isProbeBased && pins.empty())
         return unmoved;
 

@@ -1,6 +1,6 @@
 #include "core/correspond/Confidence.h"
-#include "core/repair/sample/SampleCounts.h"
 #include "core/repair/Comparisons.h"
+#include "core/repair/sample/SampleCounts.h"
 #include "core/repair/sample/SampleMove.h"
 
 namespace pgolens {
@@ -88,8 +88,10 @@ CallMap mapCalls(const SampleMove& move, llvm::ArrayRef<Place> places, const Sam
         if (!origin || !(*move.before)[origin].location)
             continue;
         const Site& old = (*move.before)[origin];
-        map.moves.emplace(CallPlace::of(sampleLocationOf(*move.before, (*move.before)[old.location], profile)), index);
-        map.calls[index].isNew = correspondence.renames().current(sourceName(old.callee).guid()) != map.calls[index].callee;
+        map.moves.emplace(
+            CallPlace::of(sampleLocationOf(*move.before, (*move.before)[old.location], profile)), index);
+        map.calls[index].isNew =
+            correspondence.renames().current(sourceName(old.callee).guid()) != map.calls[index].callee;
     }
     return map;
 }
@@ -109,13 +111,13 @@ void followPairing(SampleMove& move, llvm::ArrayRef<Place> places, const SampleP
 
 } // namespace
 
-SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
-                      const Correspondence& correspondence, const Pins& pins) {
+SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
+                      const SampleProfile& profile, const Correspondence& correspondence, const Pins& pins) {
     SampleMove move = {before, after};
     const std::vector<Place> places = placesOf(*after, profile);
     std::vector<Place> oldPlaces = placesOf(*before, profile);
-    if (pins.empty() && before->hash == after->hash && isSameCode(*before, *after, correspondence.renames()) &&
-        hasSamePlaces(oldPlaces, places)) {
+    if (pins.empty() && before->hash == after->hash &&
+        isSameCode(*before, *after, correspondence.renames()) && hasSamePlaces(oldPlaces, places)) {
         move.keepsLocations = true;
         move.evidence = "its own code is unchanged";
         return move;
@@ -123,7 +125,8 @@ SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction&
     move.oldPlaces = std::move(oldPlaces);
     move.pairing = pairCode(*before, *after, correspondence, pins);
     followPairing(move, places, profile, correspondence);
-    move.confidence = confidence::function.at(move.pairing->confidence(samplesByBlock(*before, samples, profile)));
+    move.confidence =
+        confidence::function.at(move.pairing->confidence(samplesByBlock(*before, samples, profile)));
     return move;
 }
 

@@ -37,7 +37,8 @@ MovedLocations findMovedLocations(const SampleMoves& moves, const SamplePlan& pl
     MovedLocations moved;
     for (const std::shared_ptr<const FunctionMatch>& function : repaired.functions) {
         const SourceFunction* today =
-            function->code ? moves.correspondence().after().find(sourceName(function->code->name).guid()) : nullptr;
+            function->code ? moves.correspondence().after().find(sourceName(function->code->name).guid())
+                           : nullptr;
         if (!today || function->weights.used() == 0)
             continue;
         for (const auto& [donor, move] : moves.donationsTo(*today))

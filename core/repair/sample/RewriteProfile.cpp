@@ -19,7 +19,8 @@ void unnest(std::vector<SampleRecord>& records) {
             inlinee.head = entriesOf(inlinee);
             inlinee.callers = caller.callers;
             inlinee.callers.push_back({caller.function, inlinee.callSite});
-            caller.body.push_back({std::exchange(inlinee.callSite, {}), inlinee.head, {{inlinee.function, inlinee.head}}});
+            caller.body.push_back(
+                {std::exchange(inlinee.callSite, {}), inlinee.head, {{inlinee.function, inlinee.head}}});
             tidy(caller);
             records.push_back(std::move(inlinee));
         }
@@ -43,7 +44,8 @@ void rename(SampleRecord& record, const std::unordered_map<Guid, Symbol>& names)
 
 } // namespace
 
-std::optional<RewrittenRecords> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan, const SampleTopUp* topUp,
+std::optional<RewrittenRecords> rewriteRecords(const SampleMoves& moves, const SamplePlan& plan,
+                                               const SampleTopUp* topUp,
                                                llvm::ArrayRef<const SampleRecord*> old, const Job& job) {
     const TreeRewriter rewriter(moves, plan, topUp);
     std::vector<RewrittenRecords> parts(old.size());
@@ -54,7 +56,8 @@ std::optional<RewrittenRecords> rewriteRecords(const SampleMoves& moves, const S
 
     const Correspondence& correspondence = moves.correspondence();
     for (const SourceFunction& function : correspondence.after().all())
-        if (function.definition() && correspondence.renames().isNew(function.guid) && !result.created.contains(function.guid))
+        if (function.definition() && correspondence.renames().isNew(function.guid) &&
+            !result.created.contains(function.guid))
             result.append(rewriter.create(function));
 
     if (llvm::equal(result.records, llvm::make_pointee_range(old)))
@@ -70,9 +73,11 @@ void giveUniqueNames(std::vector<SampleRecord>& records, const SampleMoves& move
     for (const FlatFunction& function : moves.flat().functions()) {
         const SampleStep& step = plan.at(function.symbol.guid);
         const FunctionRef code = step.action == Action::Move ? step.after->definition() : FunctionRef();
-        if (code && code->linkage == Linkage::Local && !code.unit->pendingSuffix.empty() && !hasUniqueSuffix(code->name.text()))
-            names.emplace(moves.symbolFor(*step.after).guid,
-                          Symbol::of(uniqueNameLike(function.symbol.name, step.after->name, code.unit->pendingSuffix)));
+        if (code && code->linkage == Linkage::Local && !code.unit->pendingSuffix.empty() &&
+            !hasUniqueSuffix(code->name.text()))
+            names.emplace(
+                moves.symbolFor(*step.after).guid,
+                Symbol::of(uniqueNameLike(function.symbol.name, step.after->name, code.unit->pendingSuffix)));
     }
     if (names.empty() || moves.profile().hasMd5Names)
         return;

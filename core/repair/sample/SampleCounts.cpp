@@ -9,7 +9,8 @@
 namespace pgolens {
 namespace {
 
-std::optional<std::uint64_t> find(const std::map<SampleLocation, std::uint64_t>& counts, SampleLocation location) {
+std::optional<std::uint64_t> find(const std::map<SampleLocation, std::uint64_t>& counts,
+                                  SampleLocation location) {
     const auto found = counts.find(location);
     return found == counts.end() ? std::nullopt : std::optional(found->second);
 }
@@ -53,7 +54,8 @@ BlockSamples SampleCounts::ofBlocks(const Function& function, llvm::ArrayRef<Pla
 std::vector<std::uint64_t> samplesByBlock(const Function& function, const FlatFunction& samples,
                                           const SampleProfile& profile) {
     std::vector<std::uint64_t> counts;
-    for (const std::optional<std::uint64_t>& count : SampleCounts(samples).ofBlocks(function, placesOf(function, profile)))
+    for (const std::optional<std::uint64_t>& count :
+         SampleCounts(samples).ofBlocks(function, placesOf(function, profile)))
         counts.push_back(count.value_or(0));
     return counts;
 }

@@ -9,12 +9,14 @@ std::optional<SampleLocation> SampleMove::landingOf(SampleLocation old) const {
     return found == landings.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<PlacedCall> callsAmong(const Function& function, llvm::ArrayRef<Place> places, llvm::ArrayRef<SourceTag> tags) {
+std::vector<PlacedCall> callsAmong(const Function& function, llvm::ArrayRef<Place> places,
+                                   llvm::ArrayRef<SourceTag> tags) {
     std::vector<PlacedCall> calls;
     for (const Place& place : places)
         if (place.isCall())
             calls.push_back({CallPlace::of(place.location), sourceName(place.callee).guid(), true,
-                             place.site && !tags.empty() ? tags[function[place.site].location.index()].point : PointId()});
+                             place.site && !tags.empty() ? tags[function[place.site].location.index()].point
+                                                         : PointId()});
     return calls;
 }
 

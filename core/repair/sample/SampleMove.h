@@ -40,8 +40,8 @@ struct SampleMove {
 };
 
 /// With the trained function's code: through the pairs of blocks, instructions and calls.
-SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
-                      const Correspondence& correspondence, const Pins& pins);
+SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
+                      const SampleProfile& profile, const Correspondence& correspondence, const Pins& pins);
 /// The same for the code that has moved from `before` into another function.
 SampleMove moveToOtherFunction(FunctionRef before, FunctionRef after, const SampleProfile& profile,
                                const Correspondence& correspondence);
@@ -49,7 +49,8 @@ SampleMove moveToOtherFunction(FunctionRef before, FunctionRef after, const Samp
 SampleMove moveByCalls(FunctionRef after, const FlatFunction& samples, const SampleProfile& profile,
                        const Correspondence& correspondence, const Pins& pins);
 
-/// The calls among a function's places, all marked as new. `tags` are those of its locations, and may be empty.
+/// The calls among a function's places, all marked as new. `tags` are those of its locations, and may be
+/// empty.
 std::vector<PlacedCall> callsAmong(const Function& function, llvm::ArrayRef<Place> places,
                                    llvm::ArrayRef<SourceTag> tags = {});
 

@@ -49,7 +49,8 @@ FunctionRef SampleMoves::trainedCodeOf(const FlatFunction& samples) const {
     const FunctionRef code = namesakes.size() > 1 && function->host->linkage != Linkage::Shared
                                  ? *std::ranges::max_element(namesakes, {}, fitOf)
                                  : function->host;
-    return profile_.isProbeBased && samples.hasRecord && samples.checksum != code->hash ? FunctionRef() : code;
+    return profile_.isProbeBased && samples.hasRecord && samples.checksum != code->hash ? FunctionRef()
+                                                                                        : code;
 }
 
 const SampleMove& SampleMoves::moveOnto(Symbol before, const SourceFunction& after, const Pins& pins) const {
@@ -61,7 +62,8 @@ const SampleMove& SampleMoves::moveOnto(Symbol before, const SourceFunction& aft
         const llvm::ArrayRef<FunctionRef> namesakes = program_.named(after.host->name);
         const FunctionRef today =
             namesakes.size() > 1 && after.host->linkage != Linkage::Shared
-                ? *std::ranges::max_element(namesakes, {}, [&](const FunctionRef& code) { return likenessOfCode(*trained, *code); })
+                ? *std::ranges::max_element(
+                      namesakes, {}, [&](const FunctionRef& code) { return likenessOfCode(*trained, *code); })
                 : after.host;
         return moveByCode(trained, today, samples, profile_, correspondence_, pins);
     });
@@ -70,12 +72,15 @@ const SampleMove& SampleMoves::moveOnto(Symbol before, const SourceFunction& aft
 const std::vector<SampleMoves::Donation>& SampleMoves::donationsTo(const SourceFunction& after) const {
     return donations_.get(after.guid, [&] {
         std::vector<Donation> donations;
-        for (const SourceFunction* donor : after.definition() ? correspondence_.donorsOf(after) : std::vector<const SourceFunction*>()) {
+        for (const SourceFunction* donor :
+             after.definition() ? correspondence_.donorsOf(after) : std::vector<const SourceFunction*>()) {
             const FlatFunction* samples = flat_.find(symbolFor(*donor).guid);
             if (const FunctionRef trained = samples ? trainedCodeOf(*samples) : FunctionRef())
-                donations.emplace_back(samples, moveToOtherFunction(trained, after.host, profile_, correspondence_));
+                donations.emplace_back(samples,
+                                       moveToOtherFunction(trained, after.host, profile_, correspondence_));
         }
-        std::ranges::stable_sort(donations, std::greater(), [](const Donation& each) { return each.first->weight; });
+        std::ranges::stable_sort(donations, std::greater(),
+                                 [](const Donation& each) { return each.first->weight; });
         return donations;
     });
 }
@@ -86,8 +91,8 @@ PointId SampleMoves::pointOfCall(Symbol caller, SampleLocation location, Symbol 
         return code ? callsAmong(*code, placesOf(*code), correspondence_.tagsOf(*code, Revision::Trained))
                     : std::vector<PlacedCall>();
     });
-    for (const PlacedCall& call :
-         std::ranges::equal_range(calls, CallPlace::of(loadedLocation(location, profile_)), {}, &PlacedCall::place))
+    for (const PlacedCall& call : std::ranges::equal_range(
+             calls, CallPlace::of(loadedLocation(location, profile_)), {}, &PlacedCall::place))
         if (call.callee == 0 || call.callee == sourceGuidOf(callee))
             return call.origin;
     return {};

@@ -25,7 +25,9 @@ public:
     const CallRouter& router() const { return router_; }
 
     /// The GUID under which the call graphs have a function of the profile.
-    static Guid sourceGuidOf(Symbol symbol) { return symbol.name.empty() ? symbol.guid : sourceName(symbol.name).guid(); }
+    static Guid sourceGuidOf(Symbol symbol) {
+        return symbol.name.empty() ? symbol.guid : sourceName(symbol.name).guid();
+    }
     /// The name under which the loader looks for a function.
     Symbol symbolFor(const SourceFunction& function) const;
     const std::vector<Place>& placesOf(const Function& function) const;
@@ -34,7 +36,8 @@ public:
 
     /// `after` must have a definition, and `before` must be in the profile.
     const SampleMove& moveOnto(Symbol before, const SourceFunction& after, const Pins& pins) const;
-    /// For each other function of the profile from which code has moved into `after`: its samples and that move.
+    /// For each other function of the profile from which code has moved into `after`: its samples and that
+    /// move.
     using Donation = std::pair<const FlatFunction*, SampleMove>;
     const std::vector<Donation>& donationsTo(const SourceFunction& after) const;
     /// Where a call of the profile is in the trained source; none if it has no counterpart.

@@ -18,8 +18,10 @@ namespace {
 
 bool holdsAnyOf(const SampleRecord& record, const std::unordered_set<Guid>& functions) {
     return functions.contains(record.function.guid) ||
-           llvm::any_of(record.callers, [&](const ContextFrame& frame) { return functions.contains(frame.function.guid); }) ||
-           llvm::any_of(record.inlinees, [&](const SampleRecord& inlinee) { return holdsAnyOf(inlinee, functions); });
+           llvm::any_of(record.callers,
+                        [&](const ContextFrame& frame) { return functions.contains(frame.function.guid); }) ||
+           llvm::any_of(record.inlinees,
+                        [&](const SampleRecord& inlinee) { return holdsAnyOf(inlinee, functions); });
 }
 
 /// Whether a move rests on the profile alone, in a build where the compiler guesses from the same data.
@@ -35,7 +37,9 @@ Name causeOf(const FunctionMatch& function, const Proposal& proposal) {
                                  " on other code than in training",
                              function.mismatch == Mismatch::None ? "" : cause);
     if (proposal.applied)
-        cause = joinEvidence(cause, (proposal.newName.guid() == function.guid ? "" : describeNewName(function.name, proposal.newName)) +
+        cause = joinEvidence(cause, (proposal.newName.guid() == function.guid
+                                         ? ""
+                                         : describeNewName(function.name, proposal.newName)) +
                                         proposal.evidence);
     return Name(cause);
 }
@@ -53,23 +57,28 @@ public:
         const SamplePlan plan = makePlan(decisions, options);
         const std::vector<const SampleRecord*> holders = recordsToJudge(plan);
         Job job = makeJob();
-        std::optional<RewrittenRecords> rewritten = rewriteRecords(moves_, plan, topUpFrom(options), holders, job);
+        std::optional<RewrittenRecords> rewritten =
+            rewriteRecords(moves_, plan, topUpFrom(options), holders, job);
         Draft draft = {match()};
         Match after;
         if (rewritten) {
             MatchOptions matchOptions = match().options;
             matchOptions.listsUnprofiled = false;
-            after = matchProfile(std::make_shared<const Profile>(withRecords(std::move(rewritten->records))), match().kind,
-                                 match().program, matchOptions, job);
+            after = matchProfile(std::make_shared<const Profile>(withRecords(std::move(rewritten->records))),
+                                 match().kind, match().program, matchOptions, job);
         }
         judge(plan, after, draft);
         if (rewritten)
-            weighRepair(moves_, plan, FlatProfile(profile_, holders), after, rewritten->estimates, draft.match);
+            weighRepair(moves_, plan, FlatProfile(profile_, holders), after, rewritten->estimates,
+                        draft.match);
         return finish(std::move(draft), decisions);
     }
 
-    Comparison compare(const Proposal& proposal, const Decisions& decisions, const RecoveryOptions& options) const override {
-        const FunctionMatch& function = match().functions.size() > proposal.function.index() ? match()[proposal.function] : FunctionMatch();
+    Comparison compare(const Proposal& proposal, const Decisions& decisions,
+                       const RecoveryOptions& options) const override {
+        const FunctionMatch& function = match().functions.size() > proposal.function.index()
+                                            ? match()[proposal.function]
+                                            : FunctionMatch();
         const FlatFunction* samples = moves_.flat().find(function.guid);
         if (!samples)
             return compareNewFunction(moves_, function, topUpFrom(options));
@@ -79,8 +88,9 @@ public:
 
     Profile repair(const Decisions& decisions, const RecoveryOptions& options) const override {
         const SamplePlan plan = makePlan(decisions, options);
-        std::optional<RewrittenRecords> rewritten = rewriteRecords(
-            moves_, plan, topUpFrom(options), llvm::to_vector(llvm::make_pointer_range(profile_.records)), makeJob());
+        std::optional<RewrittenRecords> rewritten =
+            rewriteRecords(moves_, plan, topUpFrom(options),
+                           llvm::to_vector(llvm::make_pointer_range(profile_.records)), makeJob());
         // It shares the samples with the original if nothing changes.
         if (!rewritten)
             return unsavedCopy();
@@ -126,9 +136,9 @@ private:
     Profile withRecords(std::vector<SampleRecord> records) const {
         Profile profile = unsavedCopy();
         profile.sample = std::make_shared<const SampleProfile>(SampleProfile{
-            profile_.isProbeBased, profile_.isContextSensitive, profile_.isPreInlined, profile_.isFlowSensitive,
-            profile_.isPartial, profile_.hasMd5Names, profile_.hasUniqueSuffixes, profile_.loadsOnDemand,
-            profile_.hasNameTable, std::move(records), profile_.symbolList});
+            profile_.isProbeBased, profile_.isContextSensitive, profile_.isPreInlined,
+            profile_.isFlowSensitive, profile_.isPartial, profile_.hasMd5Names, profile_.hasUniqueSuffixes,
+            profile_.loadsOnDemand, profile_.hasNameTable, std::move(records), profile_.symbolList});
         return profile;
     }
 
@@ -181,13 +191,15 @@ private:
 
     Proposal propose(FunctionId id, const FunctionMatch& function, const SampleStep& step) const {
         Proposal proposal = step.propose(id, function.weights.lost());
-        if (const SourceFunction* before = correspondence().before().find(SampleMoves::sourceGuidOf({function.name, function.guid})))
+        if (const SourceFunction* before =
+                correspondence().before().find(SampleMoves::sourceGuidOf({function.name, function.guid})))
             proposal.before = step.move && step.move->before ? step.move->before : before->definition();
         if (step.move) {
             proposal.after = step.move->after;
             proposal.newName = calleeNameOf(step.after->name, profile_);
         }
-        const bool changesNothing = step.move && step.move->keepsLocations && proposal.newName.guid() == function.guid &&
+        const bool changesNothing = step.move && step.move->keepsLocations &&
+                                    proposal.newName.guid() == function.guid &&
                                     function.weights[State::Recovered] == 0;
         if (changesNothing)
             proposal.evidence = joinEvidence(step.evidence, "no place was found for the rest");

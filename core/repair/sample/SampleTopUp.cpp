@@ -23,8 +23,10 @@ SampleTopUp::SampleTopUp(std::shared_ptr<const Profile> profile, const SampleMov
       scale_(shareOf(weightOf(moves.flat()), weightOf(flat_))) {}
 
 const FlatFunction* SampleTopUp::samplesOf(const SourceFunction& function) const {
-    const FlatFunction* samples = function.definition() ? flat_.find(moves_.symbolFor(function).guid) : nullptr;
-    return samples && samples->weight > 0 && (!moves_.profile().isProbeBased || samples->checksum == function.hash)
+    const FlatFunction* samples =
+        function.definition() ? flat_.find(moves_.symbolFor(function).guid) : nullptr;
+    return samples && samples->weight > 0 &&
+                   (!moves_.profile().isProbeBased || samples->checksum == function.hash)
                ? samples
                : nullptr;
 }
@@ -35,7 +37,8 @@ llvm::ArrayRef<std::uint64_t> SampleTopUp::edgeCountsOf(const SourceFunction& fu
         if (!samples)
             return std::vector<std::uint64_t>();
         FlowEvidence evidence(*function.host);
-        evidence.known.blocks = SampleCounts(*samples).ofBlocks(*function.host, moves_.placesOf(*function.host));
+        evidence.known.blocks =
+            SampleCounts(*samples).ofBlocks(*function.host, moves_.placesOf(*function.host));
         return estimateFlow(*function.host, evidence).counts.edges;
     });
 }

@@ -41,12 +41,14 @@ void addRewritten(const FunctionMatch& rewritten, const Estimates& estimates, co
 
 } // namespace
 
-void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatProfile& replaced, const Match& rewritten,
-                 const decltype(RewrittenRecords::estimates)& estimates, Match& match) {
+void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatProfile& replaced,
+                 const Match& rewritten, const decltype(RewrittenRecords::estimates)& estimates,
+                 Match& match) {
     // A renamed function is listed under its old name.
     std::unordered_map<Guid, std::size_t> indices;
     for (const auto [index, function] : llvm::enumerate(match.functions))
-        if (const auto step = plan.find(function->guid); step != plan.end() && step->second.action == Action::Move)
+        if (const auto step = plan.find(function->guid);
+            step != plan.end() && step->second.action == Action::Move)
             indices.try_emplace(moves.symbolFor(*step->second.after).guid, index);
     for (const auto [index, function] : llvm::enumerate(match.functions))
         indices.try_emplace(function->guid, index);
@@ -61,9 +63,11 @@ void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatPro
     for (const std::shared_ptr<const FunctionMatch>& function : rewritten.functions) {
         const auto [entry, isUnlisted] = indices.try_emplace(function->guid, match.functions.size());
         if (isUnlisted)
-            match.functions.push_back(std::make_shared<const FunctionMatch>(FunctionMatch{function->name, function->guid}));
+            match.functions.push_back(
+                std::make_shared<const FunctionMatch>(FunctionMatch{function->name, function->guid}));
         const auto found = estimates.find(function->guid);
-        addRewritten(*function, found == estimates.end() ? Estimates() : found->second, moves, change(entry->second));
+        addRewritten(*function, found == estimates.end() ? Estimates() : found->second, moves,
+                     change(entry->second));
     }
     for (auto& [index, function] : changed)
         match.functions[index] = std::make_shared<const FunctionMatch>(std::move(function));

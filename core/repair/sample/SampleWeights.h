@@ -6,7 +6,8 @@ namespace pgolens {
 
 /// Gives the functions of `match` their weight in the repaired profile. `replaced` has the records that were
 /// rewritten, and `rewritten` is the match of what they became.
-void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatProfile& replaced, const Match& rewritten,
-                 const decltype(RewrittenRecords::estimates)& estimates, Match& match);
+void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatProfile& replaced,
+                 const Match& rewritten, const decltype(RewrittenRecords::estimates)& estimates,
+                 Match& match);
 
 } // namespace pgolens

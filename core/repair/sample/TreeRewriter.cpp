@@ -13,7 +13,8 @@
 namespace pgolens {
 namespace {
 
-/// About what the inliner takes without a profile. A new call of a larger function gets a target, not an instance.
+/// About what the inliner takes without a profile. A new call of a larger function gets a target, not an
+/// instance.
 constexpr std::size_t mostInlinedInstructions = 50;
 /// How many new functions deep instances are made, and how many are searched for moved code.
 constexpr unsigned deepestInstance = 4;
@@ -55,8 +56,8 @@ public:
     };
 
     explicit Builder(const TreeRewriter& rewriter)
-        : rewriter_(rewriter), moves_(rewriter.moves_), planner_(rewriter.planner_), profile_(moves_.profile()),
-          after_(moves_.correspondence().after()) {}
+        : rewriter_(rewriter), moves_(rewriter.moves_), planner_(rewriter.planner_),
+          profile_(moves_.profile()), after_(moves_.correspondence().after()) {}
 
     RewrittenRecords finish() && { return std::move(result_); }
 
@@ -91,7 +92,8 @@ private:
 
     SampleRecord build(const Instance& instance) {
         const SampleRecord* trained = instance.trained;
-        Draft draft = {instance, trained ? planner_.moveOf(trained->function, instance.today) : nullptr, headerOf(instance)};
+        Draft draft = {instance, trained ? planner_.moveOf(trained->function, instance.today) : nullptr,
+                       headerOf(instance)};
         RoutedCalls routed = trained ? planner_.route(*trained, draft.move) : RoutedCalls();
         llvm::append_range(routed.calls, instance.inherited);
         for (const SampleRecord* inlinee : routed.detached)
@@ -103,7 +105,8 @@ private:
                 draft.record.body.push_back({sample.location, sample.count});
         else if (instance.today->definition())
             fillBody(draft, routed.dissolved);
-        for (const VTableSample& sample : trained ? llvm::ArrayRef(trained->vtables) : llvm::ArrayRef<VTableSample>())
+        for (const VTableSample& sample :
+             trained ? llvm::ArrayRef(trained->vtables) : llvm::ArrayRef<VTableSample>())
             if (const auto landing = draft.move ? draft.move->landingOf(sample.location) : sample.location)
                 draft.record.vtables.push_back({*landing, sample.vtables});
         tidy(draft.record);
@@ -131,7 +134,8 @@ private:
         const Instance* model = instance.caller;
         while (model && !model->trained)
             model = model->caller;
-        record.total = toCount(static_cast<double>(ownSamplesOf(record)) * (model ? totalPerSample(*model->trained) : 1));
+        record.total = toCount(static_cast<double>(ownSamplesOf(record)) *
+                               (model ? totalPerSample(*model->trained) : 1));
         for (const SampleRecord& inlinee : record.inlinees)
             record.total = llvm::SaturatingAdd(record.total, inlinee.total);
     }
@@ -156,14 +160,16 @@ private:
             const SampleLocation location = key.first.sampleLocation();
             draft.described.insert(key);
             if (!call.inlinee) {
-                const Symbol callee = planner_.nameOf(call.target.symbol, planner_.endOf(call.way, call.target.symbol));
+                const Symbol callee =
+                    planner_.nameOf(call.target.symbol, planner_.endOf(call.way, call.target.symbol));
                 draft.record.body.push_back({location, call.lineCount, {{callee, call.target.count}}});
                 draft.evidence.calls.addEntries(location, call.target.count);
                 continue;
             }
             auto inherited = through.extract(key);
-            SampleRecord child = build({planner_.endOf(call.way, call.inlinee->function), call.inlinee, &draft.instance,
-                                        inherited ? std::move(inherited.mapped()) : std::vector<RoutedCall>()});
+            SampleRecord child =
+                build({planner_.endOf(call.way, call.inlinee->function), call.inlinee, &draft.instance,
+                       inherited ? std::move(inherited.mapped()) : std::vector<RoutedCall>()});
             child.callSite = location;
             draft.evidence.calls.addEntries(location, entriesOf(child));
             draft.record.inlinees.push_back(std::move(child));
@@ -180,7 +186,8 @@ private:
         }
     }
 
-    void addInstance(Draft& draft, CallKey key, std::vector<RoutedCall> inherited, std::optional<std::uint64_t> entries) {
+    void addInstance(Draft& draft, CallKey key, std::vector<RoutedCall> inherited,
+                     std::optional<std::uint64_t> entries) {
         const SourceFunction* callee = after_.find(key.second);
         const unsigned depth = draft.instance.trained ? 1 : draft.instance.depth + 1;
         SampleRecord child = build({callee, nullptr, &draft.instance, std::move(inherited), entries, depth});
@@ -190,7 +197,8 @@ private:
         draft.evidence.calls.addEntries(location, calls);
         if (child.total == 0)
             return;
-        // The loader makes a record of an instance that it does not inline, but only within the caller's unit.
+        // The loader makes a record of an instance that it does not inline, but only within the caller's
+        // unit.
         if (!isInSameUnit(*callee, draft)) {
             draft.record.body.push_back({location, calls, {{child.function, calls}}});
             child.head = calls;
@@ -204,7 +212,9 @@ private:
         draft.record.inlinees.push_back(std::move(child));
     }
 
-    static FunctionRef codeOf(const Draft& draft) { return draft.move ? draft.move->after : draft.instance.today->host; }
+    static FunctionRef codeOf(const Draft& draft) {
+        return draft.move ? draft.move->after : draft.instance.today->host;
+    }
 
     bool isInSameUnit(const SourceFunction& callee, const Draft& draft) const {
         const Unit* unit = draft.instance.today ? codeOf(draft).unit : nullptr;
@@ -216,8 +226,8 @@ private:
         std::vector<std::pair<CallKey, BlockId>> calls;
         if (draft.move && !draft.move->pairing)
             return calls;
-        for (const auto [index, place] :
-             llvm::enumerate(llvm::make_filter_range(moves_.placesOf(*codeOf(draft)), std::mem_fn(&Place::isCall)))) {
+        for (const auto [index, place] : llvm::enumerate(
+                 llvm::make_filter_range(moves_.placesOf(*codeOf(draft)), std::mem_fn(&Place::isCall)))) {
             const CallKey key = {CallPlace::of(place.location), sourceName(place.callee).guid()};
             if (place.kind == Place::Kind::Call && place.block && after_.find(key.second) &&
                 (!draft.move || draft.move->calls.calls[index].isNew))
@@ -231,7 +241,8 @@ private:
         const bool canDescend = instance.depth < deepestInstance;
         const std::vector<std::pair<CallKey, BlockId>> newCalls = newCallsOf(draft);
         for (const CallKey& key : llvm::make_first_range(newCalls))
-            if (canDescend && !instance.entries && !draft.described.contains(key) && holdsCodeOf(key.second, instance))
+            if (canDescend && !instance.entries && !draft.described.contains(key) &&
+                holdsCodeOf(key.second, instance))
                 addInstance(draft, key, {}, std::nullopt);
 
         gatherSources(draft, dissolved);
@@ -251,11 +262,13 @@ private:
             const bool isNew = moves_.correspondence().renames().isNew(callee.guid);
             // With whole contexts, the callee's own records already say how it runs.
             const bool isSmall = callee.definition() && !profile_.isContextSensitive &&
-                                 callee.host->instructions.size() <= mostInlinedInstructions && isInSameUnit(callee, draft);
+                                 callee.host->instructions.size() <= mostInlinedInstructions &&
+                                 isInSameUnit(callee, draft);
             if (canDescend && callee.definition() && (isNew || isSmall))
                 addInstance(draft, key, {}, count);
             else
-                draft.record.body.push_back({key.first.sampleLocation(), count, {{moves_.symbolFor(callee), count}}});
+                draft.record.body.push_back(
+                    {key.first.sampleLocation(), count, {{moves_.symbolFor(callee), count}}});
         }
     }
 
@@ -267,7 +280,8 @@ private:
         return nullptr;
     }
 
-    /// Whether code of `instance`, or of the trained instance that it is made for, has moved to where a call leads.
+    /// Whether code of `instance`, or of the trained instance that it is made for, has moved to where a call
+    /// leads.
     bool holdsCodeOf(Guid callee, const Instance& instance) const {
         const std::set<Guid>& donors = rewriter_.donorsBelow_.get(callee, [&] {
             std::set<Guid> found;
@@ -278,7 +292,8 @@ private:
                 if (!moves_.correspondence().renames().isNew(reached[next]->guid))
                     continue;
                 for (const SourceCall& call : reached[next]->calls)
-                    if (const SourceFunction* function = after_.find(call.callee); function && !llvm::is_contained(reached, function))
+                    if (const SourceFunction* function = after_.find(call.callee);
+                        function && !llvm::is_contained(reached, function))
                         reached.push_back(function);
             }
             return found;
@@ -299,7 +314,8 @@ private:
         if (trained)
             evidence.sources.push_back({{*trained, profile_}, draft.move});
         else if (const FlatFunction* others = instance.entries ? trainedSamplesOf(*instance.today) : nullptr)
-            if (const SampleMove* move = planner_.stepOf(others->symbol).move; move && move->after == codeOf(draft))
+            if (const SampleMove* move = planner_.stepOf(others->symbol).move;
+                move && move->after == codeOf(draft))
                 evidence.sources.push_back({SampleCounts(*others), move});
         if (codeOf(draft) != instance.today->host)
             return;
@@ -310,8 +326,11 @@ private:
         for (const auto& [samples, move] : moves_.donationsTo(*instance.today)) {
             if (planner_.stepOf(samples->symbol).isHeldBack())
                 continue;
-            const auto isDonor = [&](const SampleRecord* record) { return record->function == samples->symbol; };
-            const SampleRecord* related = instance.entries ? nullptr : instanceAbove(instance.caller, samples->symbol.guid);
+            const auto isDonor = [&](const SampleRecord* record) {
+                return record->function == samples->symbol;
+            };
+            const SampleRecord* related =
+                instance.entries ? nullptr : instanceAbove(instance.caller, samples->symbol.guid);
             if (const auto* const found = llvm::find_if(dissolved, isDonor); found != dissolved.end())
                 related = *found;
             if (related)

@@ -21,9 +21,9 @@ struct RewrittenRecords {
     void append(RewrittenRecords other);
 };
 
-/// Makes the inline tree that training today's code would give, from that of one trained record. Calls follow their
-/// source into helpers and out of them. Each function that is called on the way gets an instance, with the samples of
-/// the code that has moved into it, and with estimates for the rest.
+/// Makes the inline tree that training today's code would give, from that of one trained record. Calls follow
+/// their source into helpers and out of them. Each function that is called on the way gets an instance, with
+/// the samples of the code that has moved into it, and with estimates for the rest.
 class TreeRewriter {
 public:
     /// `topUp` may be null.
@@ -40,7 +40,8 @@ private:
     const SampleMoves& moves_;
     CallPlanner planner_;
     const SampleTopUp* topUp_;
-    /// By today's GUID: the trained functions whose code it has, itself or in the new functions that it calls.
+    /// By today's GUID: the trained functions whose code it has, itself or in the new functions that it
+    /// calls.
     Memo<Guid, std::set<Guid>> donorsBelow_;
 };
 

@@ -1,7 +1,8 @@
+#include "tests/support/RandomEdits.h"
+
 #include "core/infer/FlowEstimate.h"
 #include "core/load/CodeLoader.h"
 #include "core/repair/Recovery.h"
-#include "tests/support/RandomEdits.h"
 #include "tests/support/Sandbox.h"
 
 #include <QRandomGenerator>
@@ -22,7 +23,8 @@ struct CompiledListing : Listing {
         if (!keepsSource)
             box.write("a.c", "");
         Job job;
-        program = must(loadProgram(must(listCode({box.stdPath("a.bc")}, {})), Stage::Instr, {.useCache = false}, job));
+        program = must(
+            loadProgram(must(listCode({box.stdPath("a.bc")}, {})), Stage::Instr, {.useCache = false}, job));
     }
 
     std::shared_ptr<const Program> program;

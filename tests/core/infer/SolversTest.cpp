@@ -23,7 +23,8 @@ struct TestArc {
     }
 };
 
-/// A conserved flow costs least if sending one more unit round any cycle saves nothing. This is Bellman and Ford's test.
+/// A conserved flow costs least if sending one more unit round any cycle saves nothing. This is Bellman and
+/// Ford's test.
 bool hasCheaperCycle(std::size_t nodes, const std::vector<TestArc>& arcs, const Circulation& solved) {
     std::vector<std::int64_t> distances(nodes);
     bool hasImproved = true;
@@ -57,7 +58,10 @@ private Q_SLOTS:
             std::vector<TestArc> arcs(random.bounded(4 * nodes));
             for (TestArc& arc : arcs) {
                 const std::size_t from = random.bounded(nodes);
-                arc = {from, (from + 1 + random.bounded(nodes - 1)) % nodes, random.bounded(1000), {random.bounded(20), random.bounded(20)}};
+                arc = {from,
+                       (from + 1 + random.bounded(nodes - 1)) % nodes,
+                       random.bounded(1000),
+                       {random.bounded(20), random.bounded(20)}};
                 circulation.addArc(arc.from, arc.to, arc.wanted, arc.costs);
             }
             circulation.solve();
@@ -77,11 +81,14 @@ private Q_SLOTS:
         for (int trial = 0; trial < 200; ++trial) {
             Function function;
             function.blocks.resize(1 + random.bounded(30));
-            const auto anyBlock = [&] { return BlockId(random.bounded(static_cast<int>(function.blocks.size()))); };
+            const auto anyBlock = [&] {
+                return BlockId(random.bounded(static_cast<int>(function.blocks.size())));
+            };
             std::vector<double> shares;
             for (std::size_t block = 0; block < function.blocks.size(); ++block) {
                 const double first = 0.99 * random.generateDouble();
-                function.edges.insert(function.edges.end(), {{BlockId(block), anyBlock()}, {BlockId(block), anyBlock()}});
+                function.edges.insert(function.edges.end(),
+                                      {{BlockId(block), anyBlock()}, {BlockId(block), anyBlock()}});
                 shares.insert(shares.end(), {first, 0.99 - first});
             }
             std::vector<double> entering(function.blocks.size());

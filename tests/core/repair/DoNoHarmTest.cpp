@@ -23,7 +23,8 @@ constexpr quint32 seeds = 5;
 struct Reading {
     Reading(const Sandbox& box, const QString& code, const QString& profile, const Listing& listing) {
         Job job;
-        const Analysis analysis = must(analyze({{box.stdPath(code)}, {box.stdPath(profile)}}, {}, job)).front();
+        const Analysis analysis =
+            must(analyze({{box.stdPath(code)}, {box.stdPath(profile)}}, {}, job)).front();
         lost = analysis.match().weights.lost();
         total = analysis.match().weights.total();
         for (const std::shared_ptr<const FunctionMatch>& function : analysis.match().functions)
@@ -54,7 +55,9 @@ struct Reading {
 struct Experiment : Sandbox {
     explicit Experiment(quint32 seed) : author(seed, Author::Style::Runnable, 24), old(author) {
         write("compile_commands.json",
-              QString(R"([{"directory": "%1", "file": "a.c", "command": "clang-22 -O2 -c a.c"}])").arg(path()).toUtf8());
+              QString(R"([{"directory": "%1", "file": "a.c", "command": "clang-22 -O2 -c a.c"}])")
+                  .arg(path())
+                  .toUtf8());
         build(old, "old");
         author.edit();
         today.emplace(author);
@@ -69,13 +72,16 @@ struct Experiment : Sandbox {
     }
 
     Run repair(const QString& output, const QStringList& arguments) const {
-        return must(QStringList{buildPath("bin/pgolens"), "repair", "new.pgosnap", "-p", "old.prof", "--baseline",
-                                "old.pgosnap", "-o", output} + arguments);
+        return must(QStringList{buildPath("bin/pgolens"), "repair", "new.pgosnap", "-p", "old.prof",
+                                "--baseline", "old.pgosnap", "-o", output} +
+                    arguments);
     }
 
     Analysis analysis() const {
         Job job;
-        return test::must(analyze({{stdPath("new.pgosnap")}, {stdPath("old.prof")}, {stdPath("old.pgosnap")}}, {}, job)).front();
+        return test::must(analyze({{stdPath("new.pgosnap")}, {stdPath("old.prof")}, {stdPath("old.pgosnap")}},
+                                  {}, job))
+            .front();
     }
 
     Reading trained() const { return {*this, "old.pgosnap", "old.prof", old}; }
@@ -90,8 +96,10 @@ struct Experiment : Sandbox {
 double misledExecutions(const Reading& reading, const Reading& truth) {
     double misled = 0;
     for (const auto& [id, outcome] : truth.branches)
-        if (const auto found = reading.branches.find(id); found != reading.branches.end() && truth.branches.count(id) == 1)
-            misled += std::abs(shareOf(found->second.first, found->second.second) * double(outcome.second) - double(outcome.first));
+        if (const auto found = reading.branches.find(id);
+            found != reading.branches.end() && truth.branches.count(id) == 1)
+            misled += std::abs(shareOf(found->second.first, found->second.second) * double(outcome.second) -
+                               double(outcome.first));
     return misled;
 }
 
@@ -134,12 +142,17 @@ private Q_SLOTS:
             const Reading repaired = experiment->reading("repaired.prof");
             for (const auto& [id, now] : repaired.branches) {
                 const auto then = trained.branches.find(id);
-                if (trained.branches.count(id) != 1 || repaired.branches.count(id) != 1 || then->second.second == 0 || now.second == 0)
+                if (trained.branches.count(id) != 1 || repaired.branches.count(id) != 1 ||
+                    then->second.second == 0 || now.second == 0)
                     continue;
                 const double expected = shareOf(then->second.first, then->second.second) * double(now.second);
                 // Counts are whole numbers, and have to add up.
                 QVERIFY2(std::abs(double(now.first) - expected) <= 3 + 0.002 * double(now.second),
-                         qPrintable(QString("statement %1: %2 of %3, not %4").arg(id).arg(now.first).arg(now.second).arg(expected)));
+                         qPrintable(QString("statement %1: %2 of %3, not %4")
+                                        .arg(id)
+                                        .arg(now.first)
+                                        .arg(now.second)
+                                        .arg(expected)));
                 ++checked;
             }
         }
@@ -156,7 +169,11 @@ private Q_SLOTS:
                 if (trained.counts[id] == 0 || fresh.counts[id] < 100)
                     continue;
                 QVERIFY2(count * 50 >= std::min(trained.counts[id], fresh.counts[id]),
-                         qPrintable(QString("statement %1: %2, trained %3, fresh %4").arg(id).arg(count).arg(trained.counts[id]).arg(fresh.counts[id])));
+                         qPrintable(QString("statement %1: %2, trained %3, fresh %4")
+                                        .arg(id)
+                                        .arg(count)
+                                        .arg(trained.counts[id])
+                                        .arg(fresh.counts[id])));
                 ++checked;
             }
         }
@@ -201,7 +218,8 @@ private Q_SLOTS:
         double plain = 0;
         double toppedUp = 0;
         for (const auto& experiment : experiments_) {
-            experiment->write("a.c", QString(experiment->today->text).replace("i < 3000", "i < 300").toUtf8());
+            experiment->write("a.c",
+                              QString(experiment->today->text).replace("i < 3000", "i < 300").toUtf8());
             experiment->train({"a.c"}, "short.prof");
             experiment->repair("topped.prof", {"--top-up", "short.prof"});
             const Reading trained = experiment->trained();
@@ -211,9 +229,12 @@ private Q_SLOTS:
             toppedUp += misledExecutions(topped, fresh);
             QVERIFY(topped.total > fresh.total / 2 && topped.total < fresh.total * 2);
             for (const auto& [id, now] : topped.branches)
-                if (const auto then = trained.branches.find(id);
-                    trained.branches.count(id) == 1 && topped.branches.count(id) == 1 && then->second.second > 0 && now.second > 1000)
-                    QCOMPARE_LE(std::abs(shareOf(now.first, now.second) - shareOf(then->second.first, then->second.second)), 0.005);
+                if (const auto then = trained.branches.find(id); trained.branches.count(id) == 1 &&
+                                                                 topped.branches.count(id) == 1 &&
+                                                                 then->second.second > 0 && now.second > 1000)
+                    QCOMPARE_LE(std::abs(shareOf(now.first, now.second) -
+                                         shareOf(then->second.first, then->second.second)),
+                                0.005);
         }
         qInfo("misled executions: %.0f, and %.0f with a top-up", plain, toppedUp);
         QCOMPARE_LT(toppedUp, plain / 2);
@@ -223,13 +244,15 @@ private Q_SLOTS:
         for (const auto& experiment : experiments_ | std::views::take(2)) {
             experiment->write("a.c", experiment->old.text.toUtf8());
             Job job;
-            const auto old = must(loadProgram(must(listCode({experiment->stdPath()}, {})), Stage::Probes, {}, job));
+            const auto old =
+                must(loadProgram(must(listCode({experiment->stdPath()}, {})), Stage::Probes, {}, job));
             QByteArray profile;
             for (const FunctionRef& function : old->functions())
                 profile += probeRecordOf(*function).toUtf8();
             experiment->write("old.probes", profile);
             experiment->write("a.c", experiment->today->text.toUtf8());
-            experiment->must({buildPath("bin/pgolens"), "repair", ".", "-p", "old.probes", "--text", "-o", "new.probes"});
+            experiment->must(
+                {buildPath("bin/pgolens"), "repair", ".", "-p", "old.probes", "--text", "-o", "new.probes"});
             const QString repaired = experiment->read("new.probes");
             for (const FunctionRef& function : old->functions())
                 VERIFY_CONTAINS(withoutNames(repaired), withoutNames(probeRecordOf(*function)));

@@ -20,6 +20,8 @@ QString Sheet::describe(Spot spot) const {
     const Cell& cell = (*this)[spot];
     if (cell.parts.empty())
         return {};
+    const std::string& rule = parts(spot.side)[cell.parts.front()].rule;
+    const QString estimate = rule.empty() ? QString() : ' ' + QObject::tr("Estimated: %1.").arg(toQt(rule));
     if (!cell.joins.empty()) {
         const PartPair& pair = comparison.pairs[joins[cell.joins.front()].pair];
         const QString ends = toQt(printable(comparison.before[pair.before].label)) + u"  →  "_qs +
@@ -27,14 +29,16 @@ QString Sheet::describe(Spot spot) const {
         return ends + '\n' +
                (pair.isPinned ? QObject::tr("Pinned by you.")
                               : QObject::tr("Confidence %1: %2.")
-                                    .arg(confidenceText(pair.confidence), toQt(pair.evidence)));
+                                    .arg(confidenceText(pair.confidence), toQt(pair.evidence))) +
+               estimate;
     }
     const QString label = toQt(printable(parts(spot.side)[cell.parts.front()].label));
     if (cell.fate != Fate::Unpaired)
         return label;
     return label + '\n' +
            (spot.side == Side::Trained ? QObject::tr("Nothing in today's code is paired with it.")
-                                       : QObject::tr("Nothing in the trained code is paired with it."));
+                                       : QObject::tr("Nothing in the trained code is paired with it.")) +
+           estimate;
 }
 
 std::optional<Sides<std::string>> Sheet::pinBetween(Spot one, Spot other) const {
