@@ -1,6 +1,7 @@
 #include "app/cli/SharedOptions.h"
 #include "core/jobs/RepairJob.h"
 #include "core/support/Format.h"
+#include "core/support/Outputs.h"
 
 #include <llvm/Support/BuryPointer.h>
 
@@ -70,8 +71,9 @@ public:
         if (!repaired)
             return repaired.takeError();
         llvm::raw_ostream& out =
-            llvm::is_contained({request_.output, request_.remapFile, request_.snapshot}, "-") ? llvm::errs()
-                                                                                              : llvm::outs();
+            llvm::any_of(std::array{request_.output, request_.remapFile, request_.snapshot}, isStandardOutput)
+                ? llvm::errs()
+                : llvm::outs();
         for (const Analysis& layer : repaired->layers)
             if (layer.recoverer)
                 printOutcome(layer, out);

@@ -22,6 +22,16 @@ public:
                         "Exit with 1 if the compiler takes less than this share of the weight")
             ->type_name("PERCENT")
             ->check(CLI::Range(0.0, 100.0).description(""));
+        CLI::Option* since =
+            command
+                .add_option("--since", since_, "Report only what the change since this git revision loses")
+                ->type_name("REV");
+        command
+            .add_option("--fail-new-loss-over", options_.failNewLossOver,
+                        "Exit with 1 if that change loses more than this share of the weight")
+            ->type_name("PERCENT")
+            ->check(CLI::Range(0.0, 100.0).description(""))
+            ->needs(since);
         command.add_flag("--estimate-hints", options_.estimatesHints,
                          "Check branch hints against samples without running LLVM's loader");
     }
@@ -33,6 +43,8 @@ public:
                 "--fail-under needs CODE: without it, nothing is known of what the compiler takes");
         if (options_.failUnder && std::isnan(*options_.failUnder))
             return problem("--fail-under needs a number from 0 to 100");
+        if (options_.failNewLossOver && std::isnan(*options_.failNewLossOver))
+            return problem("--fail-new-loss-over needs a number from 0 to 100");
         options_.top = rowLimit(options_);
         if (options_.top)
             inputs.matchOptions.heaviest = std::max(*options_.top, leastBrowsedRecords);
@@ -60,7 +72,11 @@ private:
         Expected<std::vector<Analysis>> analyses = analyze(arguments_.inputs, *decisions, job);
         if (!analyses)
             return analyses.takeError();
-        return reportsOf(*analyses, arguments_.inputs, options_, job);
+        Expected<std::vector<Report>> reports = reportsOf(*analyses, arguments_.inputs, options_, job);
+        if (reports && since_)
+            if (Error error = addChangesSince(*since_, *reports, arguments_.inputs, *decisions, job))
+                return error;
+        return reports;
     }
 
     ExitStatus judge(const Report& report) const {
@@ -77,6 +93,11 @@ private:
         if (const llvm::StringRef reason = whyNotMatchable(match);
             !reason.empty() && !arguments_.inputs.code.empty())
             return refuse(reason, "wrong-kind");
+        if (const std::optional<double> most = options_.failNewLossOver;
+            most && !passesChangeGate(report, *most)) {
+            printMessage(match.profile->path + ": " + describeChangeGate(report, *most));
+            return ExitStatus::ThresholdFailed;
+        }
         if (!options_.failUnder)
             return ExitStatus::Done;
         if (match.weights.total() == 0)
@@ -92,6 +113,7 @@ private:
 
     MatchingArguments arguments_;
     ReportOptions options_;
+    std::optional<std::string> since_;
 };
 
 const Commands::Add<ReportCommand> registration("report",

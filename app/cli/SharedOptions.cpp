@@ -83,6 +83,12 @@ void declareCodeOptions(CLI::App& command, CodeOptions& options) {
         ->group(group);
     addRepeatable(command, "--exclude", options.exclude, "GLOB", "Leave out units whose path matches")
         ->group(group);
+    command.add_option("--only-with", options.onlyWith, "Take only compile commands that hold this argument")
+        ->type_name("ARG")
+        ->group(group);
+    addRepeatable(command, "--configure", options.configure, "COMMAND",
+                  "Configure the tree of a git revision with this, in place of taking today's commands")
+        ->group(group);
     command
         .add_flag_callback(
             "--no-cache", [&options] { options.useCache = false; }, "Neither read nor write the cache")
@@ -137,7 +143,7 @@ void MatchingArguments::declare(CLI::App& command) {
     addRepeatable(command, "-p,--profile", inputs.profiles, "PROFILE", "A profile of any kind");
     declareCodeOptions(command, inputs.codeOptions);
     declareProfileOptions(command, inputs.profileOptions);
-    addRepeatable(command, "--baseline", inputs.baselines, "CODE", "The code that was trained")
+    addRepeatable(command, "--baseline", inputs.baselines, "CODE", "The code that was trained, or git:REV")
         ->group("Matching");
     declareDecisions(command, decisionsFile)->group("Matching");
     declareMatchOptions(command, inputs.matchOptions);

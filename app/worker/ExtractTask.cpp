@@ -17,8 +17,8 @@ public:
         if (!source)
             return source.takeError();
         const std::optional<Stage> stage = parseStage(request.getString("stage").value_or(""));
-        const std::optional<llvm::StringRef> output = request.getString("output");
-        if (!stage || !output)
+        const std::string output = bytesIn(request, "output");
+        if (!stage || output.empty())
             return problem("a worker's request names no stage or no output");
 
         Expected<std::unique_ptr<Replay>> replay = Replay::run(*source, *stage);
@@ -28,7 +28,7 @@ public:
         Expected<Unit> unit = extractUnit(**replay, &dependencies);
         if (!unit)
             return unit.takeError();
-        if (Error error = writeFile(*output, packUnit(*unit)))
+        if (Error error = writeFile(output, packUnit(*unit)))
             return error;
         llvm::json::Object result{{"dependencies", escapeByteList(dependencies)}};
         // The process is about to end, and freeing a module takes a good part of the time that reading it

@@ -112,6 +112,7 @@ Expected<UnitResult> annotate(Replay& replay, const UnitRequest& request) {
         promoteValues(replay);
     if (Error error = request.output.empty() ? Error::success() : writeModule(module, request))
         return error;
+    result.inputs = replay.compilation().dependencies;
     result.warnings = std::move(diagnostics.warnings);
     return result;
 }

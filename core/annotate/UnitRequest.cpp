@@ -26,6 +26,7 @@ json::Object toMessage(const UnitRequest& request) {
 
 json::Object toMessage(const UnitResult& result) {
     return json::Object{{"warnings", escapeByteList(result.warnings)},
+                        {"inputs", escapeByteList(result.inputs)},
                         {"groups", result.groups},
                         {"counted_functions", result.countedFunctions},
                         {"hinted_allocations", result.hintedAllocations}};
@@ -55,6 +56,7 @@ Expected<UnitRequest> requestIn(json::Object message) {
 
 Expected<UnitResult> resultIn(json::Object message) {
     UnitResult result;
+    result.inputs = byteListIn(message, "inputs");
     result.warnings = byteListIn(message, "warnings");
     const json::Value value(std::move(message));
     json::Path::Root root("a worker's message");

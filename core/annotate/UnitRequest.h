@@ -39,6 +39,8 @@ struct UnitRequest {
 struct UnitResult {
     std::vector<std::string> warnings;
     std::vector<FoldGroup> groups;
+    /// The files that the unit was made from.
+    std::vector<std::string> inputs;
     std::uint64_t countedFunctions = 0;
     std::uint64_t hintedAllocations = 0;
 };

@@ -1,5 +1,6 @@
 #include "core/extract/SourceFiles.h"
 
+#include "core/program/Overlay.h"
 #include "core/support/Files.h"
 #include "core/support/PathLikeness.h"
 
@@ -27,7 +28,8 @@ bool hasMd5(const llvm::DIFile& file) {
 } // namespace
 
 SourceFiles::SourceFiles(const UnitSource& source, llvm::ArrayRef<std::string> compiled)
-    : unitFolder_(source.directory.empty() ? path::parent_path(source.path).str() : source.directory) {
+    : overlay_(source.overlay.get()),
+      unitFolder_(source.directory.empty() ? path::parent_path(source.path).str() : source.directory) {
     for (const std::string& file : compiled)
         compiled_[path::filename(file)].push_back(file);
 }
@@ -57,7 +59,8 @@ const SourceText* SourceFiles::textOf(const llvm::DIFile* file) {
     const auto [entry, isNew] = texts_.try_emplace(file);
     if (!isNew)
         return entry->second.get();
-    for (const std::string& candidate : candidatesFor(*file)) {
+    for (const std::string& path : candidatesFor(*file)) {
+        const std::string candidate = locate(overlay_, path);
         llvm::sys::fs::file_status status;
         if (llvm::sys::fs::status(candidate, status) || !is_regular_file(status) ||
             status.getSize() > mostBytesOfSource)

@@ -30,6 +30,7 @@ public:
 private:
     std::vector<std::string> candidatesFor(const llvm::DIFile& file);
 
+    const Overlay* overlay_;
     std::string unitFolder_;
     /// By their name without a folder.
     llvm::StringMap<std::vector<std::string>> compiled_;

@@ -1,5 +1,6 @@
 #include "core/jobs/Analysis.h"
 
+#include "core/correspond/TrainedPaths.h"
 #include "core/jobs/CompilerLimits.h"
 #include "core/jobs/PipelineTrial.h"
 #include "core/load/ProbeNames.h"
@@ -20,11 +21,17 @@ bool isAffected(const Match& match, const MatchOptions& options) {
            old.hotDensity != options.hotDensity;
 }
 
+void noteMisfit(Analysis& analysis, const std::optional<Diagnosis>& misfit) {
+    analysis.baselineMisfit = misfit;
+    if (misfit)
+        analysis.diagnoses.insert(analysis.diagnoses.begin(), *misfit);
+}
+
 } // namespace
 
 Analyzer::Analyzer(Inputs inputs)
     : inputs_(std::move(inputs)), code_(inputs_.code, inputs_.codeOptions),
-      trained_(inputs_.baselines, inputs_.codeOptions.forBaseline()) {}
+      trained_(inputs_.baselines, inputs_.codeOptions.forBaseline(), inputs_.code) {}
 
 Expected<Analyzer> Analyzer::create(const Inputs& inputs, llvm::ArrayRef<ProfileLayer> layers) {
     Inputs own = inputs;
@@ -38,7 +45,21 @@ Expected<Analyzer> Analyzer::create(const Inputs& inputs, llvm::ArrayRef<Profile
 
 void Analyzer::setBaselines(const std::vector<std::string>& paths) {
     if (trained_.paths() != paths)
-        trained_ = {paths, inputs_.codeOptions.forBaseline()};
+        trained_ = {paths, inputs_.codeOptions.forBaseline(), inputs_.code};
+}
+
+Error Analyzer::fitBaseline(const ProfileLayer& layer, std::shared_ptr<const Program> given,
+                            const Program* today, Job& job) {
+    if (given == fitted_.given && layer.profile == fitted_.profile && layer.kind == fitted_.kind)
+        return Error::success();
+    GitBaseline baseline = {atTrainedPaths(given, *layer.profile, layer.kind, today)};
+    if (given && trained_.revision())
+        if (Error error =
+                checkGitBaseline(*trained_.revision(), baseline.program, layer, inputs_.matchOptions, job)
+                    .moveInto(baseline))
+            return error;
+    fitted_ = {std::move(given), layer.profile, layer.kind, std::move(baseline)};
+    return Error::success();
 }
 
 Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job) {
@@ -58,13 +79,21 @@ Expected<Analysis> Analyzer::analyze(const ProfileLayer& layer, const Profile& a
     if (!trained.whyUnchecked.empty() && !traitsOf(layer.kind).earlierLayer)
         return fileProblem(layer.origin, "the baseline does not serve for it: " + trained.whyUnchecked,
                            "wrong-kind");
+    if (Error error = fitBaseline(layer, std::move(trained.program), today.program.get(), job))
+        return error;
     MatchOptions options = inputs_.matchOptions;
     options.whyUnchecked = today.whyUnchecked;
     Expected<Analysis> analysis =
-        pgolens::analyze(layer.profile, layer.kind, std::move(today.program), std::move(trained.program),
+        pgolens::analyze(layer.profile, layer.kind, std::move(today.program), fitted_.baseline.program,
                          options, decisions, inputs_.recoveryOptions, job);
-    if (analysis)
-        analysis->whyNoBaseline = std::move(trained.whyUnchecked);
+    const std::optional<Diagnosis>& misfit = fitted_.baseline.misfit;
+    if (!analysis && misfit && !job.isCancelled())
+        return problem(llvm::toString(analysis.takeError()) + ". " + misfit->message + ' ' + misfit->remedy,
+                       misfit->id);
+    if (!analysis)
+        return analysis;
+    analysis->whyNoBaseline = std::move(trained.whyUnchecked);
+    noteMisfit(*analysis, misfit);
     return analysis;
 }
 
@@ -125,6 +154,7 @@ Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, con
         result.recovery = std::make_shared<const Recovery>(analysis.recoverer->recover(decisions, options));
     result.diagnoses = diagnose(*result.recovery, analysis.baseline.get(), analysis.pipeline);
     result.health = healthSentence(*result.recovery, analysis.baseline.get(), result.diagnoses);
+    noteMisfit(result, analysis.baselineMisfit);
     return result;
 }
 
@@ -138,6 +168,8 @@ Expected<Analysis> reanalyze(const Analysis& analysis, const Inputs& inputs, con
     options.whyUnchecked = match.options.whyUnchecked;
     Expected<Analysis> result = analyze(match.profile, match.kind, match.program, analysis.baseline, options,
                                         decisions, inputs.recoveryOptions, job);
+    if (result)
+        noteMisfit(*result, analysis.baselineMisfit);
     if (!result || !analysis.pipeline)
         return result;
     // No threshold changes which hashes fit, so what the trial of other flags found still holds.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diagnose/Diagnosis.h"
+#include "core/jobs/GitBaseline.h"
 #include "core/load/ProfileLayers.h"
 #include "core/load/StagedCode.h"
 #include "core/project/Inputs.h"
@@ -22,6 +23,8 @@ struct Analysis {
     std::string health;
     /// Why the given baseline does not serve for this layer; empty if it does, or if there is none.
     std::string whyNoBaseline;
+    /// Where a baseline from git is not the trained code, and why that may be. It is among `diagnoses` too.
+    std::optional<Diagnosis> baselineMisfit;
 
     const Match& match() const { return *recovery->match; }
 };
@@ -57,6 +60,12 @@ public:
     static Expected<Analyzer> create(const Inputs& inputs, llvm::ArrayRef<ProfileLayer> layers);
 
     void setBaselines(const std::vector<std::string>& paths);
+    /// From now on, the code is that of `revision` rather than today's.
+    void setRevision(std::shared_ptr<const Revision> revision) { code_.setRevision(std::move(revision)); }
+    /// The baseline as it was given; its program is null without one.
+    Expected<LayerCode> baselineFor(const ProfileLayer& layer, Job& job) {
+        return trained_.forLayer(*layer.profile, layer.kind, job);
+    }
     Expected<Analysis> analyze(const ProfileLayer& layer, const Decisions& decisions, Job& job);
     /// For a profile whose earlier layer has been repaired. The baseline is as that of `asTrained` made it.
     Expected<Analysis> analyze(const ProfileLayer& layer, const Profile& asTrained,
@@ -64,11 +73,23 @@ public:
     const CodeOptions& codeOptions() const { return inputs_.codeOptions; }
 
 private:
+    /// A baseline, made ready for one layer of one profile.
+    struct Fitted {
+        std::shared_ptr<const Program> given;
+        std::shared_ptr<const Profile> profile;
+        ProfileKind kind = ProfileKind::Instr;
+        GitBaseline baseline;
+    };
+
     explicit Analyzer(Inputs inputs);
+    Error fitBaseline(const ProfileLayer& layer, std::shared_ptr<const Program> given, const Program* today,
+                      Job& job);
 
     Inputs inputs_;
     StagedCode code_;
     StagedCode trained_;
+    /// The last one, which a history uses for each commit.
+    Fitted fitted_;
 };
 
 } // namespace pgolens

@@ -54,6 +54,9 @@ Expected<std::vector<AnnotatedFile>> planFiles(const Inputs& inputs, const CodeL
     Expected<std::vector<AnnotatedFile>> files = nameFiles(code.units, output, text);
     if (!files)
         return files;
+    // A folder that is yet to be made holds no input.
+    if (!namesOneFile(output) && !fs::exists(output))
+        return files;
     if (Error error =
             checkOutputs(llvm::map_to_vector(*files, std::mem_fn(&AnnotatedFile::path)), inputs, otherInputs))
         return error;

@@ -4,6 +4,7 @@
 #include "core/jobs/LoaderInputs.h"
 #include "core/load/ProfileFiles.h"
 #include "core/load/StagedCode.h"
+#include "core/support/Outputs.h"
 #include "core/support/Worker.h"
 
 namespace pgolens {
@@ -47,6 +48,7 @@ Expected<UnitResult> runRequest(const UnitRequest& request, const LoaderInputs& 
     UnitResult result;
     if (Error error = resultIn(std::move(reply->result)).moveInto(result))
         return error;
+    protectInputs(result.inputs);
     for (const llvm::StringRef line : llvm::split(reply->log, '\n'))
         if (!line.empty())
             result.warnings.push_back(line.str());
@@ -125,19 +127,24 @@ Expected<Export> exportAnnotated(const Inputs& inputs, const Decisions& decision
         if (const std::error_code failure = llvm::sys::fs::create_directories(output))
             return fileProblem(output, "cannot make this folder: " + failure.message());
 
+    OutputGroup group;
     std::vector<std::string> written(outputs->size());
+    std::vector<std::string> writeErrors(outputs->size());
     Expected<Export> result = forEachUnit(*code, "Annotating", job, [&](std::size_t index) {
         const AnnotatedFile& target = (*outputs)[index];
         UnitRequest request = requestFor(code->units[index], *loaders, decisions, options);
         request.text = target.text;
         return annotateInWorker(std::move(request), *loaders, job, [&](llvm::StringRef module) {
-            Error error = writeFile(target.path, module);
-            written[index] = error ? "" : target.path;
-            return error;
+            written[index] = target.path;
+            writeErrors[index] = llvm::toString(group.add(target.path, module));
+            return Error::success();
         });
     });
     if (!result)
         return result;
+    std::erase(writeErrors, "");
+    if (Error error = writeErrors.empty() ? group.commit() : problem(writeErrors.front()))
+        return error;
     std::erase(written, "");
     result->files = std::move(written);
     llvm::append_range(result->warnings, loaders->warnings());

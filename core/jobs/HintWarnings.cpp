@@ -76,9 +76,9 @@ public:
     }
 
     std::optional<Warnings> cached(const Unit& unit, Stage stage) {
-        const std::optional<std::string> text = cache_ ? cache_->find(keyOf(unit), stage) : std::nullopt;
+        const std::optional<CacheEntry> entry = cache_ ? cache_->find(keyOf(unit), stage) : std::nullopt;
         const std::optional<json::Value> list =
-            text ? llvm::expectedToOptional(parseJson(*text)) : std::nullopt;
+            entry ? llvm::expectedToOptional(parseJson(entry->facts)) : std::nullopt;
         return list ? warningsIn(*list) : std::nullopt;
     }
 

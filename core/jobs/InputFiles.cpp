@@ -1,11 +1,12 @@
 #include "core/jobs/InputFiles.h"
 
-#include "core/support/Files.h"
+#include "core/load/revision/OwnBuild.h"
+#include "core/load/revision/Revision.h"
+#include "core/support/Outputs.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/FileSystem.h>
 
-#include <map>
+#include <utility>
 
 namespace pgolens {
 
@@ -14,7 +15,10 @@ Expected<InputList> listInputs(const Inputs& inputs) {
     for (const std::string* file : {&inputs.profileOptions.binary, &inputs.profileOptions.remapFile})
         if (!file->empty())
             list.files.push_back(*file);
-    for (const std::vector<std::string>* paths : {&inputs.code, &inputs.baselines}) {
+    std::vector<std::string> baselines = inputs.baselines;
+    // A revision is read through git, and with the commands of the code.
+    std::erase_if(baselines, [](const std::string& path) { return revisionIn(path).has_value(); });
+    for (const std::vector<std::string>* paths : {&inputs.code, &std::as_const(baselines)}) {
         if (paths->empty())
             continue;
         Expected<CodeList> listed = listCode(*paths, inputs.codeOptions);
@@ -24,6 +28,9 @@ Expected<InputList> listInputs(const Inputs& inputs) {
         llvm::append_range(list.code.units, listed->units);
         llvm::append_range(list.code.databases, listed->databases);
     }
+    for (const std::string& command : inputs.codeOptions.configure)
+        list.code.units.push_back(
+            {.directory = "COPY-OF-THE-COMMIT", .command = wordsOfConfigureCommand(command)});
     return list;
 }
 
@@ -33,17 +40,7 @@ Error checkOutputs(llvm::ArrayRef<std::string> outputs, const Inputs& inputs,
     if (!list)
         return list.takeError();
     llvm::append_range(list->files, otherInputs);
-    // Each file is looked up once: an annotated program has as many outputs as inputs.
-    std::map<llvm::sys::fs::UniqueID, std::string> files;
-    llvm::sys::fs::UniqueID id;
-    for (std::string& path : list->files)
-        if (!llvm::sys::fs::getUniqueID(path, id))
-            files.try_emplace(id, std::move(path));
-    for (const std::string& output : outputs)
-        if (!llvm::sys::fs::getUniqueID(output, id) && files.contains(id))
-            if (Error error = checkNotAnInput(output, files[id]))
-                return error;
-    return Error::success();
+    return checkOutputs(outputs, list->files);
 }
 
 } // namespace pgolens

@@ -6,11 +6,11 @@
 #include "core/jobs/InputFiles.h"
 #include "core/profile/CorruptCounters.h"
 #include "core/support/Files.h"
+#include "core/support/Outputs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <cassert>
-#include <set>
 
 namespace pgolens {
 namespace {
@@ -23,23 +23,7 @@ bool hasCorruptRecord(const Match& match) {
     });
 }
 
-Error checkRequest(const Inputs& inputs, const RepairRequest& request) {
-    std::vector<std::string> outputs = {request.output, request.remapFile, request.snapshot};
-    std::erase(outputs, "");
-    if (Error error = checkOutputs(outputs, inputs, request.otherInputs))
-        return error;
-    std::set<std::string> seen;
-    for (const std::string& output : outputs) {
-        if (!seen.insert(absolutePath(output)).second)
-            return fileProblem(output, "two outputs cannot share one file");
-        // One output should not be replaced when another is bound to fail.
-        if (Error error = checkWritable(output))
-            return error;
-    }
-    return Error::success();
-}
-
-Error writeSnapshotOf(const RepairedProfile& repaired, const std::string& path) {
+Error writeSnapshotOf(const RepairedProfile& repaired, const std::string& path, OutputGroup& outputs) {
     std::vector<std::string> digests;
     std::vector<std::shared_ptr<const Program>> programs;
     for (const Analysis& layer : repaired.layers) {
@@ -47,7 +31,7 @@ Error writeSnapshotOf(const RepairedProfile& repaired, const std::string& path) 
         if (!llvm::is_contained(programs, layer.match().program))
             programs.push_back(layer.match().program);
     }
-    return saveSnapshot(programs, digests, path);
+    return saveSnapshot(programs, digests, path, outputs);
 }
 
 Error writeOutputs(const RepairedProfile& repaired, const RepairRequest& request, Job& job) {
@@ -55,14 +39,16 @@ Error writeOutputs(const RepairedProfile& repaired, const RepairRequest& request
         indexVersionFor(repaired.layers.front().match(), request.indexVersion);
     if (!version)
         return version.takeError();
-    if (Error error = saveProfile(repaired.profile, request.output, request.format, job, *version))
+    OutputGroup outputs;
+    if (Error error = saveProfile(repaired.profile, request.output, request.format, outputs, job, *version))
         return error;
-    if (Error error =
-            request.snapshot.empty() ? Error::success() : writeSnapshotOf(repaired, request.snapshot))
+    if (Error error = request.snapshot.empty() ? Error::success()
+                                               : writeSnapshotOf(repaired, request.snapshot, outputs))
         return error;
-    return request.remapFile.empty()
-               ? Error::success()
-               : writeFile(request.remapFile, remappingFor(*repaired.layers.front().recovery));
+    if (!request.remapFile.empty())
+        if (Error error = outputs.add(request.remapFile, remappingFor(*repaired.layers.front().recovery)))
+            return error;
+    return outputs.commit();
 }
 
 } // namespace
@@ -99,6 +85,9 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
         result.profile = withLayer(std::move(result.profile), layer.match().kind,
                                    layer.recoverer->repair(decisions, inputs.recoveryOptions));
         fitHashesToCompiler(result.profile, layer.match());
+        if (layer.baselineMisfit)
+            result.notes.push_back("Warning: " + layer.baselineMisfit->message + ' ' +
+                                   layer.baselineMisfit->remedy);
         if (hasCorruptRecord(layer.match()))
             result.notes.emplace_back("Its corrupt counters are dropped.");
     }
@@ -116,7 +105,8 @@ Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decision
                                             std::vector<Analysis> layers) {
     if (layers.empty() && inputs.profiles.size() != 1)
         return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
-    if (Error error = checkRequest(inputs, request))
+    if (Error error =
+            checkOutputs({request.output, request.remapFile, request.snapshot}, inputs, request.otherInputs))
         return error;
     if (Error error = layers.empty() ? analyze(inputs, decisions, job, Layers::ForRepair).moveInto(layers)
                                      : Error::success())

@@ -13,4 +13,8 @@ Expected<Report> reportOf(const Analysis& analysis, const Inputs& inputs, const 
 Expected<std::vector<Report>> reportsOf(llvm::ArrayRef<Analysis> analyses, const Inputs& inputs,
                                         const ReportOptions& options, Job& job);
 
+/// Gives each report what today's code has lost since it forked from `revision`.
+Error addChangesSince(const std::string& revision, llvm::MutableArrayRef<Report> reports,
+                      const Inputs& inputs, const Decisions& decisions, Job& job);
+
 } // namespace pgolens

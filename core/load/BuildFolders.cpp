@@ -1,5 +1,6 @@
 #include "core/load/BuildFolders.h"
 
+#include "core/program/Overlay.h"
 #include "core/toolchain/Programs.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -7,7 +8,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
-#include <list>
+#include <map>
 #include <mutex>
 
 namespace pgolens {
@@ -40,7 +41,9 @@ std::string cachedFolder(const UnitSource& build) {
         return {};
     const std::string root = joinPath(cache, "pgolens/builds");
     // The build tool does not notice that another pgolens would keep other files.
-    const std::string key = build.path + '\n' + llvm::join(build.command, "\n") + '\n' +
+    // The copy of a revision's tree is in another place in each run.
+    const std::string place = build.overlay ? build.overlay->root + '@' + build.overlay->commit : build.path;
+    const std::string key = place + '\n' + llvm::join(build.command, "\n") + '\n' +
                             identityOfProgram(installedPath("libexec/pgolens/pgolens-rustc"));
     std::string folder = joinPath(root, llvm::utohexstr(llvm::xxh3_64bits(key), /*LowerCase=*/true));
     if (fs::create_directories(folder) || llvm::errorToBool(writeFile(joinPath(folder, useStamp), "")))
@@ -52,15 +55,20 @@ std::string cachedFolder(const UnitSource& build) {
 } // namespace
 
 Expected<std::string> folderForBuild(const UnitSource& build, bool useCache) {
-    if (std::string folder = useCache ? cachedFolder(build) : ""; !folder.empty())
+    // The commits of a history are built one after another in one folder, which no other process may use.
+    const bool isStep = build.overlay && build.role != BuildRole::Training;
+    if (std::string folder = useCache && !isStep ? cachedFolder(build) : ""; !folder.empty())
         return folder;
     static std::mutex mutex;
-    static std::list<TemporaryFolder> folders;
+    static std::multimap<std::string, TemporaryFolder> folders;
+    const std::scoped_lock lock(mutex);
+    const std::string key = isStep ? build.overlay->root : "";
+    if (const auto known = folders.find(key); isStep && known != folders.end())
+        return known->second.path();
     Expected<TemporaryFolder> folder = TemporaryFolder::create();
     if (!folder)
         return folder.takeError();
-    const std::scoped_lock lock(mutex);
-    return folders.emplace_back(std::move(*folder)).path();
+    return folders.emplace(key, std::move(*folder))->second.path();
 }
 
 } // namespace pgolens

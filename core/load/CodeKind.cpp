@@ -1,6 +1,7 @@
 #include "core/load/CodeKind.h"
 
 #include "core/program/Snapshot.h"
+#include "core/support/WrappedFiles.h"
 #include "core/toolchain/Toolchain.h"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -54,6 +55,8 @@ Expected<CodeKind> codeKindOf(const std::string& path) {
     Expected<std::string> start = startOf(path);
     if (!start)
         return start.takeError();
+    if (Error error = checkIsNotWrapped(*start, path))
+        return error;
     return kindOfStart(path, *start);
 }
 

@@ -2,6 +2,7 @@
 #include "core/load/CodeKind.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/UnitFilter.h"
+#include "core/load/revision/Revision.h"
 #include "core/support/Files.h"
 #include "core/toolchain/Toolchain.h"
 
@@ -41,6 +42,25 @@ CodeKind kindInFolder(const std::string& path) {
     return extension == ".pgosnap" ? CodeKind::Snapshot : kind;
 }
 
+/// How to get a compile database from a file of this name; empty for any other.
+llvm::StringRef adviceOnBuildFile(llvm::StringRef path) {
+    const llvm::StringRef name = llvm::sys::path::filename(path);
+    if (name.ends_with_insensitive("makefile") || name.ends_with(".mk"))
+        return "pgolens needs the build's compile database, not its Makefile. Record one with 'make clean' "
+               "and then "
+               "'bear -- make CC=clang-22 CXX=clang++-22', and give that compile_commands.json";
+    if (name == "CMakeLists.txt")
+        return "pgolens needs the build's compile database. Configure with "
+               "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and "
+               "give the build folder";
+    if (name == "meson.build")
+        return "pgolens needs the build's compile database. Run 'meson setup build', and give that build "
+               "folder";
+    return name == "build.ninja" ? "pgolens needs the build's compile database. Write it with "
+                                   "'ninja -t compdb > compile_commands.json'"
+                                 : "";
+}
+
 BuildOptions buildOptionsOf(const CodeOptions& options) {
     return {options.clang, options.llvmOptions, options.cargo};
 }
@@ -50,6 +70,10 @@ public:
     Lister(const CodeOptions& options, UnitFilter filter) : options_(options), filter_(std::move(filter)) {}
 
     Error add(const std::string& path) {
+        if (revisionIn(path))
+            return problem(
+                path +
+                ": a git revision can only be a baseline, since it is compiled with the commands of CODE");
         if (fs::is_directory(path))
             return addFolder(path);
         if (fs::exists(path) && !fs::is_regular_file(path))
@@ -57,6 +81,8 @@ public:
         Expected<CodeKind> kind = codeKindOf(path);
         if (!kind)
             return kind.takeError();
+        if (const llvm::StringRef advice = adviceOnBuildFile(path); *kind != CodeKind::Ir && !advice.empty())
+            return fileProblem(path, advice);
         if (*kind == CodeKind::Build)
             return addDescription(*toolchainOfDescription(path), path);
         if (*kind == CodeKind::Snapshot)
@@ -77,6 +103,8 @@ public:
         bool hasUsableUnit = false;
         for (UnitSource& unit : build.units) {
             if (!unit.isWholeBuild() && !filter_.takes(unit.path))
+                continue;
+            if (!options_.onlyWith.empty() && !llvm::is_contained(unit.command, options_.onlyWith))
                 continue;
             unit.role = options_.role;
             objection = objectionTo(unit);
@@ -104,9 +132,16 @@ private:
         std::map<CodeKind, std::vector<std::string>> byKind;
         for (const std::string& file : *files)
             byKind[kindInFolder(file)].push_back(file);
-        if (!byKind.contains(CodeKind::Ir) && !byKind.contains(CodeKind::Snapshot))
+        if (!byKind.contains(CodeKind::Ir) && !byKind.contains(CodeKind::Snapshot)) {
+            for (const char* name : {"build.ninja", "CMakeLists.txt", "meson.build", "Makefile"})
+                if (const std::string file = joinPath(folder, name); fs::exists(file))
+                    return fileProblem(
+                        folder, "this folder holds no LLVM IR, compile_commands.json, Cargo.toml or snapshot"
+                                ", but a " +
+                                    llvm::Twine(name) + "; " + adviceOnBuildFile(file));
             return fileProblem(folder,
                                "this folder holds no LLVM IR, compile_commands.json, Cargo.toml or snapshot");
+        }
         // A snapshot beside IR is a baseline, not more of the same program.
         if (!byKind.contains(CodeKind::Ir))
             for (const std::string& file : byKind[CodeKind::Snapshot])
@@ -179,7 +214,9 @@ Expected<CodeList> listCode(llvm::ArrayRef<std::string> paths, const CodeOptions
             return error;
     CodeList list = lister.take();
     if (!paths.empty() && list.units.empty() && list.snapshots.empty() && list.failedUnits.empty())
-        return fileProblem(llvm::join(paths, ", "), "--include and --exclude leave no unit");
+        return fileProblem(llvm::join(paths, ", "), options.onlyWith.empty()
+                                                        ? "--include and --exclude leave no unit"
+                                                        : "--only-with leaves no unit");
     return list;
 }
 
@@ -204,6 +241,8 @@ Expected<CodeList> runWholeBuilds(CodeList code, const CodeOptions& options, Job
         });
         if (units->empty())
             return fileProblem(source.path, "--include and --exclude leave no unit");
+        for (UnitSource& unit : *units)
+            unit.overlay = source.overlay;
         llvm::append_range(code.units, *units);
     }
     return code;

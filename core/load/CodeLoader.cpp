@@ -2,11 +2,13 @@
 
 #include "core/load/FactCache.h"
 #include "core/load/UnitFilter.h"
+#include "core/load/revision/UnitCommits.h"
 #include "core/program/Snapshot.h"
 #include "core/program/UnitEncoding.h"
 #include "core/program/UnitSourceJson.h"
 #include "core/support/Files.h"
 #include "core/support/Json.h"
+#include "core/support/Outputs.h"
 #include "core/support/Worker.h"
 #include "core/toolchain/ThinLink.h"
 
@@ -22,12 +24,15 @@ struct Facts {
     std::string packed;
     std::shared_ptr<const Unit> unit;
     std::string error;
+    /// See `Unit::commit`.
+    std::string commit;
 };
 
 enum class Form : std::uint8_t { Packed, Unpacked };
 
 void keep(Facts& facts, Form form, Unit unit, llvm::StringRef packed) {
     facts.name = unit.name;
+    facts.commit = unit.commit;
     if (form == Form::Packed)
         facts.packed = packed.str();
     else
@@ -51,6 +56,11 @@ bool serves(const UnitSource& source, Stage stage) {
                                    : !isLinkTemporary(source.path);
 }
 
+/// What tells a unit from the others of its build.
+auto identityOf(const UnitSource& source) {
+    return std::tuple(source.path, source.directory, source.command);
+}
+
 /// Gets the facts of units from the cache, or else from workers.
 class Extraction {
 public:
@@ -60,6 +70,11 @@ public:
           facts_(sources.size() * stages.size()) {
         if (options.useCache)
             cache_.emplace();
+    }
+
+    void reuse(llvm::ArrayRef<std::shared_ptr<const Unit>> units) {
+        for (const std::shared_ptr<const Unit>& unit : units)
+            known_[identityOf(unit->source)] = unit;
     }
 
     /// The stages of the first unit, then those of the second, and so on.
@@ -77,7 +92,9 @@ public:
             source.addsLineTables = addsLineTables_ && !source.command.empty();
             if (facts_[index].stage != Stage::CsInstr)
                 source.appliedProfile = source.appliedDigest = "";
-            if (!takeFromCache(source, facts_[index]))
+            if (const auto known = known_.find(identityOf(source)); known != known_.end())
+                facts_[index].unit = known->second;
+            else if (!takeFromCache(source, facts_[index]))
                 facts_[index].error = llvm::toString(extract(source, facts_[index]));
         });
         if (hasStored_)
@@ -86,7 +103,8 @@ public:
     }
 
 private:
-    Error accept(const UnitSource& source, llvm::StringRef packed, Facts& facts) const {
+    Error accept(const UnitSource& source, llvm::StringRef packed, llvm::ArrayRef<std::string> inputs,
+                 Facts& facts) {
         Expected<Unit> unit = unpackUnit(packed);
         if (!unit)
             return fileProblem(source.path, llvm::toString(unit.takeError()));
@@ -94,13 +112,18 @@ private:
         const UnitSource found = std::exchange(unit->source, source);
         unit->source.optLevel = found.optLevel;
         unit->source.lto = found.lto;
+        protectInputs(inputs);
+        for (const std::string& input : inputs)
+            unit->inputs.emplace_back(input);
+        if (form_ == Form::Packed)
+            unit->commit = commits_.of(*unit);
         keep(facts, form_, std::move(*unit), packed);
         return Error::success();
     }
 
     bool takeFromCache(const UnitSource& source, Facts& facts) {
-        const std::optional<std::string> packed = cache_ ? cache_->find(source, facts.stage) : std::nullopt;
-        return packed && !llvm::errorToBool(accept(source, *packed, facts));
+        const std::optional<CacheEntry> entry = cache_ ? cache_->find(source, facts.stage) : std::nullopt;
+        return entry && !llvm::errorToBool(accept(source, entry->facts, entry->dependencies, facts));
     }
 
     Error extract(const UnitSource& source, Facts& facts) {
@@ -109,7 +132,7 @@ private:
             return folder.takeError();
         const std::string output = folder->file("facts");
         llvm::json::Object request{
-            {"unit", toJson(source)}, {"stage", stageName(facts.stage)}, {"output", output}};
+            {"unit", toJson(source)}, {"stage", stageName(facts.stage)}, {"output", escapeBytes(output)}};
         Expected<WorkerReply> reply =
             runWorker({"extract", source.path, std::move(request), timeLimitFor(source)}, job_);
         if (!reply)
@@ -117,12 +140,12 @@ private:
         Expected<std::unique_ptr<llvm::MemoryBuffer>> packed = readFile(output);
         if (!packed)
             return packed.takeError();
-        if (Error error = accept(source, (*packed)->getBuffer(), facts))
+        std::vector<std::string> inputs = byteListIn(reply->result, "dependencies");
+        if (Error error = accept(source, (*packed)->getBuffer(), inputs, facts))
             return error;
 
         if (cache_) {
-            cache_->store(source, facts.stage, facts.name, byteListIn(reply->result, "dependencies"),
-                          (*packed)->getBuffer().str());
+            cache_->store(source, facts.stage, facts.name, std::move(inputs), (*packed)->getBuffer().str());
             hasStored_ = true;
         }
         return Error::success();
@@ -134,7 +157,9 @@ private:
     bool addsLineTables_;
     Job& job_;
     std::vector<Facts> facts_;
+    std::map<decltype(identityOf({})), std::shared_ptr<const Unit>> known_;
     std::optional<FactCache> cache_;
+    UnitCommits commits_;
     std::atomic<bool> hasStored_ = false;
 };
 
@@ -191,8 +216,13 @@ Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshot
             if (!snapshot.content.stages.contains(stage) && !holdsOnlyLink(snapshot.content.stages))
                 return lacksStage(snapshot, stage);
         for (const SnapshotEntry& entry : snapshot.content.entries)
-            if (llvm::is_contained(stages, entry.stage) && filter->takes(entry.name))
+            if (llvm::is_contained(stages, entry.stage) && filter->takes(entry.name)) {
+                // Of equal facts, one commit is kept whatever the order.
+                if (const auto twin = origins.find(entry);
+                    twin != origins.end() && twin->first.commit < entry.commit)
+                    origins.erase(twin);
                 origins.try_emplace(entry, &snapshot.path);
+            }
     }
     const std::vector<std::pair<SnapshotEntry, const std::string*>> entries(origins.begin(), origins.end());
     std::vector<Facts> facts(entries.size());
@@ -206,6 +236,7 @@ Expected<std::vector<Facts>> readSnapshots(llvm::ArrayRef<OpenSnapshot> snapshot
             return;
         }
         unit->isFromSnapshot = true;
+        unit->commit = entry.commit.str();
         unit->source.path = *path;
         keep(facts[index], form, std::move(*unit), entry.facts);
     });
@@ -234,7 +265,9 @@ Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<OpenSnapshot> s
         loaded.profileDigests.insert(snapshot.content.profileDigests.begin(),
                                      snapshot.content.profileDigests.end());
 
-    std::vector<Facts> extracted = Extraction(code.units, stages, form, options, job).run();
+    Extraction extraction(code.units, stages, form, options, job);
+    extraction.reuse(code.known);
+    std::vector<Facts> extracted = extraction.run();
     if (Error error = job.checkCancelled())
         return error;
     for (auto [index, facts] : llvm::enumerate(extracted)) {
@@ -248,10 +281,10 @@ Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<OpenSnapshot> s
     return loaded;
 }
 
-Error save(llvm::ArrayRef<Facts> units, Snapshot snapshot, const std::string& path) {
+Error save(llvm::ArrayRef<Facts> units, Snapshot snapshot, const std::string& path, OutputGroup& outputs) {
     for (const Facts& unit : units)
-        snapshot.entries.push_back({unit.stage, unit.name.text(), unit.packed});
-    return writeFile(path, [&snapshot](llvm::raw_ostream& out) {
+        snapshot.entries.push_back({unit.stage, unit.name.text(), unit.packed, unit.commit});
+    return outputs.add(path, [&snapshot](llvm::raw_ostream& out) {
         writeSnapshot(snapshot, out);
         return Error::success();
     });
@@ -277,14 +310,27 @@ Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage
 
 Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
                    llvm::ArrayRef<std::string> profileDigests, const std::string& path) {
+    OutputGroup outputs;
+    if (Error error = saveSnapshot(programs, profileDigests, path, outputs))
+        return error;
+    return outputs.commit();
+}
+
+Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
+                   llvm::ArrayRef<std::string> profileDigests, const std::string& path,
+                   OutputGroup& outputs) {
+    UnitCommits commits;
     Snapshot snapshot{.profileDigests = {profileDigests.begin(), profileDigests.end()}};
     std::vector<Facts> units;
     for (const std::shared_ptr<const Program>& program : programs) {
         snapshot.stages.insert(program->stage());
         for (const std::shared_ptr<const Unit>& unit : program->units())
-            units.push_back({program->stage(), unit->name, packUnit(*unit)});
+            units.push_back({.stage = program->stage(),
+                             .name = unit->name,
+                             .packed = packUnit(*unit),
+                             .commit = commits.of(*unit)});
     }
-    return save(units, std::move(snapshot), path);
+    return save(units, std::move(snapshot), path, outputs);
 }
 
 Expected<std::vector<std::set<Stage>>> stagesOfSnapshots(const CodeList& code) {
@@ -314,7 +360,10 @@ Expected<std::vector<FailedUnit>> snapshotCode(const CodeList& code, const std::
     if (!loaded->failedUnits.empty())
         return std::move(loaded->failedUnits);
     loaded->profileDigests.insert(profileDigests.begin(), profileDigests.end());
-    if (Error error = save(loaded->facts, {stages, loaded->profileDigests}, path))
+    OutputGroup outputs;
+    if (Error error = save(loaded->facts, {stages, loaded->profileDigests}, path, outputs))
+        return error;
+    if (Error error = outputs.commit())
         return error;
     return std::vector<FailedUnit>();
 }

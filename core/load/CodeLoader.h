@@ -8,6 +8,8 @@
 
 namespace pgolens {
 
+class OutputGroup;
+
 /// What CODE arguments stand for. Nothing has been run yet.
 struct CodeList {
     std::vector<UnitSource> units;
@@ -18,6 +20,8 @@ struct CodeList {
     std::vector<std::string> otherFiles;
     /// Entries that cannot be used, such as a command for another compiler.
     std::vector<FailedUnit> failedUnits;
+    /// Facts of an earlier load, at the stage that is now wanted, which still hold and are not read again.
+    std::vector<std::shared_ptr<const Unit>> known;
 
     /// Every file named above, so that none is overwritten and all can be watched.
     std::vector<std::string> files() const;
@@ -42,6 +46,9 @@ Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage
 /// Saves programs of different stages in one snapshot, with the digests of the profiles that they fit.
 Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
                    llvm::ArrayRef<std::string> profileDigests, const std::string& path);
+/// The same, as one of several outputs.
+Error saveSnapshot(llvm::ArrayRef<std::shared_ptr<const Program>> programs,
+                   llvm::ArrayRef<std::string> profileDigests, const std::string& path, OutputGroup& outputs);
 
 /// The stages that each of the code's snapshots has facts for.
 Expected<std::vector<std::set<Stage>>> stagesOfSnapshots(const CodeList& code);

@@ -19,6 +19,8 @@ struct CodeOptions {
     /// Globs over the units' paths.
     std::vector<std::string> include;
     std::vector<std::string> exclude;
+    /// If not empty, only compile commands that hold this argument are taken.
+    std::string onlyWith;
     bool useCache = true;
     /// Gives a compile command without debug information line tables, for the views. Counters do not depend
     /// on them; MemProf does.

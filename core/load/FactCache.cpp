@@ -1,5 +1,6 @@
 #include "core/load/FactCache.h"
 
+#include "core/program/Overlay.h"
 #include "core/program/UnitSourceJson.h"
 #include "core/support/Files.h"
 #include "core/support/Version.h"
@@ -22,6 +23,13 @@ namespace fs = llvm::sys::fs;
 
 constexpr llvm::StringLiteral magic = "PGOFACT1";
 constexpr std::uint64_t defaultLimitInMiB = 5 * 1024;
+
+/// One source file and command may meet other headers in each revision, and a run may read several revisions.
+constexpr unsigned mostVariants = 8;
+
+std::string variantPath(const std::string& entry, unsigned variant) {
+    return variant == 0 ? entry : entry + '-' + std::to_string(variant);
+}
 
 std::string wideDigest(llvm::StringRef bytes) {
     const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
@@ -70,28 +78,35 @@ FactCache::FactCache() : start_(std::chrono::system_clock::now()) {
             identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
 }
 
-std::optional<std::string> FactCache::find(const UnitSource& source, Stage stage) {
-    auto file =
-        llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/source.driver != Driver::None));
-    if (!file && source.driver == Driver::None)
-        file = llvm::MemoryBuffer::getFile(entryPath(source, stage, /*isTiedToPath=*/true));
-    std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
-    if (!entry || entry->digest != digestOf(entry->dependencies))
-        return std::nullopt;
-    return std::move(entry->facts);
+std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage) {
+    std::string path = entryPath(source, stage, /*isTiedToPath=*/source.driver != Driver::None);
+    if (source.driver == Driver::None && !fs::exists(path))
+        path = entryPath(source, stage, /*isTiedToPath=*/true);
+    for (unsigned variant = 0; variant < mostVariants; ++variant) {
+        const auto file = llvm::MemoryBuffer::getFile(variantPath(path, variant));
+        std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
+        if (entry && entry->digest == digestOf(entry->dependencies, source.overlay.get()))
+            return entry;
+    }
+    return std::nullopt;
 }
 
 void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
                       std::string facts) {
-    const std::uint64_t digest = digestOf(dependencies);
+    const std::uint64_t digest = digestOf(dependencies, source.overlay.get());
     // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path.
     const std::string path =
         entryPath(source, stage, source.driver != Driver::None || unit.text() == source.path);
     // After an edit during the run, nobody knows which content the facts came from.
-    const auto isEdited = [this](const std::string& file) { return changedSince(file, start_); };
+    const auto isEdited = [&](const std::string& file) {
+        return changedSince(locate(source.overlay.get(), file), start_);
+    };
     if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
         fs::create_directories(folder_))
         return;
+    // The latest goes first, so that it also wins over a damaged one.
+    for (unsigned variant = mostVariants - 1; variant > 0; --variant)
+        std::ignore = fs::rename(variantPath(path, variant - 1), variantPath(path, variant));
     llvm::consumeError(
         writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
 }
@@ -110,7 +125,9 @@ std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPa
     if (folder_.empty())
         return {};
     const std::string compiler = toolchainOf(source.driver).identityOf(source);
-    const std::string content = digestOf(source.path);
+    const std::string content = digestOf(source.path, source.overlay.get());
+    // What it changes shows in the digests.
+    source.overlay = nullptr;
     if (!isTiedToPath)
         source.path.clear();
     // The file is temporary, and its digest stands for it.
@@ -121,25 +138,25 @@ std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPa
     return joinPath(folder_, "llvmcache-" + wideDigest(key));
 }
 
-std::string FactCache::digestOf(const std::string& path) {
+std::string FactCache::digestOf(const std::string& path, const Overlay* overlay) {
     {
         const std::scoped_lock lock(mutex_);
-        if (const auto found = digests_.find(path); found != digests_.end())
+        if (const auto found = digests_[overlay].find(path); found != digests_[overlay].end())
             return found->second;
     }
     std::string digest = "missing";
-    if (fs::is_regular_file(path))
+    if (const std::string content = locate(overlay, path); fs::is_regular_file(content))
         if (const auto file =
-                llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false))
+                llvm::MemoryBuffer::getFile(content, /*IsText=*/false, /*RequiresNullTerminator=*/false))
             digest = wideDigest((*file)->getBuffer());
     const std::scoped_lock lock(mutex_);
-    return digests_.try_emplace(path, std::move(digest)).first->second;
+    return digests_[overlay].try_emplace(path, std::move(digest)).first->second;
 }
 
-std::uint64_t FactCache::digestOf(llvm::ArrayRef<std::string> paths) {
+std::uint64_t FactCache::digestOf(llvm::ArrayRef<std::string> paths, const Overlay* overlay) {
     std::string digests;
     for (const std::string& path : paths)
-        digests += path + digestOf(path);
+        digests += path + digestOf(path, overlay);
     return llvm::xxh3_64bits(digests);
 }
 

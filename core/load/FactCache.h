@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Chrono.h>
 
+#include <map>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -27,7 +28,7 @@ class FactCache {
 public:
     FactCache();
 
-    std::optional<std::string> find(const UnitSource& source, Stage stage);
+    std::optional<CacheEntry> find(const UnitSource& source, Stage stage);
     /// `dependencies` are the files besides `source.path` that the facts were made from, and `unit` is their
     /// name.
     void store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
@@ -37,8 +38,8 @@ public:
 
 private:
     std::string entryPath(UnitSource source, Stage stage, bool isTiedToPath);
-    std::string digestOf(const std::string& path);
-    std::uint64_t digestOf(llvm::ArrayRef<std::string> paths);
+    std::string digestOf(const std::string& path, const Overlay* overlay);
+    std::uint64_t digestOf(llvm::ArrayRef<std::string> paths, const Overlay* overlay);
 
     /// Empty if the user has no cache folder.
     std::string folder_;
@@ -46,7 +47,7 @@ private:
     std::string tool_;
     llvm::sys::TimePoint<> start_;
     std::mutex mutex_;
-    std::unordered_map<std::string, std::string> digests_;
+    std::map<const Overlay*, std::unordered_map<std::string, std::string>> digests_;
 };
 
 } // namespace pgolens

@@ -1,11 +1,15 @@
 #include "core/load/StagedCode.h"
 
 #include "core/load/ProfileFiles.h"
+#include "core/load/revision/Revision.h"
+#include "core/load/revision/UnitReuse.h"
 #include "core/profile/Compatibility.h"
 #include "core/profile/IndexVersion.h"
 #include "core/toolchain/ThinLink.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <utility>
 
 namespace pgolens {
 namespace {
@@ -141,15 +145,43 @@ Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileK
     return stage == Stage::FrontEnd ? checkFrontEnd(std::move(*program)) : LayerCode{std::move(*program)};
 }
 
+void StagedCode::setRevision(std::shared_ptr<const Revision> revision) {
+    unchanged_.clear();
+    for (const auto& [key, code] : std::exchange(loaded_, {}))
+        if (revision_ && code.program)
+            unchanged_[key] = unchangedUnits(*code.program, *revision_->overlay, *revision->overlay);
+    revision_ = std::move(revision);
+}
+
+Expected<CodeList> StagedCode::list(Job& job) {
+    const auto isRevision = [](const std::string& path) { return revisionIn(path).has_value(); };
+    if (revision_)
+        return revision_->code;
+    if (options_.role != BuildRole::Training || llvm::none_of(paths_, isRevision))
+        return listCode(paths_, options_);
+    if (paths_.size() > 1)
+        return problem("a git revision is a whole baseline, and cannot be joined with another");
+    Expected<std::shared_ptr<RevisionReader>> reader = RevisionReader::open(today_, options_, job);
+    if (!reader)
+        return reader.takeError();
+    Expected<Commit> commit = (*reader)->repository().resolve(*revisionIn(paths_.front()), job);
+    if (!commit)
+        return commit.takeError();
+    if (Error error = (*reader)->read(*commit, job).moveInto(revision_))
+        return error;
+    return revision_->code;
+}
+
 Expected<LayerCode> StagedCode::forLayer(const Profile& profile, ProfileKind kind, Job& job) {
     if (paths_.empty())
         return LayerCode();
     const std::pair key(stageFor(profile, kind), earlierDigest(profile, kind));
     if (const auto known = loaded_.find(key); known != loaded_.end())
         return known->second;
-    Expected<CodeList> code = listCode(paths_, options_);
+    Expected<CodeList> code = list(job);
     if (!code)
         return code.takeError();
+    code->known = std::move(unchanged_[key]);
     Expected<LayerCode> result = loadForLayer(std::move(*code), profile, kind, options_, job);
     if (result)
         loaded_[key] = *result;

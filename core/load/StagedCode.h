@@ -8,6 +8,8 @@
 
 namespace pgolens {
 
+struct Revision;
+
 /// The code as the loader of one layer of a profile meets it.
 struct LayerCode {
     /// Null without paths, and if there is a reason below.
@@ -19,8 +21,14 @@ struct LayerCode {
 /// Code that is loaded once for each stage at which it is needed, and for each earlier layer that shapes it.
 class StagedCode {
 public:
-    StagedCode(std::vector<std::string> paths, CodeOptions options)
-        : paths_(std::move(paths)), options_(std::move(options)) {}
+    /// A "git:REV" among `paths` is compiled with the commands of `today`.
+    StagedCode(std::vector<std::string> paths, CodeOptions options, std::vector<std::string> today = {})
+        : paths_(std::move(paths)), today_(std::move(today)), options_(std::move(options)) {}
+
+    /// From now on the code is that of `revision`. Only the units that differ from the last one's are read.
+    void setRevision(std::shared_ptr<const Revision> revision);
+    /// Null unless the code is that of a commit, and has been loaded.
+    const std::shared_ptr<const Revision>& revision() const { return revision_; }
 
     const std::vector<std::string>& paths() const { return paths_; }
     Expected<LayerCode> forLayer(const Profile& profile, ProfileKind kind, Job& job);
@@ -28,10 +36,16 @@ public:
     std::vector<FailedUnit> failedUnits() const;
 
 private:
+    Expected<CodeList> list(Job& job);
+
     std::vector<std::string> paths_;
+    std::vector<std::string> today_;
+    std::shared_ptr<const Revision> revision_;
     CodeOptions options_;
     /// By stage, and by the digest of the earlier layer if there is one.
     std::map<std::pair<Stage, std::string>, LayerCode> loaded_;
+    /// By the same keys: what an earlier revision has in common with this one.
+    std::map<std::pair<Stage, std::string>, std::vector<std::shared_ptr<const Unit>>> unchanged_;
 };
 
 /// The same for code that is already listed, without keeping it.

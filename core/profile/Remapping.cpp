@@ -5,6 +5,7 @@
 #include "core/support/Files.h"
 #include "core/support/Format.h"
 #include "core/support/Problem.h"
+#include "core/support/WrappedFiles.h"
 
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
@@ -49,6 +50,8 @@ Expected<std::shared_ptr<const Remapping>> Remapping::read(const std::string& pa
     Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
     if (!file)
         return file.takeError();
+    if (Error error = checkIsNotWrapped((*file)->getBuffer(), path))
+        return error;
     return parse((*file)->getBuffer(), path);
 }
 

@@ -5,6 +5,8 @@
 #include <llvm/Support/EndianStream.h>
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
+
 namespace pgolens {
 namespace {
 
@@ -48,8 +50,10 @@ Expected<Snapshot> readEntries(const stored::SnapshotIndex& index, llvm::StringR
             return damaged(path);
         if (entry->size() > units.size())
             return cutShort(path);
-        snapshot.entries.push_back(
-            {stage, {entry->name()->c_str(), entry->name()->size()}, units.take_front(entry->size())});
+        snapshot.entries.push_back({stage,
+                                    {entry->name()->c_str(), entry->name()->size()},
+                                    units.take_front(entry->size()),
+                                    flatbuffers::GetStringView(entry->commit())});
         units = units.drop_front(entry->size());
     }
     if (!units.empty())
@@ -89,7 +93,9 @@ Expected<Snapshot> parseSnapshot(llvm::StringRef bytes, llvm::StringRef path) {
 }
 
 void writeSnapshot(const Snapshot& snapshot, llvm::raw_ostream& out) {
-    const std::set<SnapshotEntry> entries(snapshot.entries.begin(), snapshot.entries.end());
+    std::vector<SnapshotEntry> byCommit = snapshot.entries;
+    std::ranges::sort(byCommit, std::greater(), &SnapshotEntry::commit);
+    const std::set<SnapshotEntry> entries(byCommit.begin(), byCommit.end());
 
     flatbuffers::FlatBufferBuilder builder;
     std::vector<std::uint8_t> stages;
@@ -100,9 +106,9 @@ void writeSnapshot(const Snapshot& snapshot, llvm::raw_ostream& out) {
         digests.push_back(builder.CreateString(digest));
     std::vector<flatbuffers::Offset<stored::SnapshotEntry>> storedEntries;
     for (const SnapshotEntry& entry : entries)
-        storedEntries.push_back(stored::CreateSnapshotEntry(builder, static_cast<std::uint8_t>(entry.stage),
-                                                            builder.CreateString(entry.name.str()),
-                                                            entry.facts.size()));
+        storedEntries.push_back(stored::CreateSnapshotEntry(
+            builder, static_cast<std::uint8_t>(entry.stage), builder.CreateString(entry.name.str()),
+            entry.facts.size(), entry.commit.empty() ? 0 : builder.CreateSharedString(entry.commit.str())));
     builder.Finish(stored::CreateSnapshotIndexDirect(builder, &stages, &digests, &storedEntries));
     const llvm::StringRef index(reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize());
 

@@ -15,6 +15,8 @@ struct SnapshotEntry {
     llvm::StringRef name;
     /// What `packUnit` made.
     llvm::StringRef facts;
+    /// `Unit::commit`. Equal facts are one entry, whatever their commits.
+    llvm::StringRef commit;
 
     bool operator==(const SnapshotEntry&) const = default;
     bool operator<(const SnapshotEntry& other) const {

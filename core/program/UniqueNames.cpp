@@ -38,7 +38,9 @@ llvm::DenseMap<Name, Name> newNamesIn(const Unit& unit, const UniqueNames& names
     return newNames;
 }
 
-Unit renamed(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
+} // namespace
+
+Unit withNewNames(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
     const auto rename = [&newNames](Name& name) {
         const Name old = std::exchange(name, newNames.lookup_or(name, name));
         return name != old;
@@ -58,8 +60,6 @@ Unit renamed(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
             descriptor.guid = descriptor.function.guid();
     return unit;
 }
-
-} // namespace
 
 UniqueNames::UniqueNames(llvm::ArrayRef<Name> profileNames) {
     for (const Name name : profileNames) {
@@ -95,7 +95,7 @@ std::shared_ptr<const Program> withUniqueNames(std::shared_ptr<const Program> pr
     std::vector<std::shared_ptr<const Unit>> units = program->units();
     for (std::shared_ptr<const Unit>& unit : units)
         if (const llvm::DenseMap<Name, Name> newNames = newNamesIn(*unit, names); !newNames.empty())
-            unit = std::make_shared<const Unit>(renamed(*unit, newNames));
+            unit = std::make_shared<const Unit>(withNewNames(*unit, newNames));
     if (units == program->units())
         return program;
     return std::make_shared<const Program>(program->stage(), std::move(units), program->failedUnits(),

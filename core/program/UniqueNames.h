@@ -26,6 +26,9 @@ private:
     llvm::StringMap<std::vector<Name>> statics_;
 };
 
+/// The unit with these symbols renamed wherever it names them.
+Unit withNewNames(Unit unit, const llvm::DenseMap<Name, Name>& newNames);
+
 /// The program as the probe build that gave `profileNames` would have named it.
 std::shared_ptr<const Program> withUniqueNames(std::shared_ptr<const Program> program,
                                                llvm::ArrayRef<Name> profileNames);

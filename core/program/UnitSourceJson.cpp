@@ -1,8 +1,11 @@
 #include "core/program/UnitSourceJson.h"
 
+#include "core/program/Overlay.h"
 #include "core/support/Json.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/STLForwardCompat.h>
+#include <llvm/ADT/SmallVector.h>
 
 namespace pgolens {
 namespace {
@@ -19,7 +22,7 @@ bool mapEnum(llvm::json::ObjectMapper& fields, llvm::StringLiteral name, Enum& v
 } // namespace
 
 llvm::json::Value toJson(const UnitSource& source) {
-    return llvm::json::Object{
+    llvm::json::Object fields{
         {"path", escapeBytes(source.path)},
         {"directory", escapeBytes(source.directory)},
         {"command", escapeByteList(source.command)},
@@ -34,6 +37,11 @@ llvm::json::Value toJson(const UnitSource& source) {
         {"link_flags", escapeByteList(source.linkFlags.value_or(std::vector<std::string>()))},
         {"has_link", source.linkFlags.has_value()},
         {"line_tables", source.addsLineTables}};
+    if (source.overlay) {
+        fields["overlaid"] = escapeByteList(llvm::to_vector(llvm::make_first_range(source.overlay->files)));
+        fields["overlay"] = escapeByteList(llvm::to_vector(llvm::make_second_range(source.overlay->files)));
+    }
+    return fields;
 }
 
 Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
@@ -58,6 +66,14 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
     source.llvmOptions = byteListIn(object, "llvm_options");
     if (hasLink)
         source.linkFlags = byteListIn(object, "link_flags");
+    if (object.get("overlay")) {
+        Overlay overlay;
+        const std::vector<std::string> paths = byteListIn(object, "overlaid");
+        const std::vector<std::string> contents = byteListIn(object, "overlay");
+        for (const auto [path, content] : llvm::zip(paths, contents))
+            overlay.files[path] = content;
+        source.overlay = std::make_shared<const Overlay>(std::move(overlay));
+    }
     return source;
 }
 

@@ -1,5 +1,6 @@
 #include "core/project/ProjectFile.h"
 
+#include "core/load/revision/Revision.h"
 #include "core/project/ProjectFields.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
@@ -44,6 +45,8 @@ void visitInputs(InputsType& inputs, Fields& fields) {
     fields.field("clang", inputs.codeOptions.clang);
     fields.field("include", inputs.codeOptions.include);
     fields.field("exclude", inputs.codeOptions.exclude);
+    fields.field("only_with", inputs.codeOptions.onlyWith);
+    fields.field("configure", inputs.codeOptions.configure);
     fields.field("cache", inputs.codeOptions.useCache);
     // Releases that do not know these fields refuse them, so a project without Cargo does not get them.
     if (std::is_same_v<Fields, FieldReader> || inputs.codeOptions.cargo != CargoOptions())
@@ -60,7 +63,7 @@ void visitInputs(InputsType& inputs, Fields& fields) {
 void changePaths(Inputs& inputs, llvm::function_ref<std::string(const std::string&)> change) {
     for (std::vector<std::string>* paths : {&inputs.code, &inputs.profiles, &inputs.baselines})
         for (std::string& path : *paths)
-            path = change(path);
+            path = revisionIn(path) ? path : change(path);
     for (std::string* path : {&inputs.profileOptions.binary, &inputs.profileOptions.remapFile})
         if (!path->empty())
             *path = change(*path);

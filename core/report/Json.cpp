@@ -1,4 +1,5 @@
 #include "core/report/Figures.h"
+#include "core/report/LossWriters.h"
 #include "core/report/Writers.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
@@ -25,6 +26,7 @@ public:
             for (const ProfileKind kind : match_.profile->kinds())
                 json_.value(kindName(kind));
         });
+        flag("probes", match_.profile->sample && match_.profile->sample->isProbeBased);
         text("summary", report_.health);
         json_.attribute("weight_unit", weightUnit(match_.kind));
         write(match_.weights);
@@ -37,6 +39,8 @@ public:
                 for (const auto& [name, value] : match_.llvmStats)
                     json_.attribute(name, value);
             });
+        if (report_.change)
+            json_.attributeObject("since", [&] { writeChangeFields(json_, report_, options_); });
         list("diagnoses", report_.diagnoses);
         list("failed_units", match_.program ? match_.program->failedUnits() : std::vector<FailedUnit>());
         list("unused_decisions", report_.recovery->unusedDecisions);

@@ -1,6 +1,8 @@
 #include "core/report/Report.h"
 
+#include "core/report/LossWriters.h"
 #include "core/report/Writers.h"
+#include "core/support/Format.h"
 
 #include <llvm/Support/Format.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -29,15 +31,19 @@ bool failsInCsLayer(const Report& report, double percent) {
 } // namespace
 
 void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out) {
+    const bool isOfChange = reports.front().change != nullptr;
+    const auto document = [&] {
+        return isOfChange ? composeChange(reports, options) : compose(reports, options);
+    };
     switch (options.format) {
     case ReportFormat::Text:
-        return writeText(compose(reports, options), out);
+        return writeText(document(), out);
     case ReportFormat::Markdown:
-        return writeMarkdown(compose(reports, options), out);
+        return writeMarkdown(document(), out);
     case ReportFormat::Json:
         return writeJson(reports, options, out);
     case ReportFormat::Csv:
-        return writeCsv(reports, options, out);
+        return isOfChange ? writeChangeCsv(reports, options, out) : writeCsv(reports, options, out);
     }
 }
 
@@ -65,6 +71,25 @@ std::string describeGate(const Report& report, double percent) {
     const double hundredths = std::floor(10000.0L * match.weights.used() / match.weights.total());
     return llvm::formatv("the compiler takes {0:F2}% of the weight, and the gate asks for {1}%",
                          hundredths / 100, llvm::format("%g", percent));
+}
+
+double newLossPercent(const Report& report) {
+    const ChangeCost& change = *report.change;
+    return 100 * shareOf(llvm::SaturatingAdd(change.losses.weight, change.unchecked),
+                         report.match().weights.total());
+}
+
+bool passesChangeGate(const Report& report, double percent) {
+    return doubtAbout(report).empty() && newLossPercent(report) <= percent;
+}
+
+std::string describeChangeGate(const Report& report, double percent) {
+    if (const llvm::StringRef doubt = doubtAbout(report); !doubt.empty())
+        return doubt.str();
+    // Rounded up, so that a loss which fails never reads as one that passes.
+    return llvm::formatv("the change {0} {1:F2}% of the weight, and the gate allows {2}%",
+                         report.change->unchecked > 0 ? "may lose" : "loses",
+                         std::ceil(100 * newLossPercent(report)) / 100, llvm::format("%g", percent));
 }
 
 } // namespace pgolens

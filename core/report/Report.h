@@ -7,6 +7,8 @@
 
 namespace pgolens {
 
+struct ChangeCost;
+
 /// What there is to say about one layer of one profile.
 struct Report {
     std::shared_ptr<const Recovery> recovery;
@@ -16,6 +18,9 @@ struct Report {
     std::vector<WrongHint> wrongHints;
     /// That of the file's CS layer, which the compiler loads after this one. The gate holds for it too.
     std::shared_ptr<const Report> csLayer;
+    /// With `--since`.
+    std::shared_ptr<const ChangeCost> change;
+    bool hasBaseline = false;
 
     const Match& match() const { return *recovery->match; }
 };
@@ -28,6 +33,8 @@ struct ReportOptions {
     std::optional<std::size_t> top;
     /// The percentage of the weight that the compiler has to take.
     std::optional<double> failUnder;
+    /// The percentage of the weight that the change since a revision may lose.
+    std::optional<double> failNewLossOver;
     /// Branch hints are held against samples without running LLVM's loader.
     bool estimatesHints = false;
 };
@@ -39,5 +46,11 @@ void writeReports(llvm::ArrayRef<Report> reports, const ReportOptions& options, 
 bool passesGate(const Report& report, double percent);
 /// "the compiler takes 76.80% of the weight, and the gate asks for 90%"
 std::string describeGate(const Report& report, double percent);
+
+/// The same for the report's `change`, which may lose `percent` at most. What could not be checked counts as
+/// lost.
+bool passesChangeGate(const Report& report, double percent);
+std::string describeChangeGate(const Report& report, double percent);
+double newLossPercent(const Report& report);
 
 } // namespace pgolens

@@ -26,9 +26,6 @@ std::string normalizeText(llvm::StringRef text);
 Error writeFile(llvm::StringRef path, llvm::function_ref<Error(llvm::raw_ostream&)> write);
 Error writeFile(llvm::StringRef path, llvm::StringRef content);
 
-/// Fails if `writeFile` is bound to, for want of a folder or of permission.
-Error checkWritable(llvm::StringRef path);
-
 /// Fails if `output` is one of `inputs`, however either is spelled.
 Error checkNotAnInput(llvm::StringRef output, llvm::ArrayRef<std::string> inputs);
 

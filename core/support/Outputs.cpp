@@ -256,10 +256,6 @@ Error writeFile(llvm::StringRef path, llvm::StringRef content) {
     return writeFile(path, writerOf(content));
 }
 
-Error checkWritable(llvm::StringRef path) {
-    return checkOutputs(path.str(), {});
-}
-
 Error checkNotAnInput(llvm::StringRef output, llvm::ArrayRef<std::string> inputs) {
     const auto isOutput = [output](const std::string& input) { return fs::equivalent(output, input); };
     return llvm::any_of(inputs, isOutput) ? isAnInput(output) : Error::success();

@@ -3,6 +3,7 @@
 #include "core/program/Snapshot.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
+#include "core/support/WrappedFiles.h"
 #include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -46,6 +47,8 @@ Expected<std::unique_ptr<llvm::Module>> parse(llvm::StringRef bytes, llvm::Strin
     const std::string text = isBitcode ? std::string() : normalizeText(bytes);
     if (!isBitcode && llvm::StringRef(text).trim().empty())
         return fileProblem(path, "this file is empty, and LLVM IR is needed");
+    if (Error error = checkIsNotWrapped(bytes, path))
+        return error;
     if (isSnapshot(bytes))
         return fileProblem(path, "a snapshot holds no IR; give the IR or the compile database");
     if (text.find('\0') != std::string::npos)

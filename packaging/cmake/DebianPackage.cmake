@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What dpkg-shlibdeps cannot see: a font for graph labels, and the plug-in that draws SVG icons.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, libqt6svg6")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, git")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-rt-22-dev, llvm-22, qt6-wayland")
 
 string(TIMESTAMP package_date "%a, %d %b %Y %H:%M:%S +0000" UTC)

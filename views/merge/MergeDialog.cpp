@@ -1,6 +1,7 @@
 #include "views/merge/MergeDialog.h"
 
 #include "core/load/CodeLoader.h"
+#include "core/load/revision/Revision.h"
 #include "views/explorer/Explorer.h"
 #include "views/merge/MergeInputsTable.h"
 #include "views/text/Text.h"
@@ -159,6 +160,8 @@ private:
         std::vector<std::string> baselines;
         for (const MergeInput& input : request.inputs)
             llvm::append_range(baselines, input.baselines);
+        // A revision runs the commands of the open code, which the user has allowed.
+        std::erase_if(baselines, [](const std::string& path) { return revisionIn(path).has_value(); });
         if (baselines.empty())
             return merge(request);
         runner_.run([baselines, options = open.codeOptions](Job&) { return listCode(baselines, options); },

@@ -1,5 +1,6 @@
 #include "views/overview/NextCommand.h"
 
+#include "core/load/revision/Revision.h"
 #include "core/report/Figures.h"
 #include "core/support/Format.h"
 #include "core/support/ShellWords.h"
@@ -29,7 +30,7 @@ public:
     }
     void addPaths(const char* option, llvm::ArrayRef<std::string> paths) {
         for (const std::string& path : paths)
-            addEach(option, path.empty() ? path : shortPath(path));
+            addEach(option, path.empty() || revisionIn(path) ? path : shortPath(path));
     }
     void addCode(const Inputs& inputs) {
         llvm::append_range(words_, llvm::map_range(inputs.code, shortPath));
@@ -43,6 +44,8 @@ public:
         addEach("--clang", options.clang);
         addEach("--include", options.include);
         addEach("--exclude", options.exclude);
+        if (!options.onlyWith.empty())
+            words_.push_back("--only-with=" + options.onlyWith);
     }
     QString text() const { return toQt(shellWords(words_)); }
 
@@ -69,6 +72,7 @@ NextCommand nextCommand(const Match& match, const Inputs& inputs, const QString&
     words.addCode(inputs);
     words.addPaths("-p", match.profile->path);
     words.addPaths("--baseline", inputs.baselines);
+    words.addEach("--configure", inputs.codeOptions.configure);
     words.addPaths("--binary", inputs.profileOptions.binary);
     words.addPaths("--remap", inputs.profileOptions.remapFile);
     words.addPaths("--decisions", decisionsFile.toStdString());

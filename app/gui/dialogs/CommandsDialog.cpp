@@ -21,7 +21,8 @@ std::set<std::string> programsOf(const CodeList& code) {
     std::set<std::string> programs;
     for (const UnitSource& unit : code.units)
         if (!unit.command.empty())
-            programs.insert(unit.command.front());
+            // A step that configures a revision has no source file, and every word of it matters.
+            programs.insert(unit.path.empty() ? shellWords(unit.command) : unit.command.front());
     return programs;
 }
 

@@ -29,6 +29,14 @@ void addWords(QFormLayout& form, const QString& name, const QString& hint, std::
     form.addRow(name, edit);
 }
 
+void addSteps(QFormLayout& form, const QString& name, const QString& hint, std::vector<std::string>& value) {
+    QLineEdit* edit = namedEdit(name, toQtList(value).join(" && "), hint);
+    QObject::connect(edit, &QLineEdit::textChanged, [&value](const QString& text) {
+        value = toStd(text.split(" && ", Qt::SkipEmptyParts));
+    });
+    form.addRow(name, edit);
+}
+
 void addLevel(QFormLayout& form, std::string& value) {
     auto* box = new QComboBox;
     box->addItems({"-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"});
@@ -83,8 +91,8 @@ QWidget* InputsDialog::filesPage() {
     add(tr("Code"),
         tr("compile_commands.json, IR, folders of IR or snapshots. Without it you can only browse."),
         PathList::Both, inputs_.code);
-    add(tr("Baseline"), tr("Optional: the code that was trained, in the same forms."), PathList::Both,
-        inputs_.baselines);
+    add(tr("Baseline"), tr("Optional: the code that was trained, in the same forms, or its git commit."),
+        PathList::Any, inputs_.baselines);
     open_->setEnabled(!inputs_.profiles.empty());
     return page;
 }
@@ -104,6 +112,9 @@ QWidget* InputsDialog::optionsPage() {
     addFile(*form, tr("Compiler"), tr("Runs compile commands in place of their own"), code.clang);
     addWords(*form, tr("Include"), tr("Globs over the units' paths, as in */src/*"), code.include);
     addWords(*form, tr("Exclude"), tr("As in */third_party/*"), code.exclude);
+    addSteps(*form, tr("Configure"),
+             tr("Commands that configure the tree of a git commit, with \" && \" between them"),
+             code.configure);
     form->addRow(sectionHeading(tr("Profiles"), {}));
     addLayer(*form, inputs_.profileOptions.kind);
     addFile(*form, tr("Binary"), tr("The profiled program, for raw MemProf"), inputs_.profileOptions.binary);

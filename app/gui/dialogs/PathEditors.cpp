@@ -39,6 +39,13 @@ PathList::PathList(const QString& name, Takes takes, const QStringList& paths) :
         addButton(tr("Add files…"), [this, name] { add(askOpenPaths(this, name)); });
     if ((takes & Folders) != 0)
         addButton(tr("Add folder…"), [this, name] { add({askFolder(this, name)}); });
+    if ((takes & Commits) != 0)
+        addButton(tr("Add commit…"), [this, name] {
+            const QString revision =
+                QInputDialog::getText(this, name, tr("The git commit, tag or branch that was trained:"))
+                    .trimmed();
+            add({revision.isEmpty() || revision.startsWith("git:") ? revision : "git:" + revision});
+        });
     QPushButton* remove = addButton(tr("Remove"), [this] {
         qDeleteAll(list_->selectedItems());
         Q_EMIT changed();

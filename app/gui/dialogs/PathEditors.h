@@ -11,7 +11,7 @@ namespace pgolens {
 class PathList : public QWidget {
     Q_OBJECT
 public:
-    enum Takes : std::uint8_t { Files = 1, Folders = 2, Both = 3 };
+    enum Takes : std::uint8_t { Files = 1, Folders = 2, Both = 3, Commits = 4, Any = 7 };
 
     PathList(const QString& name, Takes takes, const QStringList& paths);
 

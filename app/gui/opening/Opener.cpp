@@ -3,6 +3,7 @@
 #include "app/gui/dialogs/InputsDialog.h"
 #include "app/gui/opening/Example.h"
 #include "core/jobs/SortedFiles.h"
+#include "core/load/revision/Revision.h"
 #include "core/project/ProjectFile.h"
 #include "core/support/Files.h"
 #include "views/explorer/Explorer.h"
@@ -21,7 +22,9 @@ namespace {
 
 /// Recent entries and project files outlast the working folder.
 Inputs withAbsolutePaths(Inputs inputs) {
-    const auto anchor = [](std::string& path) { path = path.empty() ? path : absolutePath(path); };
+    const auto anchor = [](std::string& path) {
+        path = path.empty() || revisionIn(path) ? path : absolutePath(path);
+    };
     for (std::vector<std::string>* paths : {&inputs.code, &inputs.profiles, &inputs.baselines})
         llvm::for_each(*paths, anchor);
     anchor(inputs.profileOptions.binary);

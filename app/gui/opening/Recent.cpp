@@ -22,6 +22,8 @@ void visitFields(SomeInputs& inputs, Visit visit) {
     visit("clang", inputs.codeOptions.clang);
     visit("include", inputs.codeOptions.include);
     visit("exclude", inputs.codeOptions.exclude);
+    visit("onlyWith", inputs.codeOptions.onlyWith);
+    visit("configure", inputs.codeOptions.configure);
     visit("binary", inputs.profileOptions.binary);
     visit("remapFile", inputs.profileOptions.remapFile);
     visit("coldLifetime", inputs.matchOptions.coldLifetime);

@@ -79,7 +79,8 @@ void FrontEndJob::remove(ArrayRef<StringRef> patterns) {
 void FrontEndJob::removeOutputs() {
     remove({"-emit-*", "-S", "-E", "-fsyntax-only", "-disable-llvm-passes", "-disable-llvm-optzns"});
     remove({"-o", "-dumpdir", "-save-temps*", "-split-dwarf-*", "-fthin-link-bitcode=*", "-fembed-bitcode*"});
-    remove({"-dependency-*", "-M*", "-header-include-*", "-module-dependency-dir", "-index-*"});
+    remove({"-dependency-*", "-fdepfile-entry=*", "-M*", "-header-include-*", "-module-dependency-dir",
+            "-index-*"});
     remove({"-fmodule-output*", "-fmodules-reduced-bmi", "-fexperimental-modules-reduced-bmi",
             "-fmodules-cache-path=*"});
     remove({"-serialize-diagnostic-file", "-diagnostic-log-file", "-opt-record-*", "-stack-usage-file",

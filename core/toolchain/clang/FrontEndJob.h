@@ -30,6 +30,7 @@ public:
     std::string optLevel() const;
     std::string lto() const;
 
+    void setInput(std::string path) { input_ = std::move(path); }
     void add(llvm::ArrayRef<std::string> words);
     void remove(llvm::ArrayRef<llvm::StringRef> patterns);
     /// Drops the action, and all that would write a file or print more than errors.

@@ -7,6 +7,7 @@
 #include "core/toolchain/clang/Driver.h"
 #include "core/toolchain/clang/JobFacts.h"
 #include "core/toolchain/clang/Macros.h"
+#include "core/toolchain/clang/OverlayFile.h"
 #include "core/toolchain/clang/StageJob.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -44,11 +45,16 @@ Expected<ProcessResult> run(const Words& command) {
 class Compiler {
 public:
     Compiler(const UnitSource& source, Stage stage, const TemporaryFolder& scratch, Compilation& compilation)
-        : source_(source), stage_(stage), scratch_(scratch), compilation_(compilation) {}
+        : source_(source), stage_(stage), scratch_(scratch), compilation_(compilation) {
+        if (source.overlay)
+            overlay_.emplace(*source.overlay, scratch.file("overlay.yaml"));
+    }
 
     /// Returns the path of the IR.
     Expected<std::string> compile() {
-        Expected<ClangDriver> driver = ClangDriver::create(source_.command, source_.directory);
+        Words command = source_.command;
+        const std::string goneInput = overlay_ ? overlay_->standInForInput(command, source_.path) : "";
+        Expected<ClangDriver> driver = ClangDriver::create(command, source_.directory);
         if (!driver)
             return driver.takeError();
         Expected<DriverPlan> plan = driver->plan();
@@ -62,6 +68,8 @@ public:
         if (!staged)
             return staged.takeError();
         FrontEndJob& job = staged->job;
+        if (!goneInput.empty())
+            job.setInput(goneInput);
         job.removeOutputs();
         job.includeHeadersThemselves();
         if (Error error = describe(*plan, *staged))
@@ -72,6 +80,8 @@ public:
 
         // Clang would take a "%" in the name of its temporary file for a random letter.
         job.add({"-w", "-fno-temp-file", "-fmodules-cache-path=" + scratch_.file("modules")});
+        if (Error error = overlay_ ? overlay_->addTo(job) : Error::success())
+            return error;
         Expected<std::string> ir = emitIr(*staged);
         // A build with probes has to do without unique names where the source names a local function's
         // symbol, as an alias does.
@@ -84,6 +94,14 @@ public:
         if (!ir)
             return ir;
         addIncludedFiles();
+        // A link that only the compilation has shown led around the overlay, to a file of today's.
+        while (overlay_ && overlay_->addSpellings(compilation_.dependencies)) {
+            if (Error error = overlay_->write())
+                return error;
+            if (Error error = emitIr(*staged).takeError())
+                return error;
+            addIncludedFiles();
+        }
         if (Error error = findMacros(job))
             return error;
         return ir;
@@ -221,6 +239,7 @@ private:
     Stage stage_;
     const TemporaryFolder& scratch_;
     Compilation& compilation_;
+    std::optional<OverlayFile> overlay_;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "views/triage/sheet/Excerpts.h"
 
+#include "core/load/revision/UnitCommits.h"
 #include "core/match/CodeFacts.h"
 #include "core/support/Files.h"
 #include "views/sources/Sources.h"
@@ -54,13 +55,15 @@ void unindent(QStringList& lines) {
             line.remove(0, common);
 }
 
-void readLines(TextExcerpt& excerpt, const QString& path) {
-    if (path.isEmpty() || excerpt.start.line == 0)
+std::optional<std::string> textAt(const QString& path) {
+    const auto file = llvm::expectedToOptional(readFileCopy(path.toStdString()));
+    return file ? std::optional((*file)->getBuffer().str()) : std::nullopt;
+}
+
+void takeLines(TextExcerpt& excerpt, const std::optional<std::string>& content) {
+    if (!content || content->empty() || excerpt.start.line == 0)
         return;
-    Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFileCopy(path.toStdString());
-    if (!file)
-        return llvm::consumeError(file.takeError());
-    const std::string text = normalizeText((*file)->getBuffer());
+    const std::string text = normalizeText(*content);
     std::uint32_t number = 0;
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).drop_back(), '\n')) {
         if (++number > excerpt.lastLine)
@@ -98,12 +101,19 @@ Sides<TextExcerpt> readExcerpts(const Analysis& analysis, const Proposal& propos
                                 const Comparison& comparison, const Sides<QStringList>& roots) {
     Sides<TextExcerpt> excerpts = {extentOf(proposal.before, comparison.before),
                                    extentOf(proposal.after, comparison.after)};
-    readLines(excerpts.today,
-              findSource(toQt(excerpts.today.start.file),
-                         directoryOf(proposal.after, *analysis.match().program), roots.today));
-    if (analysis.baseline)
-        readLines(excerpts.trained,
-                  findTrainedSource(analysis, proposal, toQt(excerpts.trained.start.file), roots));
+    const Program& today = *analysis.match().program;
+    const QString todaysFile =
+        findSource(toQt(excerpts.today.start.file), directoryOf(proposal.after, today), roots.today);
+    takeLines(excerpts.today, textAt(todaysFile));
+    if (!analysis.baseline || analysis.baseline->units().empty())
+        return excerpts;
+    const Name file = excerpts.trained.start.file;
+    const Unit& unit = proposal.before ? *proposal.before.unit : *analysis.baseline->units().front();
+    const QString checkout = todaysFile.isEmpty() ? directoryOf(proposal.after, today) : todaysFile;
+    const std::optional<std::string> fromGit =
+        sourceFromGit(unit, file.text(), checkout.toStdString(), Job());
+    takeLines(excerpts.trained,
+              fromGit ? fromGit : textAt(findTrainedSource(analysis, proposal, toQt(file), roots)));
     return excerpts;
 }
 
