@@ -3,21 +3,27 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/ProfileData/InstrProfReader.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
 
 namespace pgolens {
+namespace {
+
+constexpr llvm::StringLiteral linkInputSuffix = ".3.import.bc";
+
+} // namespace
 
 bool isLinkTemporary(llvm::StringRef path) {
     static const llvm::Regex names(
         R"(\.(0\.preopt|1\.promote|2\.internalize|3\.import|4\.opt|5\.precodegen|index)\.bc$)");
-    return names.match(path);
+    return names.match(path) || llvm::sys::fs::exists(path + linkInputSuffix);
 }
 
 bool isLinkInput(llvm::StringRef path) {
-    return path.ends_with(".3.import.bc");
+    return path.ends_with(linkInputSuffix);
 }
 
 Error checkLinkInput(const llvm::Module& module, const UnitSource& source) {

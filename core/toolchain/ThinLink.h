@@ -13,7 +13,7 @@ class Module;
 // leaves each module on disk at several steps, as "main.o.3.import.bc".
 namespace pgolens {
 
-/// Whether the file is one of those, or the link's index.
+/// Whether the file is one of those, the link's index, or the object beside them, which is bitcode too.
 bool isLinkTemporary(llvm::StringRef path);
 /// Whether it is a module as the link's optimiser got it.
 bool isLinkInput(llvm::StringRef path);
