@@ -61,7 +61,7 @@ public:
 
     void setBaselines(const std::vector<std::string>& paths);
     /// From now on, the code is that of `revision` rather than today's.
-    void setRevision(std::shared_ptr<const Revision> revision) { code_.setRevision(std::move(revision)); }
+    void setRevision(std::shared_ptr<const CommitCode> revision) { code_.setRevision(std::move(revision)); }
     /// The baseline as it was given; its program is null without one.
     Expected<LayerCode> baselineFor(const ProfileLayer& layer, Job& job) {
         return trained_.forLayer(*layer.profile, layer.kind, job);

@@ -72,7 +72,7 @@ struct Misfits {
 };
 
 /// The inputs of these units that lie in the checkout or the build's folder, and that git does not have.
-std::vector<std::string> generatedInputs(llvm::ArrayRef<const Unit*> units, const Revision& revision) {
+std::vector<std::string> generatedInputs(llvm::ArrayRef<const Unit*> units, const CommitCode& revision) {
     const Overlay& overlay = *revision.overlay;
     llvm::SetVector<Name> inputs;
     std::set<std::string> folders = {overlay.root};
@@ -117,7 +117,7 @@ std::vector<std::string> changedFlags(llvm::ArrayRef<const Unit*> units, SourceC
 }
 
 /// What today's build may have brought into the old code, in sentences.
-std::string suspectsIn(llvm::ArrayRef<const Unit*> units, const Revision& revision, const Job& job) {
+std::string suspectsIn(llvm::ArrayRef<const Unit*> units, const CommitCode& revision, const Job& job) {
     if (revision.hasOwnBuild)
         return {};
     SourceChanges changes(*revision.overlay, nullptr, job);
@@ -133,7 +133,7 @@ std::string suspectsIn(llvm::ArrayRef<const Unit*> units, const Revision& revisi
 
 } // namespace
 
-std::string noteOnChangedBuild(const Revision& revision, const Job& job) {
+std::string noteOnChangedBuild(const CommitCode& revision, const Job& job) {
     const std::vector<std::string> files = revision.hasOwnBuild
                                                ? std::vector<std::string>()
                                                : SourceChanges(*revision.overlay, nullptr, job).buildFiles();
@@ -144,7 +144,7 @@ std::string noteOnChangedBuild(const Revision& revision, const Job& job) {
                      "counted; --configure gives each commit its own.";
 }
 
-Expected<GitBaseline> checkGitBaseline(const Revision& revision,
+Expected<GitBaseline> checkGitBaseline(const CommitCode& revision,
                                        const std::shared_ptr<const Program>& program,
                                        const ProfileLayer& layer, const MatchOptions& options, Job& job) {
     const Match match = matchProfile(layer.profile, layer.kind, program, options, job);

@@ -5,7 +5,7 @@
 
 namespace pgolens {
 
-struct Revision;
+struct CommitCode;
 
 /// A baseline that was compiled from git, and how well that worked.
 struct GitBaseline {
@@ -16,12 +16,12 @@ struct GitBaseline {
 };
 
 /// Holds the profile against `program`, which is the code of `revision`.
-Expected<GitBaseline> checkGitBaseline(const Revision& revision,
+Expected<GitBaseline> checkGitBaseline(const CommitCode& revision,
                                        const std::shared_ptr<const Program>& program,
                                        const ProfileLayer& layer, const MatchOptions& options, Job& job);
 
 /// Why a revision that was compiled with today's commands may differ from its own build, as a sentence; empty
 /// if nothing hints at that.
-std::string noteOnChangedBuild(const Revision& revision, const Job& job);
+std::string noteOnChangedBuild(const CommitCode& revision, const Job& job);
 
 } // namespace pgolens

@@ -11,7 +11,7 @@ namespace {
 
 /// The profile at one revision.
 struct AtCommit {
-    std::shared_ptr<const Revision> revision;
+    std::shared_ptr<const CommitCode> revision;
     Analysis analysis;
 };
 

@@ -145,7 +145,7 @@ Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileK
     return stage == Stage::FrontEnd ? checkFrontEnd(std::move(*program)) : LayerCode{std::move(*program)};
 }
 
-void StagedCode::setRevision(std::shared_ptr<const Revision> revision) {
+void StagedCode::setRevision(std::shared_ptr<const CommitCode> revision) {
     unchanged_.clear();
     for (const auto& [key, code] : std::exchange(loaded_, {}))
         if (revision_ && code.program)

@@ -8,7 +8,7 @@
 
 namespace pgolens {
 
-struct Revision;
+struct CommitCode;
 
 /// The code as the loader of one layer of a profile meets it.
 struct LayerCode {
@@ -26,9 +26,9 @@ public:
         : paths_(std::move(paths)), today_(std::move(today)), options_(std::move(options)) {}
 
     /// From now on the code is that of `revision`. Only the units that differ from the last one's are read.
-    void setRevision(std::shared_ptr<const Revision> revision);
+    void setRevision(std::shared_ptr<const CommitCode> revision);
     /// Null unless the code is that of a commit, and has been loaded.
-    const std::shared_ptr<const Revision>& revision() const { return revision_; }
+    const std::shared_ptr<const CommitCode>& revision() const { return revision_; }
 
     const std::vector<std::string>& paths() const { return paths_; }
     Expected<LayerCode> forLayer(const Profile& profile, ProfileKind kind, Job& job);
@@ -40,7 +40,7 @@ private:
 
     std::vector<std::string> paths_;
     std::vector<std::string> today_;
-    std::shared_ptr<const Revision> revision_;
+    std::shared_ptr<const CommitCode> revision_;
     CodeOptions options_;
     /// By stage, and by the digest of the earlier layer if there is one.
     std::map<std::pair<Stage, std::string>, LayerCode> loaded_;

@@ -133,7 +133,7 @@ bool RevisionReader::isNewToday(const UnitSource& unit, const Overlay& overlay, 
            !repository_.ignores(real, job);
 }
 
-Error RevisionReader::takeTodaysCommands(Revision& revision, const Job& job) const {
+Error RevisionReader::takeTodaysCommands(CommitCode& revision, const Job& job) const {
     const Overlay& overlay = *revision.overlay;
     revision.code = today_;
     std::erase_if(revision.code.units,
@@ -164,7 +164,7 @@ Error RevisionReader::takeTodaysCommands(Revision& revision, const Job& job) con
     return Error::success();
 }
 
-Expected<std::shared_ptr<const Revision>> RevisionReader::read(const Commit& commit, Job& job) {
+Expected<std::shared_ptr<const CommitCode>> RevisionReader::read(const Commit& commit, Job& job) {
     job.report({"Reading commit " + shortHash(commit.hash)});
     Expected<Tree> tree = repository_.treeOf(commit.hash, job);
     if (!tree)
@@ -173,7 +173,7 @@ Expected<std::shared_ptr<const Revision>> RevisionReader::read(const Commit& com
     if (!overlay)
         return overlay.takeError();
     const auto shared = std::make_shared<Overlay>(std::move(*overlay));
-    auto revision = std::make_shared<Revision>(Revision{commit, std::move(*tree), shared});
+    auto revision = std::make_shared<CommitCode>(CommitCode{commit, std::move(*tree), shared});
     revision->hasOwnBuild =
         !options_.configure.empty() || llvm::any_of(today_.units, std::mem_fn(&UnitSource::isWholeBuild));
     if (Error error =

@@ -14,7 +14,7 @@ namespace pgolens {
 std::optional<std::string> revisionIn(llvm::StringRef argument);
 
 /// The code of one commit. Nothing has been compiled yet.
-struct Revision {
+struct CommitCode {
     Commit commit;
     Tree tree;
     std::shared_ptr<const Overlay> overlay;
@@ -38,11 +38,11 @@ public:
 
     const Repository& repository() const { return repository_; }
     /// With `CodeOptions::configure`, or for Cargo, this writes the whole tree to a temporary folder.
-    Expected<std::shared_ptr<const Revision>> read(const Commit& commit, Job& job);
+    Expected<std::shared_ptr<const CommitCode>> read(const Commit& commit, Job& job);
 
 private:
     Expected<Overlay> overlayOf(const Commit& commit, const Tree& tree, const Job& job);
-    Error takeTodaysCommands(Revision& revision, const Job& job) const;
+    Error takeTodaysCommands(CommitCode& revision, const Job& job) const;
     bool isNewToday(const UnitSource& unit, const Overlay& overlay, const Job& job) const;
 
     Repository repository_;
