@@ -1,5 +1,6 @@
 #include "app/cli/SharedOptions.h"
 #include "core/jobs/RepairJob.h"
+#include "core/report/Explanation.h"
 #include "core/support/Format.h"
 #include "core/support/Outputs.h"
 
@@ -19,9 +20,19 @@ void printOutcome(const Analysis& analysis, llvm::raw_ostream& out) {
             repaired = llvm::SaturatingAdd(repaired, own[State::Recovered], own[State::Suspect]);
             ++functions;
         }
+    // What rests on a guess in part is not all repaired.
+    const bool isAllRepaired = repaired == weights.total() && analysis.match().repair.estimated > 0;
     out << "Of the " << describeKind(analysis.match().kind) << ", " << share(weights[State::Matched])
-        << " fitted already, " << share(repaired) << " is repaired (" << formatAmount(functions, "function")
-        << "), and " << share(weights.lost() - repaired) << " stays lost.\n";
+        << " fitted already, " << (isAllRepaired ? "the rest" : share(repaired)) << " is repaired ("
+        << formatAmount(functions, "function") << "), and " << share(weights.lost() - repaired)
+        << " stays lost.";
+    if (analysis.match().repair.estimated > 0)
+        out << ' ' << describeEstimates(analysis.match());
+    out << '\n';
+    const auto dead = llvm::count_if(analysis.recovery->proposals, std::mem_fn(&Proposal::isDead));
+    if (dead > 0)
+        out << "Of functions that are gone, " << formatAmount(dead, "record is", "records are")
+            << " dropped.\n";
     if (!analysis.baseline && weights.lost() > repaired)
         out << "With --baseline, the code that was trained, counts also follow edited functions block by "
                "block, and counts that fit but land on other code are found.\n";
@@ -53,6 +64,14 @@ public:
             ->check(CLI::Range(0.0, 1.0).description(""))
             ->capture_default_str();
         command
+            .add_option("--top-up", request_.topUp,
+                        "Replace the estimates with what this short run of today's code counted")
+            ->type_name("PROFILE");
+        command
+            .add_option("--explain", request_.explained,
+                        "Print this function's pairs with their evidence, and its estimates with their rules")
+            ->type_name("NAME");
+        command
             .add_option("--write-remap", request_.remapFile,
                         "Also write the renames as a file for clang's -fprofile-remapping-file")
             ->type_name("FILE");
@@ -79,6 +98,11 @@ public:
                 printOutcome(layer, out);
         for (const std::string& note : repaired->notes)
             out << note << '\n';
+        for (const Analysis& layer : repaired->layers)
+            if (layer.recoverer && !request_.explained.empty())
+                for (const FunctionId function : functionsCalled(*layer.recovery, request_.explained))
+                    writeExplanation(*layer.recoverer, *layer.recovery, function, *decisions,
+                                     repaired->options, out);
         // The process is about to end, and freeing a large program takes seconds.
         llvm::BuryPointer(std::make_unique<RepairedProfile>(std::move(*repaired)));
         return ExitStatus::Done;

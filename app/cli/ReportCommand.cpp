@@ -22,6 +22,11 @@ public:
                         "Exit with 1 if the compiler takes less than this share of the weight")
             ->type_name("PERCENT")
             ->check(CLI::Range(0.0, 100.0).description(""));
+        command
+            .add_option("--fail-estimated-over", options_.failEstimatedOver,
+                        "Exit with 1 if more than this share of the repaired profile is estimated")
+            ->type_name("PERCENT")
+            ->check(CLI::Range(0.0, 100.0).description(""));
         CLI::Option* since =
             command
                 .add_option("--since", since_, "Report only what the change since this git revision loses")
@@ -43,6 +48,8 @@ public:
                 "--fail-under needs CODE: without it, nothing is known of what the compiler takes");
         if (options_.failUnder && std::isnan(*options_.failUnder))
             return problem("--fail-under needs a number from 0 to 100");
+        if (options_.failEstimatedOver && (inputs.code.empty() || std::isnan(*options_.failEstimatedOver)))
+            return problem("--fail-estimated-over needs CODE, and a number from 0 to 100");
         if (options_.failNewLossOver && std::isnan(*options_.failNewLossOver))
             return problem("--fail-new-loss-over needs a number from 0 to 100");
         options_.top = rowLimit(options_);
@@ -96,6 +103,11 @@ private:
         if (const std::optional<double> most = options_.failNewLossOver;
             most && !passesChangeGate(report, *most)) {
             printMessage(match.profile->path + ": " + describeChangeGate(report, *most));
+            return ExitStatus::ThresholdFailed;
+        }
+        if (const std::optional<double> most = options_.failEstimatedOver;
+            most && !passesEstimateGate(report, *most)) {
+            printMessage(match.profile->path + ": " + describeEstimateGate(report, *most));
             return ExitStatus::ThresholdFailed;
         }
         if (!options_.failUnder)

@@ -85,11 +85,11 @@ std::string BaselineMisfits::describe() const {
     if (functions.empty())
         return {};
     const std::string more = functions.size() > mostNamedFunctions ? ", and more" : "";
-    return "the baseline is not the trained code in " + formatAmount(functions.size(), "function") +
+    return "The baseline is not the trained code in " + formatAmount(functions.size(), "function") +
            " with " + formatPercent(share) + " of the weight (" +
            llvm::join(llvm::map_range(llvm::ArrayRef(functions).take_front(mostNamedFunctions), shortNameOf),
                       ", ") +
-           more + "); it is used for the others only";
+           more + "). It is used for the others only.";
 }
 
 Expected<BaselineMisfits> checkBaseline(const Match& match, const std::shared_ptr<const Program>& baseline,

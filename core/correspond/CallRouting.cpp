@@ -15,7 +15,8 @@ namespace {
 /// How many new functions may lie between a caller and its old callee, and how many are looked at.
 constexpr unsigned mostNewWrappers = 4;
 constexpr std::size_t mostSearchedFunctions = 200;
-constexpr std::size_t mostCallsOfWrapper = 24;
+/// A function with more calls that was always there is no wrapper, whatever it calls.
+constexpr std::size_t mostCallsOfWrapper = 10;
 /// The likeness at which a namesake counts as having taken a callee's place.
 constexpr double leastLikeness = 0.4;
 
@@ -46,18 +47,21 @@ std::vector<std::uint64_t> keysOf(llvm::ArrayRef<PointId> points, llvm::ArrayRef
 
 } // namespace
 
-std::vector<Hop> CallRouter::search(llvm::ArrayRef<PlacedCall> starts, Goal isGoal, unsigned depth) const {
+std::vector<Hop> CallRouter::search(llvm::ArrayRef<PlacedCall> starts, Goal isGoal, unsigned depth,
+                                    PointId point) const {
     std::vector<std::vector<Hop>> ways = {{}};
     llvm::SmallSet<Guid, 16> seen;
     for (std::size_t next = 0; next < std::min(ways.size(), mostSearchedFunctions); ++next) {
         const std::vector<Hop> way = ways[next];
         const SourceFunction* function =
             way.empty() ? nullptr : correspondence_.after().find(way.back().callee);
-        // A large function that was always there is no wrapper, whatever it calls.
-        if (!way.empty() && (!function || (function->calls.size() > mostCallsOfWrapper &&
-                                           !correspondence_.renames().isNew(function->guid))))
+        const bool isNew = function && correspondence_.renames().isNew(function->guid);
+        if (!way.empty() && (!function || (function->calls.size() > mostCallsOfWrapper && !isNew)))
             continue;
         for (const PlacedCall& call : function ? callsOf_(*function) : starts.vec()) {
+            // What has moved into a new function from elsewhere is another call, with a count of its own.
+            if (isNew && call.origin && call.origin != point)
+                continue;
             const bool isFound = isGoal(call);
             if (!isFound && (call.callee == 0 || way.size() >= depth || !seen.insert(call.callee).second))
                 continue;
@@ -86,15 +90,22 @@ std::vector<Hop> CallRouter::route(const CallMap& map, const TrainedCall& traine
     const auto isSameCall = [&](const PlacedCall& call) {
         return call.origin == trained.point && (call.callee == callee || call.callee == 0 || callee == 0);
     };
-    if (std::vector<Hop> way =
-            trained.point ? search(map.calls, isSameCall, mostNewWrappers) : std::vector<Hop>();
+    if (std::vector<Hop> way = trained.point ? search(map.calls, isSameCall, mostNewWrappers, trained.point)
+                                             : std::vector<Hop>();
         !way.empty()) {
         way.back().callee = callee;
         return way;
     }
 
-    llvm::copy_if(map.calls, std::back_inserter(starts), [](const PlacedCall& call) { return call.isNew; });
+    // In its place stands a call of the function that now has the old callee's code.
     const SourceFunction* old = correspondence_.before().find(trained.callee);
+    for (const PlacedCall& call : starts)
+        if (const SourceFunction* today = correspondence_.after().find(call.callee);
+            today && llvm::is_contained(correspondence_.donorsOf(*today), old) &&
+            !llvm::is_contained(llvm::map_range(today->calls, std::mem_fn(&SourceCall::callee)), callee))
+            return {{call.place, call.callee}};
+
+    llvm::copy_if(map.calls, std::back_inserter(starts), [](const PlacedCall& call) { return call.isNew; });
     const std::optional<Name> baseName = old ? std::optional(baseNameOf(old->name)) : std::nullopt;
     const auto isCallee = [callee](const PlacedCall& call) { return callee != 0 && call.callee == callee; };
     const auto isStandIn = [&](const PlacedCall& call) {
@@ -103,9 +114,9 @@ std::vector<Hop> CallRouter::route(const CallMap& map, const TrainedCall& traine
                correspondence_.renames().compare(*old, *today).score() >= leastLikeness;
     };
     for (const Goal goal : {Goal(isCallee), Goal(isStandIn)})
-        if (std::vector<Hop> way = search(starts, goal, mostNewWrappers); !way.empty())
+        if (std::vector<Hop> way = search(starts, goal, mostNewWrappers, trained.point); !way.empty())
             return way;
-    return search(map.calls, isCallee, 0);
+    return search(map.calls, isCallee, 0, trained.point);
 }
 
 std::vector<std::string> callAnchors(const SourceFunction& node) {

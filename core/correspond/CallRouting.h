@@ -52,7 +52,8 @@ public:
 
 private:
     using Goal = llvm::function_ref<bool(const PlacedCall&)>;
-    std::vector<Hop> search(llvm::ArrayRef<PlacedCall> starts, Goal isGoal, unsigned depth) const;
+    std::vector<Hop> search(llvm::ArrayRef<PlacedCall> starts, Goal isGoal, unsigned depth,
+                            PointId point) const;
 
     const Correspondence& correspondence_;
     CallsOf callsOf_;

@@ -4,6 +4,7 @@
 #include "core/infer/Balance.h"
 #include "core/infer/Flow.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -34,6 +35,8 @@ struct BlockEvidence {
     bool isEdited = false;
     /// A guess is to run it no more often than this: the entry count of a trained function that it calls.
     std::optional<std::uint64_t> limit;
+
+    void lowerLimit(std::uint64_t count) { limit = std::min(limit.value_or(count), count); }
 };
 
 /// What is known or expected of the counts in today's code.

@@ -21,10 +21,23 @@ bool isAffected(const Match& match, const MatchOptions& options) {
            old.hotDensity != options.hotDensity;
 }
 
+/// The finding on a baseline that is the trained code only in part; none if it fits.
+std::optional<Diagnosis> findingOn(const BaselineMisfits& misfits) {
+    if (misfits.functions.empty())
+        return std::nullopt;
+    return Diagnosis{.id = "baseline-differs",
+                     .message = misfits.describe(),
+                     .remedy = "Give the very revision that was trained, built with the same options."};
+}
+
+/// It takes the place of an earlier one.
 void noteMisfit(Analysis& analysis, const std::optional<Diagnosis>& misfit) {
+    if (!misfit)
+        return;
+    if (analysis.baselineMisfit)
+        analysis.diagnoses.erase(analysis.diagnoses.begin());
     analysis.baselineMisfit = misfit;
-    if (misfit)
-        analysis.diagnoses.insert(analysis.diagnoses.begin(), *misfit);
+    analysis.diagnoses.insert(analysis.diagnoses.begin(), *misfit);
 }
 
 } // namespace
@@ -154,7 +167,8 @@ Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, con
         result.recovery = std::make_shared<const Recovery>(analysis.recoverer->recover(decisions, options));
     result.diagnoses = diagnose(*result.recovery, analysis.baseline.get(), analysis.pipeline);
     result.health = healthSentence(*result.recovery, analysis.baseline.get(), result.diagnoses);
-    noteMisfit(result, analysis.baselineMisfit);
+    noteMisfit(result, analysis.baselineMisfit ? analysis.baselineMisfit
+                                               : findingOn(result.recovery->baselineMisfits));
     return result;
 }
 

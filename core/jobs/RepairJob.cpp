@@ -4,8 +4,11 @@
 #include "core/jobs/CompilerLimits.h"
 #include "core/jobs/CsLayerRepair.h"
 #include "core/jobs/InputFiles.h"
+#include "core/jobs/TopUpFile.h"
 #include "core/profile/CorruptCounters.h"
+#include "core/report/Explanation.h"
 #include "core/support/Files.h"
+#include "core/support/Format.h"
 #include "core/support/Outputs.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -77,7 +80,8 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
     for (const Analysis& layer : layers)
         if (Error error = checkAllUnitsRead(layer.match().program->failedUnits()))
             return error;
-    RepairedProfile result = {.profile = *given, .layers = std::move(layers)};
+    RepairedProfile result = {
+        .profile = *given, .layers = std::move(layers), .options = inputs.recoveryOptions};
     for (const Analysis& layer : result.layers) {
         if (!layer.recoverer)
             continue;
@@ -89,7 +93,8 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
             result.notes.push_back("Warning: " + layer.baselineMisfit->message + ' ' +
                                    layer.baselineMisfit->remedy);
         if (hasCorruptRecord(layer.match()))
-            result.notes.emplace_back("Its corrupt counters are dropped.");
+            result.notes.emplace_back("Its corrupt counters are worked out from the others. A record where "
+                                      "they cannot be is dropped.");
     }
     if (Error error = repairCsLayer(result, *given, inputs, decisions, job))
         return error;
@@ -105,15 +110,31 @@ Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decision
                                             std::vector<Analysis> layers) {
     if (layers.empty() && inputs.profiles.size() != 1)
         return problem("repair takes one profile; 'pgolens merge --code' repairs and joins several");
+    std::vector<std::string> otherInputs = request.otherInputs;
+    otherInputs.push_back(request.topUp);
     if (Error error =
-            checkOutputs({request.output, request.remapFile, request.snapshot}, inputs, request.otherInputs))
+            checkOutputs({request.output, request.remapFile, request.snapshot}, inputs, otherInputs))
         return error;
     if (Error error = layers.empty() ? analyze(inputs, decisions, job, Layers::ForRepair).moveInto(layers)
                                      : Error::success())
         return error;
-    Expected<RepairedProfile> repaired = repairLayers(std::move(layers), inputs, decisions, job);
+    Inputs toppedUp = inputs;
+    if (!request.topUp.empty()) {
+        if (Error error = loadTopUp(request.topUp, layers.front().match(), job)
+                              .moveInto(toppedUp.recoveryOptions.topUp))
+            return error;
+        for (Analysis& layer : layers)
+            layer = withDecisions(layer, decisions, toppedUp.recoveryOptions);
+    }
+    Expected<RepairedProfile> repaired = repairLayers(std::move(layers), toppedUp, decisions, job);
     if (!repaired)
         return repaired;
+    const auto lacksExplained = [&](const Analysis& layer) {
+        return functionsCalled(*layer.recovery, request.explained).empty();
+    };
+    if (!request.explained.empty() && llvm::all_of(repaired->layers, lacksExplained))
+        return problem("--explain: no function of the profile or the code is called '" +
+                       printable(request.explained) + "'");
     for (const Analysis& layer : repaired->layers)
         if (Error error = checkCompilerTakesRepair(layer.match()))
             return error;

@@ -12,6 +12,8 @@ struct RepairedProfile {
     Profile profile;
     /// The analyses from which the layers were repaired.
     std::vector<Analysis> layers;
+    /// Those that they were repaired under, with the top-up.
+    RecoveryOptions options;
     /// What else became of the profile, in sentences.
     std::vector<std::string> notes;
 };
@@ -31,6 +33,11 @@ struct RepairRequest {
     std::string remapFile;
     /// If not empty, also today's code, as the repaired profile's baseline.
     std::string snapshot;
+    /// If not empty, a profile of a short run of today's code, which replaces the estimates.
+    std::string topUp;
+    /// If not empty, a function that the caller will explain. Nothing is written if there is none of that
+    /// name.
+    std::string explained;
     /// Files beside the inputs that no output may replace, such as the project file.
     std::vector<std::string> otherInputs;
 };

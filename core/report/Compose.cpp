@@ -77,6 +77,10 @@ void addSummary(const Page& page) {
         gate && isCompared(match) && match.weights.total() > 0)
         document.add(Paragraph{formatv("Gate {0}: {1}.", passesGate(page.report, *gate) ? "passed" : "FAILED",
                                        describeGate(page.report, *gate))});
+    if (const std::optional<double> most = page.options.failEstimatedOver; most && isCompared(match))
+        document.add(Paragraph{formatv("Gate on estimates {0}: {1}.",
+                                       passesEstimateGate(page.report, *most) ? "passed" : "FAILED",
+                                       describeEstimateGate(page.report, *most))});
     if (isCompared(match))
         addWeights(page);
     else

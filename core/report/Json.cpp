@@ -30,6 +30,7 @@ public:
         text("summary", report_.health);
         json_.attribute("weight_unit", weightUnit(match_.kind));
         write(match_.weights);
+        write(match_.repair);
         if (const llvm::StringRef reason = whyNotMatchable(match_); !reason.empty())
             text("not_matchable", reason);
         if (isCompared(match_))
@@ -87,6 +88,12 @@ private:
                 json_.attribute("percent", 100 * shareOf(match_.weights.used(), match_.weights.total()));
                 json_.attribute("passed", passesGate(report_, *options_.failUnder));
             });
+        if (const std::optional<double> most = options_.failEstimatedOver)
+            json_.attributeObject("estimate_gate", [&] {
+                json_.attribute("fail_estimated_over", *most);
+                json_.attribute("percent", estimatedPercent(report_));
+                json_.attribute("passed", passesEstimateGate(report_, *most));
+            });
         if (match_.traits().usesLocations)
             json_.attributeObject("salvage", [&] {
                 json_.attribute("saved", match_.salvage.saved);
@@ -107,6 +114,11 @@ private:
             for (const State state : weightedStates)
                 json_.attribute(stateName(state), weights[state]);
         });
+    }
+
+    void write(const RepairedWeight& weight) {
+        json_.attribute("repair",
+                        llvm::json::Object{{"measured", weight.measured}, {"estimated", weight.estimated}});
     }
 
     void write(const Position& position) {
@@ -161,6 +173,7 @@ private:
         flag("salvaged", function.salvaged);
         text("cause", function.cause.text());
         write(function.weights);
+        write(function.repair);
         json_.attribute("entry_count", function.entryCount);
         list("sites", function.sites);
     }

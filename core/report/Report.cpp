@@ -73,6 +73,24 @@ std::string describeGate(const Report& report, double percent) {
                          hundredths / 100, llvm::format("%g", percent));
 }
 
+double estimatedPercent(const Report& report) {
+    const RepairedWeight& weight = report.match().repair;
+    return std::max(100 * shareOf(weight.estimated, weight.total()),
+                    report.csLayer ? estimatedPercent(*report.csLayer) : 0);
+}
+
+bool passesEstimateGate(const Report& report, double percent) {
+    return doubtAbout(report).empty() && estimatedPercent(report) <= percent;
+}
+
+std::string describeEstimateGate(const Report& report, double percent) {
+    if (const llvm::StringRef doubt = doubtAbout(report); !doubt.empty())
+        return doubt.str();
+    // Rounded up, so that a share which fails never reads as one that passes.
+    return llvm::formatv("{0:F2}% of the repaired profile is estimated, and the gate allows {1}%",
+                         std::ceil(100 * estimatedPercent(report)) / 100, llvm::format("%g", percent));
+}
+
 double newLossPercent(const Report& report) {
     const ChangeCost& change = *report.change;
     return 100 * shareOf(llvm::SaturatingAdd(change.losses.weight, change.unchecked),

@@ -33,6 +33,8 @@ struct ReportOptions {
     std::optional<std::size_t> top;
     /// The percentage of the weight that the compiler has to take.
     std::optional<double> failUnder;
+    /// The percentage of the repaired profile that may be estimated.
+    std::optional<double> failEstimatedOver;
     /// The percentage of the weight that the change since a revision may lose.
     std::optional<double> failNewLossOver;
     /// Branch hints are held against samples without running LLVM's loader.
@@ -52,5 +54,10 @@ std::string describeGate(const Report& report, double percent);
 bool passesChangeGate(const Report& report, double percent);
 std::string describeChangeGate(const Report& report, double percent);
 double newLossPercent(const Report& report);
+
+/// The same for the estimates, which may be `percent` of the repaired profile at most.
+bool passesEstimateGate(const Report& report, double percent);
+std::string describeEstimateGate(const Report& report, double percent);
+double estimatedPercent(const Report& report);
 
 } // namespace pgolens

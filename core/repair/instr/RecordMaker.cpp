@@ -117,7 +117,7 @@ void RecordMaker::addCallees(FunctionRef function, FlowEvidence& evidence) const
             count = inherited;
             block.firmness = Firmness::Borrowed;
         } else if (const std::optional<std::uint64_t> trained = calls_.trainedEntriesOf(*callee)) {
-            block.limit = std::min(block.limit.value_or(*trained), *trained);
+            block.lowerLimit(*trained);
         }
     }
 }

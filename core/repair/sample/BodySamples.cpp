@@ -46,6 +46,8 @@ void BodySamples::gatherEvidence(llvm::ArrayRef<Place> places, const BodyEvidenc
             isPaired_[index] = isPaired_[index] || origin.id;
     }
     addUnknown(evidence.calls.ofBlocks(function_, places));
+    for (const auto& [block, limit] : evidence.limits)
+        evidence_.blocks[block.index()].lowerLimit(limit);
     if (evidence.entries) {
         evidence_.entries = evidence.entries;
         evidence_.areEntriesEstimated = true;

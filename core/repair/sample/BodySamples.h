@@ -26,6 +26,8 @@ struct BodyEvidence {
     /// How often it is entered. With this, `sources` are other instances, and only show how the function
     /// behaves.
     std::optional<std::uint64_t> entries;
+    /// See `BlockEvidence::limit`.
+    std::vector<std::pair<BlockId, std::uint64_t>> limits;
     /// By `EdgeId`: what a run of today's code counted; empty without one.
     llvm::ArrayRef<std::uint64_t> topUp;
 };

@@ -16,6 +16,9 @@ namespace {
 /// About what the inliner takes without a profile. A new call of a larger function gets a target, not an
 /// instance.
 constexpr std::size_t mostInlinedInstructions = 50;
+/// A trained function through which a call is now routed gets an instance up to this size. Wrappers are
+/// small.
+constexpr std::size_t mostInstructionsOfWrapper = 100;
 /// How many new functions deep instances are made, and how many are searched for moved code.
 constexpr unsigned deepestInstance = 4;
 constexpr std::size_t mostSearchedFunctions = 64;
@@ -88,6 +91,8 @@ private:
         SampleRecord record;
         BodyEvidence evidence;
         std::set<CallKey> described;
+        /// The sources of `evidence` that are the sums of all instances of a function.
+        std::vector<std::pair<const FlatFunction*, const SampleMove*>> models;
     };
 
     SampleRecord build(const Instance& instance) {
@@ -175,11 +180,11 @@ private:
             draft.record.inlinees.push_back(std::move(child));
         }
         for (auto& [key, inherited] : through) {
-            if (!draft.described.contains(key)) {
+            if (!draft.described.contains(key) && !standsAlone(key.second)) {
                 addInstance(draft, key, std::move(inherited), std::nullopt);
                 continue;
             }
-            // That function was called, not inlined, so its own record stands for it.
+            // That function is called, not inlined, so its own record stands for it.
             for (const RoutedCall& call : inherited)
                 if (call.inlinee)
                     detach(*call.inlinee, draft.instance);
@@ -212,6 +217,15 @@ private:
         draft.record.inlinees.push_back(std::move(child));
     }
 
+    /// Whether a function has samples of its own, and is too large for a new call of it to be inlined. The
+    /// loader takes a call that has an instance, and that it does not inline, for one that never ran.
+    bool standsAlone(Guid guid) const {
+        const SourceFunction& function = *after_.find(guid);
+        const FlatFunction* samples = function.definition() ? trainedSamplesOf(function) : nullptr;
+        return samples && samples->weight > 0 &&
+               function.host->instructions.size() > mostInstructionsOfWrapper;
+    }
+
     static FunctionRef codeOf(const Draft& draft) {
         return draft.move ? draft.move->after : draft.instance.today->host;
     }
@@ -242,10 +256,16 @@ private:
         const std::vector<std::pair<CallKey, BlockId>> newCalls = newCallsOf(draft);
         for (const CallKey& key : llvm::make_first_range(newCalls))
             if (canDescend && !instance.entries && !draft.described.contains(key) &&
-                holdsCodeOf(key.second, instance))
+                !standsAlone(key.second) && holdsCodeOf(key.second, instance))
                 addInstance(draft, key, {}, std::nullopt);
 
         gatherSources(draft, dissolved);
+        for (const auto& [key, block] : newCalls)
+            if (const SourceFunction& callee = *after_.find(key.second);
+                callee.definition() && moves_.correspondence().originOf(callee.guid)) {
+                const FlatFunction* samples = trainedSamplesOf(callee);
+                draft.evidence.limits.emplace_back(block, samples ? samples->entries : 0);
+            }
         const FunctionRef code = codeOf(draft);
         const BodySamples body(*code, moves_.placesOf(*code), draft.evidence, profile_);
         for (const auto& [location, sample] : body.samples()) {
@@ -254,6 +274,7 @@ private:
                 result_.estimates[draft.record.function.guid][location] += sample.count;
         }
 
+        addIndirectTargets(draft, body);
         for (const auto& [key, block] : newCalls) {
             const std::uint64_t count = draft.described.contains(key) ? 0 : body.executionsOf(block).count;
             if (count == 0)
@@ -269,6 +290,34 @@ private:
             else
                 draft.record.body.push_back(
                     {key.first.sampleLocation(), count, {{moves_.symbolFor(callee), count}}});
+        }
+    }
+
+    /// An indirect call whose targets did not come with the instance has those of all trained instances.
+    void addIndirectTargets(Draft& draft, const BodySamples& body) const {
+        for (const Place& place : moves_.placesOf(*codeOf(draft))) {
+            if (place.kind != Place::Kind::IndirectCall || draft.evidence.calls.executionsAt(place.location))
+                continue;
+            for (const auto& [samples, move] : draft.models) {
+                const auto source = move->sources.find({place.location, place.block});
+                const FlatLine* line = move->keepsLocations            ? samples->lineAt(place.location)
+                                       : source == move->sources.end() ? nullptr
+                                                                       : samples->lineAt(source->second);
+                if (!line || line->targets.empty())
+                    continue;
+                BodySample sample = {place.location, body.executionsOf(place.block).count};
+                double all = 0;
+                for (const FlatTarget& target : line->targets)
+                    all += static_cast<double>(target.entries());
+                for (const FlatTarget& target : line->targets)
+                    if (const std::uint64_t count =
+                            toCount(static_cast<double>(sample.count) *
+                                    static_cast<double>(target.entries()) / std::max(all, 1.0)))
+                        sample.targets.push_back(
+                            {planner_.nameOf(target.symbol, planner_.todayOf(target.symbol)), count});
+                draft.record.body.push_back(std::move(sample));
+                break;
+            }
         }
     }
 
@@ -311,12 +360,16 @@ private:
         evidence.entries = instance.entries;
         if (rewriter_.topUp_ && codeOf(draft) == instance.today->host)
             evidence.topUp = rewriter_.topUp_->edgeCountsOf(*instance.today);
+        const auto addModel = [&](const FlatFunction& samples, const SampleMove& move, double part) {
+            evidence.sources.push_back({SampleCounts(samples, part), &move});
+            draft.models.emplace_back(&samples, &move);
+        };
         if (trained)
             evidence.sources.push_back({{*trained, profile_}, draft.move});
         else if (const FlatFunction* others = instance.entries ? trainedSamplesOf(*instance.today) : nullptr)
             if (const SampleMove* move = planner_.stepOf(others->symbol).move;
                 move && move->after == codeOf(draft))
-                evidence.sources.push_back({SampleCounts(*others), move});
+                addModel(*others, *move, 1);
         if (codeOf(draft) != instance.today->host)
             return;
 
@@ -336,7 +389,7 @@ private:
             if (related)
                 evidence.sources.push_back({{*related, profile_}, &move});
             else if (trained || instance.entries || !instance.caller)
-                evidence.sources.push_back({SampleCounts(*samples, part), &move});
+                addModel(*samples, move, part);
         }
     }
 

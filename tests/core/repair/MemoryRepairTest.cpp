@@ -51,12 +51,17 @@ private Q_SLOTS:
         QTest::newRow("renamed namespace") << edited("pool", "arena") << true;
         QTest::newRow("swapped calls")
             << edited("    small();\n    large();", "    large();\n    small();") << false;
-        QTest::newRow("new layer")
+        QTest::newRow("new wrapper")
             << edited("return wrapper", "return outer")
                    .replace("APART char* make",
                             "static inline char* outer(int size) { return wrapper(size); }\nAPART char* make")
             << true;
-        QTest::newRow("lost layer") << edited("return wrapper(size)", "return new char[size]") << true;
+        QTest::newRow("calls in a new helper")
+            << edited("APART void large() {", "APART void part() {")
+                   .replace("int main",
+                            "APART void large() {\n    kept = 0;\n    part();\n    kept = 0;\n}\nint main")
+            << true;
+        QTest::newRow("lost wrapper") << edited("return wrapper(size)", "return new char[size]") << true;
     }
     void clangMatchesWhatItDoesAfterNewTraining() {
         QFETCH(QByteArray, today);
