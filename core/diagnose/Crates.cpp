@@ -34,10 +34,10 @@ std::vector<const Unit*> changedAmong(const std::map<Name, const Unit*>& own,
 
 } // namespace
 
-std::vector<std::pair<const Unit*, const Unit*>> cratesOfBoth(const Inquiry& inquiry) {
+std::vector<std::pair<const Unit*, const Unit*>> cratesOfBoth(const CauseSearch& search) {
     std::vector<std::pair<const Unit*, const Unit*>> pairs;
-    UnitsOfCrates today = cratesOf(inquiry.match.program.get());
-    for (const auto& [name, trained] : cratesOf(inquiry.baseline)) {
+    UnitsOfCrates today = cratesOf(search.match.program.get());
+    for (const auto& [name, trained] : cratesOf(search.baseline)) {
         const std::map<Name, const Unit*>& current = today[name];
         for (const auto& [hash, unit] : trained)
             if (current.contains(hash))

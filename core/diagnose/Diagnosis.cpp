@@ -6,25 +6,43 @@ std::vector<Diagnosis> diagnose(const Recovery& recovery, const Program* baselin
                                 const std::optional<PipelineFit>& pipeline) {
     constexpr std::array ofProfile = {findEmptyProfile, findWrongKind, findCorruptCounters};
     // The surer a cause is, the earlier it gets to explain a loss.
-    constexpr std::array ofCode = {
-        findUnreadableVersion, findRehashedCrates,      findOtherCodegenUnits, findPathPrefixes,
-        findSymbolSuffixes,    findBareNames,           findWrongProgram,      findWrongStage,
-        findNoDebugInfo,       findOtherDiscriminators, findReplayedCompiler,  findOtherPipeline,
-        findRenames,           findEditedCallees,       findUpgradedCompiler,  findUnknownFlags,
-        findUntrainedUnits};
+    constexpr std::array ofCode = {findUnreadableVersion,
+                                   findUnitsWithoutUseFlag,
+                                   findMemProfAtO0,
+                                   findRehashedCrates,
+                                   findOtherCodegenUnits,
+                                   findPathPrefixes,
+                                   findSymbolSuffixes,
+                                   findBareNames,
+                                   findWrongStage,
+                                   findNoDebugInfo,
+                                   findOtherDiscriminators,
+                                   findReplayedCompiler,
+                                   findPipelineByTrial,
+                                   findWrongProgram,
+                                   findOtherPipeline,
+                                   findRenames,
+                                   findUpgradedCompiler,
+                                   findOtherBuild,
+                                   findEditedCallees,
+                                   findUnknownFlags,
+                                   findUntrainedUnits,
+                                   findOtherMains,
+                                   findColdFunctionsMarkedHot,
+                                   findIgnoredHints};
     constexpr std::array ofTraining = {findUnresolvedTargets, findNoHints};
 
-    Inquiry inquiry(recovery, baseline, pipeline);
-    const auto ask = [&inquiry](const auto& causes) {
+    CauseSearch search(recovery, baseline, pipeline);
+    const auto ask = [&search](const auto& causes) {
         for (const auto find : causes)
-            if (!inquiry.isConcluded())
-                find(inquiry);
+            if (!search.isConcluded())
+                find(search);
     };
     ask(ofProfile);
-    if (inquiry.match.program && !inquiry.match.program->units().empty())
+    if (search.match.program && !search.match.program->units().empty())
         ask(ofCode);
     ask(ofTraining);
-    return inquiry.takeFindings();
+    return search.takeFindings();
 }
 
 } // namespace pgolens

@@ -4,17 +4,17 @@
 
 namespace pgolens {
 
-std::vector<Portion> portionsOf(const Function& function) {
-    std::vector<Portion> portions = {{function.name, 1}};
+std::vector<InlinedPart> inlinedPartsOf(const Function& function) {
+    std::vector<InlinedPart> parts = {{function.name, 1}};
     if (function.scopes.empty()) {
         for (const Name callee : function.preInlined)
-            portions.push_back({callee, 1});
-        return portions;
+            parts.push_back({callee, 1});
+        return parts;
     }
-    portions.front().decisions = 0;
+    parts.front().decisions = 0;
     llvm::DenseMap<Name, std::size_t> indices;
     llvm::DenseSet<std::uint64_t> calls;
-    // By location. Callers come before their callees.
+    // For each location, the index of its source function. Callers come before their callees.
     std::vector<std::size_t> owners;
     for (const Location& location : function.locations) {
         if (!location.inlinedAt) {
@@ -22,19 +22,19 @@ std::vector<Portion> portionsOf(const Function& function) {
             continue;
         }
         const Name callee = function[location.scope].function;
-        const auto [entry, isNew] = indices.try_emplace(callee, portions.size());
+        const auto [entry, isNew] = indices.try_emplace(callee, parts.size());
         if (isNew)
-            portions.push_back({callee, 0, 0});
+            parts.push_back({callee, 0, 0});
         owners.push_back(entry->second);
         if (calls.insert(location.inlinedAt.index()).second) {
-            ++portions[entry->second].copies;
-            ++portions[owners[location.inlinedAt.index()]].sites;
+            ++parts[entry->second].copies;
+            ++parts[owners[location.inlinedAt.index()]].sites;
         }
     }
 
-    const auto ownerOf = [&](std::uint32_t instruction) -> Portion& {
+    const auto ownerOf = [&](std::uint32_t instruction) -> InlinedPart& {
         const LocationId location = function.instructions[instruction].location;
-        return portions[location ? owners[location.index()] : 0];
+        return parts[location ? owners[location.index()] : 0];
     };
     for (const Block& block : function.blocks)
         if (block.edges.size() > 1)
@@ -43,20 +43,27 @@ std::vector<Portion> portionsOf(const Function& function) {
         ++*ownerOf(select.instruction).decisions;
     for (const Site& site : function.sites)
         ++ownerOf(site.instruction).sites;
-    return portions;
+    return parts;
+}
+
+bool fitsWithBranches(const FunctionMatch& function) {
+    return function.state == State::Matched && function.weights.total() > 0 &&
+           function.blockCounts.size() > 1;
 }
 
 std::size_t countOnlyInlinedRecords(const Match& match) {
-    constexpr std::size_t fewest = 5;
+    // An edit can shrink a few functions so far that they are inlined.
+    constexpr std::size_t tooManyForAnEdit = 5;
     const std::size_t recorded = llvm::count_if(
         match.functions, [](const auto& function) { return function->absence == Absence::OnlyInlined; });
-    if (recorded < fewest)
+    const auto fits = [](const auto& function) { return fitsWithBranches(*function); };
+    if (recorded == 0 || (recorded < tooManyForAnEdit && llvm::any_of(match.functions, fits)))
         return 0;
     llvm::DenseSet<Name> inlined;
     for (const FunctionRef& function : match.program->functions())
-        for (const Portion& portion : portionsOf(*function))
-            if (match.program->named(portion.function).empty())
-                inlined.insert(portion.function);
+        for (const InlinedPart& part : inlinedPartsOf(*function))
+            if (match.program->named(part.function).empty())
+                inlined.insert(part.function);
     return recorded * 2 > inlined.size() ? recorded : 0;
 }
 

@@ -7,8 +7,9 @@
 namespace pgolens {
 
 /// What one source function contributes to an IR function: its own body, or all inlined copies of a callee.
-struct Portion {
+struct InlinedPart {
     Name function;
+    /// How often it is inlined there.
     unsigned copies = 0;
     /// The counters that its branches and selects take. Unknown without debug information.
     std::optional<double> decisions;
@@ -16,15 +17,20 @@ struct Portion {
     unsigned sites = 0;
 };
 
-/// The function's own portion, then its callees', outermost first.
-std::vector<Portion> portionsOf(const Function& function);
+/// The function itself, then the callees that are inlined into it, outermost first.
+std::vector<InlinedPart> inlinedPartsOf(const Function& function);
 
-inline bool haveSameShape(const Portion& one, const Portion& other) {
+/// Whether both add the same to the hash of the function that holds them, as far as counting tells.
+inline bool haveSameShape(const InlinedPart& one, const InlinedPart& other) {
     return one.decisions == other.decisions && one.sites == other.sites;
 }
 
-/// How many functions have a record although the code has them only inlined. It is 0 unless they are most
-/// of the inlined functions, and too many for an edit to explain.
+/// Whether the record fits a function that has a branch. Straight-line code fits under almost any flags.
+bool fitsWithBranches(const FunctionMatch& function);
+
+/// How many functions have a record although the code has them only inlined, if that shows that training
+/// inlined less; else 0. They must be most of the inlined functions, and be too many for an edit to explain.
+/// In a small program it is enough that no function with a branch fits.
 std::size_t countOnlyInlinedRecords(const Match& match);
 
 } // namespace pgolens

@@ -187,10 +187,12 @@ Expected<FileFormat> detectText(StringRef content, StringRef path) {
     if (first.empty())
         return fileProblem(
             path,
-            "the profile is empty, so its counters were never written. A program that is killed or "
-            "leaves by _exit writes none; build it with -fprofile-continuous -mllvm -disable-vp, and put %c "
-            "in "
-            "LLVM_PROFILE_FILE",
+            "the profile is empty. If it is to hold counters, they were never written, as when a program is "
+            "killed "
+            "or leaves by _exit; build it with -fprofile-continuous -mllvm -disable-vp, and put %c in "
+            "LLVM_PROFILE_FILE. If it is to hold samples, record a longer run with perf record -b, and give "
+            "llvm-profgen the very program that ran, built with -gline-tables-only "
+            "-fdebug-info-for-profiling",
             "empty-profile");
     const StringRef second = takeLine(text);
     StringRef yamlKey = first == "---" ? second : first;

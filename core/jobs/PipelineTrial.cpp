@@ -55,8 +55,16 @@ struct Outcome {
     /// Functions that then exist and have a record, or no longer exist and have none. An edit of a function's
     /// body brings few of these about.
     std::size_t regrouped = 0;
+    /// Bare IR cannot go through the front end again, so at -O0 some functions are bound to mismatch. Then it
+    /// is enough that some fit, if no function with a branch does at the given level.
+    bool toleratesMisfits = false;
 
-    Outcome(const Unit& given, const Unit& tried, const Hashes& hashes) {
+    Outcome(const Unit& given, const Unit& tried, const Hashes& hashes)
+        : toleratesMisfits(!given.isFromCommand && tried.source.optLevel == "0" &&
+                           llvm::none_of(given.functions, [&hashes](const Function& function) {
+                               return function.blocks.size() > 1 &&
+                                      hashes.fitOf(function) == HashAgreement::Fits;
+                           })) {
         llvm::DenseMap<Name, std::array<HashAgreement, 2>> fits;
         for (const auto [side, unit] : llvm::enumerate(std::array{&given, &tried}))
             for (const Function& function : unit->functions)
@@ -73,7 +81,9 @@ struct Outcome {
         }
     }
 
-    bool isConvincing() const { return mended > misfits && (misfits == 0 || regrouped >= 2); }
+    bool isConvincing() const {
+        return toleratesMisfits ? mended > 0 : mended > misfits && (misfits == 0 || regrouped >= 2);
+    }
     std::ptrdiff_t score() const {
         return static_cast<std::ptrdiff_t>(mended) - static_cast<std::ptrdiff_t>(misfits);
     }
@@ -89,7 +99,7 @@ struct Suspect {
 };
 
 bool isLeaf(const Function& function) {
-    return portionsOf(function).size() == 1 &&
+    return inlinedPartsOf(function).size() == 1 &&
            llvm::none_of(function.sites, [](const Site& site) { return site.kind == SiteKind::Call; });
 }
 

@@ -85,10 +85,13 @@ Name orphanSiteCause() {
 }
 
 void OrphanFinder::index() const {
-    for (const FunctionRef& function : program_.functions())
+    for (const FunctionRef& function : program_.functions()) {
         for (const Scope& scope : function->scopes)
             if (scope.function != function->scopes.front().function)
                 inlined_.try_emplace(scope.function.guid(), Position{.file = scope.file, .line = scope.line});
+        for (const Name callee : function->preInlined)
+            inlined_.try_emplace(callee.guid(), Position{.file = function.unit->name});
+    }
     for (const std::shared_ptr<const Unit>& unit : program_.units()) {
         unitFileNames_.insert(llvm::sys::path::filename(unit->name.text()));
         for (const Name declaration : unit->declarations)

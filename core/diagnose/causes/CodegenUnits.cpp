@@ -4,26 +4,26 @@
 
 namespace pgolens {
 
-void findOtherCodegenUnits(Inquiry& inquiry) {
+void findOtherCodegenUnits(CauseSearch& search) {
     std::string change;
-    for (const auto& [before, after] : cratesOfBoth(inquiry))
+    for (const auto& [before, after] : cratesOfBoth(search))
         if (change.empty())
             change = changeOfFlags(*before, *after,
                                    {"-Ccodegen-units", "-Clto", "-Clinker-plugin-lto", "-Cincremental"});
 
     // The pre-inliner sees only the callees in a function's own unit, so other units give other control flow.
-    Functions functions = inquiry.unexplained([&](const FunctionMatch& function) {
+    Functions functions = search.unexplained([&](const FunctionMatch& function) {
         const llvm::StringRef symbol = splitKey(function.name.text()).symbol;
         if (!isRustSymbol(symbol))
             return false;
-        return function.mismatch == Mismatch::NoFunction ? !inquiry.match.program->named(Name(symbol)).empty()
-                                                         : !change.empty() && hasOtherShape(function);
+        return function.mismatch == Mismatch::NoFunction ? !search.match.program->named(Name(symbol)).empty()
+                                                         : !change.empty() && hasHashMismatch(function);
     });
-    if (functions.empty() && (change.empty() || inquiry.match.weights.lost() == 0))
+    if (functions.empty() && (change.empty() || search.match.weights.lost() == 0))
         return;
     const std::string effect =
         "A profile names local functions by their codegen unit, and early inlining stays within a unit";
-    inquiry.explain(
+    search.explain(
         {.id = "codegen-units",
          .message =
              change.empty()
@@ -31,7 +31,7 @@ void findOtherCodegenUnits(Inquiry& inquiry) {
                                  "codegen-units, lto or incremental may be why, or an edit that changed "
                                  "the sizes of modules.",
                                  formatAmount(functions.size(), "function is", "functions are"),
-                                 inquiry.labels(functions), effect)
+                                 search.labels(functions), effect)
                        .str()
                  : llvm::formatv("The codegen units or LTO differ from training: {0}. {1}.", change, effect)
                        .str(),

@@ -10,37 +10,37 @@ namespace {
 constexpr unsigned firstWithSemicolon = 18;
 
 /// The clang that trained the profile, if it is known not to be `today`; else empty.
-std::string otherTrainer(const Inquiry& inquiry, unsigned today) {
-    if (inquiry.baseline && !inquiry.baseline->units().empty())
-        if (const unsigned version = inquiry.baseline->units().front()->compilerVersion; version != 0)
+std::string otherTrainer(const CauseSearch& search, unsigned today) {
+    if (search.baseline && !search.baseline->units().empty())
+        if (const unsigned version = search.baseline->units().front()->compilerVersion; version != 0)
             return version == today ? "" : "clang " + std::to_string(version);
     const bool isTodayOlder = today < firstWithSemicolon;
     const auto hasOtherSeparator = [&](const std::shared_ptr<const FunctionMatch>& function) {
         const llvm::StringRef key = function->name.text();
         return function->record && !splitKey(key).file.empty() && key.contains(';') == isTodayOlder;
     };
-    if (llvm::none_of(inquiry.match.functions, hasOtherSeparator))
+    if (llvm::none_of(search.match.functions, hasOtherSeparator))
         return {};
     return llvm::formatv(isTodayOlder ? "clang {0} or later" : "a clang older than {0}", firstWithSemicolon);
 }
 
 } // namespace
 
-void findReplayedCompiler(Inquiry& inquiry) {
-    if (!inquiry.match.hasHashes())
+void findReplayedCompiler(CauseSearch& search) {
+    if (!search.match.hasHashes())
         return;
     std::map<unsigned, std::vector<const Unit*>> groups;
-    for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+    for (const std::shared_ptr<const Unit>& unit : search.match.program->units())
         if (!unit->isFromCommand && !unit->source.asIs && unit->compilerVersion != 0 &&
             unit->compilerVersion != LLVM_VERSION_MAJOR)
             groups[unit->compilerVersion].push_back(unit.get());
     for (const auto& [version, units] : groups)
-        if (Functions functions = inquiry.unexplainedIn(units); !functions.empty())
-            inquiry.explain(
+        if (Functions functions = search.unexplainedIn(units); !functions.empty())
+            search.explain(
                 {.id = "compiler-differs",
                  .message =
                      llvm::formatv("The IR of {0} comes from clang {1}, but pgolens runs bare IR through "
-                                   "the passes of LLVM {2}, which shape functions otherwise. This is no "
+                                   "the passes of LLVM {2}, which shape functions otherwise. This need be no "
                                    "drift: clang {1} may well use what looks lost here.",
                                    listOf(units), version, LLVM_VERSION_MAJOR),
                  .remedy = llvm::formatv("Give the compile database, compile_commands.json, instead; pgolens "
@@ -52,26 +52,30 @@ void findReplayedCompiler(Inquiry& inquiry) {
                      "compile database instead."});
 }
 
-void findUpgradedCompiler(Inquiry& inquiry) {
-    Functions functions = inquiry.unexplained();
+void findUpgradedCompiler(CauseSearch& search) {
+    Functions functions = search.unexplained();
     std::erase_if(functions, [&](FunctionId id) {
-        const Proposal* proposal = inquiry.proposalFor(id);
-        return !hasOtherShape(inquiry.match[id]) &&
-               !(proposal && differsInSeparator(inquiry.match[id].name, proposal->newName));
+        const Proposal* proposal = search.proposalFor(id);
+        if (proposal && differsInSeparator(search.match[id].name, proposal->newName))
+            return false;
+        const FunctionRef trained = search.trainedCode(id);
+        return (!hasHashMismatch(search.match[id]) && search.match[id].absence != Absence::OnlyInlined) ||
+               (trained && search.sourceChanges().ofFunction(*trained, search.match[id].code.function) ==
+                               TextChange::Edited);
     });
-    const std::vector<const Unit*> units = inquiry.unitsOf(functions);
+    const std::vector<const Unit*> units = search.unitsOf(functions);
     const unsigned today =
-        (units.empty() ? *inquiry.match.program->units().front() : *units.front()).compilerVersion;
+        (units.empty() ? *search.match.program->units().front() : *units.front()).compilerVersion;
     if (functions.empty() || today == 0)
         return;
-    if (const std::string trainer = otherTrainer(inquiry, today); !trainer.empty())
-        inquiry.explain(
+    if (const std::string trainer = otherTrainer(search, today); !trainer.empty())
+        search.explain(
             {.id = "compiler-differs",
              .message =
                  llvm::formatv("The profile was trained with {0}, and the code is compiled by clang {1}. "
                                "Their passes shape functions otherwise, so the mismatch of {2} need be "
                                "no drift of the source.",
-                               trainer, today, inquiry.labels(functions)),
+                               trainer, today, search.labels(functions)),
              .remedy = llvm::formatv("Train again with clang {0}, or run pgolens repair with the old "
                                      "compiler's compile database as --baseline.",
                                      today),

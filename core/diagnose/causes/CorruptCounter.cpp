@@ -46,8 +46,8 @@ std::uint64_t soundThreshold(const Match& match) {
 
 } // namespace
 
-void findCorruptCounters(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+void findCorruptCounters(CauseSearch& search) {
+    const Match& match = search.match;
     // Bytes set no threshold.
     if (match.traits().weighsAllocations)
         return;
@@ -69,7 +69,7 @@ void findCorruptCounters(Inquiry& inquiry) {
     finding.message =
         llvm::formatv("No run reaches a count of {0}, as in {1}. Such a count can ruin the hot threshold, so "
                       "that the compiler takes all other code for cold. The threshold is {2}",
-                      formatCount(corrupt.begin()->first), inquiry.labels(finding.functions),
+                      formatCount(corrupt.begin()->first), search.labels(finding.functions),
                       formatCount(hotThreshold(*match.profile, match.kind)));
     if (isSampleKind(match.kind)) {
         finding.remedy = "Make the profile again from its recording, or leave the function out with "
@@ -80,7 +80,7 @@ void findCorruptCounters(Inquiry& inquiry) {
                          "trained program, or for runs that share one raw file without %m or %p.";
     }
     finding.message += ".";
-    inquiry.note(std::move(finding));
+    search.note(std::move(finding));
 }
 
 } // namespace pgolens

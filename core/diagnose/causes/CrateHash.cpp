@@ -16,20 +16,20 @@ bool hasV0Name(StringRef key) {
 }
 
 /// The crates that were trained under a hash which none of that name has today.
-std::set<std::string> rehashedCrates(const Inquiry& inquiry) {
+std::set<std::string> rehashedCrates(const CauseSearch& search) {
     // A codegen unit is named "CRATE.HASH-cgu.N", and the keys of local functions start with that.
     const auto idOf = [](StringRef unit) {
         return unit.contains("-cgu.") ? unit.split('-').first : StringRef();
     };
     llvm::StringSet<> today;
-    for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+    for (const std::shared_ptr<const Unit>& unit : search.match.program->units())
         today.insert_range(std::array{idOf(unit->name.text()), idOf(unit->name.text()).split('.').first});
     std::set<std::string> crates;
-    for (const std::shared_ptr<const FunctionMatch>& function : inquiry.match.functions)
+    for (const std::shared_ptr<const FunctionMatch>& function : search.match.functions)
         if (const StringRef id = idOf(splitKey(function->name.text()).file);
             function->record && !id.empty() && !today.contains(id) && today.contains(id.split('.').first))
             crates.insert(id.split('.').first.str());
-    for (const auto& [before, after] : cratesOfBoth(inquiry))
+    for (const auto& [before, after] : cratesOfBoth(search))
         if (before->build.crate.hash != after->build.crate.hash)
             crates.insert(after->build.crate.name.str());
     return crates;
@@ -64,9 +64,9 @@ std::vector<std::string> reasonsFor(const Unit& before, const Unit& after) {
     return reasons;
 }
 
-std::string causesOfRehashing(const Inquiry& inquiry) {
+std::string causesOfRehashing(const CauseSearch& search) {
     std::vector<std::string> reasons;
-    for (const auto& [before, after] : cratesOfBoth(inquiry))
+    for (const auto& [before, after] : cratesOfBoth(search))
         if (before->build.crate.hash != after->build.crate.hash)
             for (std::string& reason : reasonsFor(*before, *after))
                 if (!llvm::is_contained(reasons, reason))
@@ -76,16 +76,16 @@ std::string causesOfRehashing(const Inquiry& inquiry) {
     return "That hash follows the crate's version, features and dependencies, the Cargo profile, --target "
            "(which "
            "cargo pgo adds), the compiler, and the folder of a path dependency outside the workspace." +
-           std::string(cratesOfBoth(inquiry).empty()
+           std::string(cratesOfBoth(search).empty()
                            ? " A baseline from the Cargo project would tell which differs."
                            : "");
 }
 
 } // namespace
 
-void findRehashedCrates(Inquiry& inquiry) {
-    const Program& program = *inquiry.match.program;
-    Functions orphans = inquiry.unexplained([&program](const FunctionMatch& function) {
+void findRehashedCrates(CauseSearch& search) {
+    const Program& program = *search.match.program;
+    Functions orphans = search.unexplained([&program](const FunctionMatch& function) {
         const StringRef symbol = splitKey(function.name.text()).symbol;
         return function.mismatch == Mismatch::NoFunction && isRustSymbol(symbol) &&
                program.named(Name(symbol)).empty();
@@ -101,33 +101,33 @@ void findRehashedCrates(Inquiry& inquiry) {
         }
     // The others are gone, whatever their hash would be.
     std::erase_if(orphans, [&](FunctionId id) {
-        return !items.contains(rustItem(splitKey(inquiry.match[id].name.text()).symbol));
+        return !items.contains(rustItem(splitKey(search.match[id].name.text()).symbol));
     });
     if (orphans.empty())
         return;
 
     const std::string amount = formatAmount(orphans.size(), "function");
-    const bool wasV0 = hasV0Name(inquiry.match[orphans.front()].name.text());
+    const bool wasV0 = hasV0Name(search.match[orphans.front()].name.text());
     std::string message;
-    if (const std::set<std::string> crates = rehashedCrates(inquiry); !crates.empty())
+    if (const std::set<std::string> crates = rehashedCrates(search); !crates.empty())
         message = llvm::formatv(
             "The hash of {0} {1} has changed. It is part of every symbol, so rustc silently "
             "misses {2}. {3}",
             crates.size() == 1 ? "the crate" : "the crates",
-            listOf(std::vector(crates.begin(), crates.end())), amount, causesOfRehashing(inquiry));
+            listOf(std::vector(crates.begin(), crates.end())), amount, causesOfRehashing(search));
     else if (!hasMangling.at(wasV0))
         message = llvm::formatv("Training had {0} symbols, and this build has {1} ones (-C "
                                 "symbol-mangling-version), so rustc silently misses {2}.",
                                 wasV0 ? "v0" : "legacy", wasV0 ? "legacy" : "v0", amount);
     else
         return;
-    inquiry.explain({.id = "crate-hash",
-                     .message = std::move(message),
-                     .remedy =
-                         "Run pgolens repair with the trained code as --baseline, which gives the records "
-                         "today's names. If the optimised build has options that pgolens was not given, "
-                         "such as --target, --features or --cargo-profile, give it those instead.",
-                     .functions = std::move(orphans)});
+    search.explain({.id = "crate-hash",
+                    .message = std::move(message),
+                    .remedy =
+                        "Run pgolens repair with the trained code as --baseline, which gives the records "
+                        "today's names. If the optimised build has options that pgolens was not given, "
+                        "such as --target, --features or --cargo-profile, give it those instead.",
+                    .functions = std::move(orphans)});
 }
 
 } // namespace pgolens

@@ -18,8 +18,8 @@ bool hasOtherContent(const Match& match) {
 
 } // namespace
 
-void findEmptyProfile(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+void findEmptyProfile(CauseSearch& search) {
+    const Match& match = search.match;
     if (match.weights.total() > 0 || hasOtherContent(match))
         return;
     Diagnosis finding = {.id = "empty-profile", .verdict = "This profile is empty: nothing was measured."};
@@ -37,15 +37,16 @@ void findEmptyProfile(Inquiry& inquiry) {
                          "the program leave by exit or by returning from main.";
         break;
     case RecordType::Counters:
-        finding.message = "No counter is above 0: the counters were never written, as when a program is "
-                          "killed or leaves by _exit, or they were reset before it ended.";
+        finding.message =
+            "No counter is above 0: either the counters were never written, as when a program is "
+            "killed or leaves by _exit, or they were reset before it ended.";
         finding.remedy = "Build with -fprofile-continuous -mllvm -disable-vp and put %c in "
                          "LLVM_PROFILE_FILE, which keeps the "
                          "counters in the file as the program runs; or call __llvm_profile_write_file() "
                          "before it leaves.";
         break;
     }
-    inquiry.conclude(std::move(finding));
+    search.conclude(std::move(finding));
 }
 
 } // namespace pgolens

@@ -6,8 +6,8 @@
 
 namespace pgolens {
 
-void findUnreadableVersion(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+void findUnreadableVersion(CauseSearch& search) {
+    const Match& match = search.match;
     const Unit* unit = unitOfOldestCompiler(*match.program);
     if (!unit)
         return;
@@ -15,7 +15,7 @@ void findUnreadableVersion(Inquiry& inquiry) {
     if (match.profile->indexVersion <= readable)
         return;
     const std::string clang = "clang " + std::to_string(unit->compilerVersion);
-    inquiry.note(
+    search.note(
         {.id = "format-version",
          .message = llvm::formatv(
              "The file is an index of version {0}, and {1}, which compiles {2}, reads none newer "

@@ -3,8 +3,8 @@
 
 namespace pgolens {
 
-void findOtherDiscriminators(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+void findOtherDiscriminators(CauseSearch& search) {
+    const Match& match = search.match;
     if (!match.traits().isSampled || match.profile->sample->isProbeBased ||
         !match.profile->sample->isFlowSensitive)
         return;
@@ -14,7 +14,7 @@ void findOtherDiscriminators(Inquiry& inquiry) {
             units.push_back(unit.get());
     if (units.empty())
         return;
-    inquiry.explain(
+    search.explain(
         {.id = "fs-discriminator",
          .message =
              llvm::formatv("The profile is flow-sensitive, and {0} compiled without -mllvm "
@@ -24,7 +24,7 @@ void findOtherDiscriminators(Inquiry& inquiry) {
          .remedy =
              "Compile with -mllvm -enable-fs-discriminator, as the profiled program was. For bare IR, pass "
              "--mllvm=-enable-fs-discriminator.",
-         .functions = inquiry.unexplainedIn(units)});
+         .functions = search.unexplainedIn(units)});
 }
 
 } // namespace pgolens

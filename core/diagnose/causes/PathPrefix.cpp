@@ -22,31 +22,31 @@ Spellings changeOf(Spellings paths) {
     return {before, after};
 }
 
-Spellings spellingsOf(const Inquiry& inquiry, FunctionId id) {
-    return {splitKey(inquiry.match[id].name.text()).file,
-            splitKey(inquiry.proposalFor(id)->newName.text()).file};
+Spellings spellingsOf(const CauseSearch& search, FunctionId id) {
+    return {splitKey(search.match[id].name.text()).file,
+            splitKey(search.proposalFor(id)->newName.text()).file};
 }
 
 /// The lost functions whose file has another spelling today.
-std::map<Spellings, Functions> groupByChange(const Inquiry& inquiry, const Functions& orphans) {
+std::map<Spellings, Functions> groupByChange(const CauseSearch& search, const Functions& orphans) {
     llvm::StringSet<> trainedFiles;
     llvm::StringSet<> todaysFiles;
-    for (const std::shared_ptr<const FunctionMatch>& function : inquiry.match.functions)
+    for (const std::shared_ptr<const FunctionMatch>& function : search.match.functions)
         if (function->record)
             trainedFiles.insert(splitKey(function->name.text()).file);
-    for (const FunctionRef& function : inquiry.match.program->functions())
+    for (const FunctionRef& function : search.match.program->functions())
         todaysFiles.insert(splitKey(function->key.text()).file);
 
     std::map<Spellings, Functions> groups;
     for (const FunctionId id : orphans) {
-        const Proposal* proposal = inquiry.proposalFor(id);
+        const Proposal* proposal = search.proposalFor(id);
         if (!proposal ||
-            splitKey(proposal->newName.text()).symbol != splitKey(inquiry.match[id].name.text()).symbol)
+            splitKey(proposal->newName.text()).symbol != splitKey(search.match[id].name.text()).symbol)
             continue;
         // Where both revisions know a file, it is the function that moved.
-        if (const auto [before, after] = spellingsOf(inquiry, id); !before.empty() && !after.empty() &&
-                                                                   !todaysFiles.contains(before) &&
-                                                                   !trainedFiles.contains(after))
+        if (const auto [before, after] = spellingsOf(search, id); !before.empty() && !after.empty() &&
+                                                                  !todaysFiles.contains(before) &&
+                                                                  !trainedFiles.contains(after))
             groups[changeOf({before, after})].push_back(id);
     }
     return groups;
@@ -54,23 +54,23 @@ std::map<Spellings, Functions> groupByChange(const Inquiry& inquiry, const Funct
 
 } // namespace
 
-void findPathPrefixes(Inquiry& inquiry) {
-    const Functions orphans = inquiry.unexplained([](const FunctionMatch& function) {
+void findPathPrefixes(CauseSearch& search) {
+    const Functions orphans = search.unexplained([](const FunctionMatch& function) {
         return function.record && function.mismatch == Mismatch::NoFunction;
     });
     if (orphans.empty())
         return;
-    for (auto& [change, functions] : leadingGroups(inquiry, groupByChange(inquiry, orphans))) {
+    for (auto& [change, functions] : leadingGroups(search, groupByChange(search, orphans))) {
         llvm::StringSet<> files;
         for (const FunctionId id : functions)
-            files.insert(spellingsOf(inquiry, id).first);
-        const auto [before, after] = spellingsOf(inquiry, functions.front());
+            files.insert(spellingsOf(search, id).first);
+        const auto [before, after] = spellingsOf(search, functions.front());
         const std::string others =
             files.size() == 1
                 ? ""
                 : ", and " + formatAmount(files.size() - 1, "more file differs", "more files differ") +
                       " too";
-        inquiry.explain(
+        search.explain(
             {.id = "path-prefix",
              .message = llvm::formatv("The file that was trained as {0} is now compiled as {1}{2}. A profile "
                                       "names static functions by that path, so clang silently misses {3}.",

@@ -8,7 +8,7 @@ namespace pgolens {
 namespace {
 
 constexpr llvm::StringLiteral verdict =
-    "The source has not drifted: the profile was trained with other flags than this build has.";
+    "The profile was most likely trained with other flags than this build has.";
 
 std::string levelRemedy(const PipelineFit& fit) {
     const std::string& level = fit.levels.front();
@@ -21,13 +21,13 @@ std::string levelRemedy(const PipelineFit& fit) {
                      .str();
 }
 
-void reportTrial(Inquiry& inquiry, const PipelineFit& fit) {
+void reportTrial(CauseSearch& search, const PipelineFit& fit) {
     std::vector<const Unit*> units = fit.units;
     if (fit.holdsEverywhere)
-        for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+        for (const std::shared_ptr<const Unit>& unit : search.match.program->units())
             if (!llvm::is_contained(fit.units, unit.get()))
                 units.push_back(unit.get());
-    Functions functions = inquiry.unexplainedIn(units);
+    Functions functions = search.unexplainedIn(units);
     if (functions.empty())
         return;
 
@@ -43,30 +43,30 @@ void reportTrial(Inquiry& inquiry, const PipelineFit& fit) {
                                    llvm::join(fit.levels, " or -O"), fit.units.front()->source.optLevel);
         remedy = levelRemedy(fit);
     }
-    inquiry.explain({.id = "pipeline-differs",
-                     .message = llvm::formatv(
-                         "The flags differ, not the source: the profile was {0}. A trial "
-                         "of that on {1} mends {2} and leaves {3}.",
-                         difference, listOf(fit.units), formatAmount(fit.mended, "mismatch", "mismatches"),
-                         fit.misfits == 0 ? "none" : formatCount(fit.misfits)),
-                     .remedy = std::move(remedy),
-                     .functions = std::move(functions),
-                     .verdict = verdict.str()});
+    search.explain({.id = "pipeline-differs",
+                    .message = llvm::formatv(
+                        "Most likely the flags differ: the profile fits as if it was {0}. A trial "
+                        "of that on {1} mends {2} and leaves {3}.",
+                        difference, listOf(fit.units), formatAmount(fit.mended, "mismatch", "mismatches"),
+                        fit.misfits == 0 ? "none" : formatCount(fit.misfits)),
+                    .remedy = std::move(remedy),
+                    .functions = std::move(functions),
+                    .verdict = verdict.str()});
 }
 
 /// Where no trial is possible, as with a snapshot: records of functions that clang inlines before it counts.
-void reportLessInlining(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+void reportLessInlining(CauseSearch& search) {
+    const Match& match = search.match;
     const std::size_t recorded = countOnlyInlinedRecords(match);
     if (recorded == 0)
         return;
     std::vector<const Unit*> units;
     for (const std::shared_ptr<const Unit>& unit : match.program->units())
         units.push_back(unit.get());
-    if (Functions functions = inquiry.unexplainedIn(units); !functions.empty())
-        inquiry.explain(
+    if (Functions functions = search.unexplainedIn(units); !functions.empty())
+        search.explain(
             {.id = "pipeline-differs",
-             .message = llvm::formatv("The flags differ, not the source: the profile has records "
+             .message = llvm::formatv("Most likely the flags differ: the profile has records "
                                       "of {0} that this build inlines before it loads a profile, as "
                                       "after training with -fno-inline or at -O0.",
                                       formatAmount(recorded, "function")),
@@ -75,10 +75,10 @@ void reportLessInlining(Inquiry& inquiry) {
              .verdict = verdict.str()});
 }
 
-/// The hash counts value sites whether or not they are profiled, so a record that fits and has none shows a
-/// flag.
-void reportMissingValues(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+/// The hash covers a function's value sites whether or not they were profiled. So if it fits and the record
+/// has no such sites, value profiling was off.
+void reportMissingValues(CauseSearch& search) {
+    const Match& match = search.match;
     std::multimap<std::uint64_t, FunctionId, std::greater<>> affected;
     std::uint64_t executions = 0;
     bool lacksCalls = false;
@@ -108,9 +108,9 @@ void reportMissingValues(Inquiry& inquiry) {
     const llvm::StringRef flag =
         lacksCalls ? "-mllvm -disable-vp" : "-mllvm -disable-vp or -mllvm -pgo-instr-memop=false";
     const auto functions = llvm::make_second_range(affected);
-    inquiry.note(
+    search.note(
         {.id = "pipeline-differs",
-         .message = llvm::formatv("The flags differ, not the source: the profile was trained with {0}. "
+         .message = llvm::formatv("Most likely the profile was trained with {0}. "
                                   "The counters of {1} fit, but no {2} were recorded, so clang warns of "
                                   "a stale profile and specialises nothing there.",
                                   flag, formatAmount(affected.size(), "function"),
@@ -122,18 +122,18 @@ void reportMissingValues(Inquiry& inquiry) {
 
 } // namespace
 
-void findUnknownFlags(Inquiry& inquiry) {
+void findUnknownFlags(CauseSearch& search) {
+    // Fewer may all have been edited.
     constexpr std::size_t fewestFunctions = 4;
-    if (!inquiry.match.traits().countsBlocks || inquiry.baseline)
+    constexpr std::size_t mismatchesPerFit = 10;
+    if (!search.match.traits().countsBlocks || search.baseline)
         return;
-    Functions misfits = inquiry.unexplained(hasOtherShape);
-    const std::size_t fitting = llvm::count_if(inquiry.match.functions, [](const auto& function) {
-        return function->state == State::Matched && function->weights.total() > 0 &&
-               function->blockCounts.size() > 1;
-    });
-    if (misfits.size() < fewestFunctions || fitting * 10 > misfits.size())
+    Functions misfits = search.unexplained(hasHashMismatch);
+    const std::size_t fitting = llvm::count_if(
+        search.match.functions, [](const auto& function) { return fitsWithBranches(*function); });
+    if (misfits.size() < fewestFunctions || fitting * mismatchesPerFit > misfits.size())
         return;
-    inquiry.explain(
+    search.explain(
         {.id = "pipeline-differs",
          .message =
              "Nearly every function with a branch mismatches, which edits rarely bring about. Most likely "
@@ -143,14 +143,22 @@ void findUnknownFlags(Inquiry& inquiry) {
          .functions = std::move(misfits)});
 }
 
-void findOtherPipeline(Inquiry& inquiry) {
-    if (!inquiry.match.traits().countsBlocks)
+void findPipelineByTrial(CauseSearch& search) {
+    if (search.pipeline)
+        reportTrial(search, *search.pipeline);
+}
+
+void findOtherPipeline(CauseSearch& search) {
+    if (!search.match.traits().countsBlocks)
         return;
-    if (inquiry.pipeline)
-        reportTrial(inquiry, *inquiry.pipeline);
-    else if (!inquiry.unexplained().empty())
-        reportLessInlining(inquiry);
-    reportMissingValues(inquiry);
+    // The flags of a baseline are known, and need not be guessed.
+    const bool knowsFlags =
+        search.baseline &&
+        llvm::any_of(search.baseline->units(), [](const auto& unit) { return unit->build.isKnown; }) &&
+        search.match.program->units().front()->build.isKnown;
+    if (!search.pipeline && !knowsFlags && !search.unexplained().empty())
+        reportLessInlining(search);
+    reportMissingValues(search);
 }
 
 } // namespace pgolens

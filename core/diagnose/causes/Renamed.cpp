@@ -39,16 +39,16 @@ std::optional<Edit> editBetween(Name before, Name after) {
 }
 
 /// "net::read is now io::read", in as much detail as it takes to show a difference.
-std::string describeRename(const Inquiry& inquiry, FunctionId id) {
+std::string describeRename(const CauseSearch& search, FunctionId id) {
     constexpr std::size_t longestName = 120;
-    const StringRef before = inquiry.trainedName(id).text();
-    const StringRef after = inquiry.proposalFor(id)->newName.text();
-    if (inquiry.label(id) != foldedName(after))
-        return inquiry.label(id) + " is now " + foldedName(after);
+    const StringRef before = search.trainedName(id).text();
+    const StringRef after = search.proposalFor(id)->newName.text();
+    if (search.label(id) != foldedName(after))
+        return search.label(id) + " is now " + foldedName(after);
     if (demangle(before) == demangle(after))
         return before.str() + " is now " + after.str();
     if (std::max(demangle(before).size(), demangle(after).size()) > longestName)
-        return inquiry.label(id) + " has other types in its signature";
+        return search.label(id) + " has other types in its signature";
     return demangle(before) + " is now " + demangle(after);
 }
 
@@ -65,35 +65,38 @@ std::string describeEdit(const std::optional<Edit>& edit) {
     return scope(edit->words.before) + " became " + edit->words.after;
 }
 
-std::string remedyFor(const Inquiry& inquiry, const Functions& functions) {
+bool hasDoubtfulPair(const CauseSearch& search, const Functions& functions) {
+    return llvm::any_of(functions, [&](FunctionId id) {
+        const Proposal& proposal = *search.proposalFor(id);
+        return proposal.verdict == Verdict::Open && proposal.confidence < confidentPair;
+    });
+}
+
+std::string remedyFor(const CauseSearch& search, const Functions& functions) {
     std::string remedy = "Run pgolens repair, which moves the records to the new names";
     const auto isMangled = [&](FunctionId id) {
-        return splitKey(inquiry.trainedName(id).text()).symbol.starts_with("_Z");
+        return splitKey(search.trainedName(id).text()).symbol.starts_with("_Z");
     };
-    if (inquiry.match.traits().takesRemapping && llvm::any_of(functions, isMangled))
+    if (search.match.traits().takesRemapping && llvm::any_of(functions, isMangled))
         remedy += "; with --write-remap FILE it also writes a remapping file for -fprofile-remapping-file";
-    const auto isDoubtful = [&](FunctionId id) {
-        const Proposal& proposal = *inquiry.proposalFor(id);
-        return proposal.verdict == Verdict::Open && proposal.confidence < confidentPair;
-    };
-    if (llvm::any_of(functions, isDoubtful))
-        remedy += inquiry.baseline ? ". Check the less certain pairs in the window's Triage view"
-                                   : ". The trained code, as --baseline, makes the pairs more certain";
+    if (hasDoubtfulPair(search, functions))
+        remedy += search.baseline ? ". Check the less certain pairs in the window's Triage view"
+                                  : ". The trained code, as --baseline, makes the pairs more certain";
     return remedy + ".";
 }
 
 } // namespace
 
-void findRenames(Inquiry& inquiry) {
+void findRenames(CauseSearch& search) {
     std::map<Edit, Functions> groups;
     Functions rest;
-    for (const FunctionId id : inquiry.unexplained()) {
-        const Proposal* proposal = inquiry.proposalFor(id);
+    for (const FunctionId id : search.unexplained()) {
+        const Proposal* proposal = search.proposalFor(id);
         const Name after = proposal ? newNameOf(*proposal) : Name();
-        if (after.empty() || inquiry.match[id].mismatch != Mismatch::NoFunction ||
-            after.guid() == inquiry.match[id].guid || differsInSeparator(inquiry.trainedName(id), after))
+        if (after.empty() || search.match[id].mismatch != Mismatch::NoFunction ||
+            after.guid() == search.match[id].guid || differsInSeparator(search.trainedName(id), after))
             continue;
-        const std::optional<Edit> edit = editBetween(inquiry.trainedName(id), after);
+        const std::optional<Edit> edit = editBetween(search.trainedName(id), after);
         (edit ? groups[*edit] : rest).push_back(id);
     }
     std::erase_if(groups, [&rest](const auto& group) {
@@ -102,20 +105,21 @@ void findRenames(Inquiry& inquiry) {
         return group.second.size() == 1;
     });
 
-    for (auto& [edit, functions] : leadingGroups(inquiry, groups, std::move(rest))) {
+    for (auto& [edit, functions] : leadingGroups(search, groups, std::move(rest))) {
         std::vector<std::string> examples;
         for (const FunctionId id : llvm::ArrayRef(functions).take_front(edit ? 1 : 3))
-            examples.push_back(describeRename(inquiry, id));
+            examples.push_back(describeRename(search, id));
         std::string message = describeEdit(edit) + ": " + listOf(examples);
         if (functions.size() > examples.size())
             message += "; " +
                        formatAmount(functions.size() - examples.size(), "more function loses its record",
                                     "more functions lose their records") +
                        " likewise";
-        inquiry.explain({.id = "renamed",
-                         .message = message + ".",
-                         .remedy = remedyFor(inquiry, functions),
-                         .functions = std::move(functions)});
+        search.explain(
+            {.id = "renamed",
+             .message = message + (hasDoubtfulPair(search, functions) ? ". Not every pair is certain." : "."),
+             .remedy = remedyFor(search, functions),
+             .functions = std::move(functions)});
     }
 }
 

@@ -12,7 +12,8 @@ using llvm::StringRef;
 
 enum class Difference : std::uint8_t { OtherPath, UniqueInTraining, UniqueToday, Other };
 
-struct Namesake {
+/// A function of the profile and one of the code whose names differ only in their suffix.
+struct SuffixPair {
     Name trained;
     FunctionRef today;
 
@@ -46,39 +47,38 @@ std::vector<std::string> spellingsOf(const Unit& unit) {
 }
 
 /// Finds the function without a record whose name differs from a lost one only in its suffix.
-class Namesakes {
+class SuffixPairFinder {
 public:
-    explicit Namesakes(const Inquiry& inquiry) : inquiry_(inquiry) {
+    explicit SuffixPairFinder(const CauseSearch& search) : search_(search) {
         llvm::StringSet<> trainedUnits;
-        bool hasNameless = false;
-        for (const std::shared_ptr<const FunctionMatch>& function : inquiry.match.functions) {
-            hasNameless |= function->name.empty();
+        bool hasOnlyGuids = false;
+        for (const std::shared_ptr<const FunctionMatch>& function : search.match.functions) {
+            hasOnlyGuids |= function->name.empty();
             if (function->state != State::Unprofiled && hasUniqueSuffix(function->name.text()))
-                trainedUnits.insert(Namesake::uniquePartOf(function->name.text()));
+                trainedUnits.insert(SuffixPair::uniquePartOf(function->name.text()));
         }
         // A unit whose suffix the profile knows has kept it, and merely has a function that did not run.
-        for (const std::shared_ptr<const FunctionMatch>& function : inquiry.match.functions)
+        for (const std::shared_ptr<const FunctionMatch>& function : search.match.functions)
             if (function->state == State::Unprofiled &&
-                !trainedUnits.contains(Namesake::uniquePartOf(function->code->name.text())))
-                add(function->code, hasNameless);
+                !trainedUnits.contains(SuffixPair::uniquePartOf(function->code->name.text())))
+                add(function->code, hasOnlyGuids);
     }
 
-    std::optional<Namesake> find(FunctionId id) const {
-        const FunctionMatch& function = inquiry_.match[id];
-        const Name name = inquiry_.trainedName(id);
+    std::optional<SuffixPair> find(FunctionId id) const {
+        const FunctionMatch& function = search_.match[id];
+        const Name name = search_.trainedName(id);
         if (name.empty()) {
             const auto found = guesses_.find(function.guid);
             return found == guesses_.end() ? std::nullopt : std::optional(found->second);
         }
         // LLVM's salvage may have found the function, though not its inlined copies.
-        if (const Namesake own = {name, function.code};
+        if (const SuffixPair own = {name, function.code};
             own.today && own.difference() == Difference::OtherPath)
             return own;
-        const Namesake namesake = {name, vacancies_.lookup(stemOf(name))};
-        if (function.mismatch != Mismatch::NoFunction || !namesake.today ||
-            namesake.before() == namesake.after())
+        const SuffixPair pair = {name, unprofiled_.lookup(stemOf(name))};
+        if (function.mismatch != Mismatch::NoFunction || !pair.today || pair.before() == pair.after())
             return std::nullopt;
-        return namesake;
+        return pair;
     }
 
 private:
@@ -89,7 +89,7 @@ private:
     }
 
     void add(FunctionRef function, bool guessesGuids) {
-        vacancies_.try_emplace(stemOf(function->name), function);
+        unprofiled_.try_emplace(stemOf(function->name), function);
         if (!guessesGuids || function->linkage != Linkage::Local)
             return;
         const auto [entry, isNew] = suffixes_.try_emplace(function.unit, 1);
@@ -102,28 +102,29 @@ private:
         }
     }
 
-    const Inquiry& inquiry_;
-    llvm::StringMap<FunctionRef> vacancies_;
+    const CauseSearch& search_;
+    /// Today's functions without a record, by their name without its suffix.
+    llvm::StringMap<FunctionRef> unprofiled_;
     /// For profiles that hold only GUIDs: the names that the functions would have had in other builds.
-    std::unordered_map<Guid, Namesake> guesses_;
+    std::unordered_map<Guid, SuffixPair> guesses_;
     /// The suffixes of those builds; the first is empty.
     std::map<const Unit*, std::vector<std::string>> suffixes_;
 };
 
-std::string describePath(const Namesake& namesake) {
-    const Unit& unit = *namesake.today.unit;
+std::string describePath(const SuffixPair& pair) {
+    const Unit& unit = *pair.today.unit;
     for (const std::string& path : spellingsOf(unit))
-        if (namesake.before().starts_with(uniqueSuffixOf(path)))
+        if (pair.before().starts_with(uniqueSuffixOf(path)))
             return "was " + path + " in training and is now " + unit.name.str();
     return "is now " + unit.name.str() + " and was spelled otherwise in training";
 }
 
 /// The cause, and what avoids it.
-std::pair<std::string, StringRef> explanationOf(const Namesake& namesake) {
-    switch (namesake.difference()) {
+std::pair<std::string, StringRef> explanationOf(const SuffixPair& pair) {
+    switch (pair.difference()) {
     case Difference::OtherPath:
         return {"Under -funique-internal-linkage-names it is a hash of the source file's path, which " +
-                    describePath(namesake),
+                    describePath(pair),
                 "spell the path as in training"};
     case Difference::UniqueInTraining:
         return {"Only the trained program was built with -funique-internal-linkage-names",
@@ -144,18 +145,18 @@ std::string describeSuffix(StringRef suffix) {
 
 } // namespace
 
-void findSymbolSuffixes(Inquiry& inquiry) {
-    if (inquiry.unexplained().empty())
+void findSymbolSuffixes(CauseSearch& search) {
+    if (search.unexplained().empty())
         return;
-    const Namesakes namesakes(inquiry);
+    const SuffixPairFinder pairs(search);
     std::map<Difference, Functions> groups;
-    for (const FunctionId id : inquiry.unexplained())
-        if (const std::optional<Namesake> namesake = namesakes.find(id))
-            groups[namesake->difference()].push_back(id);
+    for (const FunctionId id : search.unexplained())
+        if (const std::optional<SuffixPair> pair = pairs.find(id))
+            groups[pair->difference()].push_back(id);
     for (auto& [difference, functions] : groups) {
-        const Namesake first = *namesakes.find(functions.front());
+        const SuffixPair first = *pairs.find(functions.front());
         const auto [cause, prevention] = explanationOf(first);
-        inquiry.explain(
+        search.explain(
             {.id = "symbol-suffix",
              .message = llvm::formatv("{0} has {1} in the profile, and {2} in the code. {3}. Clang silently "
                                       "misses {4}.",

@@ -4,30 +4,42 @@
 namespace pgolens {
 namespace {
 
+/// Two programs may share a few helpers by name, but little weight lies in those.
+constexpr std::size_t functionsPerSharedOne = 10;
+constexpr std::uint64_t foreignPerSharedWeight = 20;
+
 bool isMain(const FunctionMatch& function) {
     return function.name.text() == "main";
 }
 
-/// What the profile and the code share, beside `main` and inline functions, which any two programs do.
+bool isOfStandardLibrary(const FunctionMatch& function) {
+    const std::string name = foldedName(function.name.text());
+    return name.starts_with("std::") || name.starts_with("__gnu_cxx::");
+}
+
+/// What the profile and the code have in common. `main` and inline functions are left out, since any two
+/// programs share them.
 struct Overlap {
+    /// The functions that the code defines.
     std::size_t ownFunctions = 0;
     std::size_t sharedFunctions = 0;
     std::uint64_t sharedWeight = 0;
+    /// That of the functions of which the code knows nothing.
     std::uint64_t foreignWeight = 0;
     std::uint64_t mainWeight = 0;
 };
 
 /// Small functions of any two programs look alike, so a rename needs more to speak for it.
-bool isSurelyRenamed(const Inquiry& inquiry, FunctionId id, bool mainDiffers) {
-    const Proposal* proposal = inquiry.proposalFor(id);
+bool isSurelyRenamed(const CauseSearch& search, FunctionId id, bool mainDiffers) {
+    const Proposal* proposal = search.proposalFor(id);
     const Name name = proposal ? newNameOf(*proposal) : Name();
     const auto lastPart = [](const std::string& folded) { return folded.substr(folded.rfind(':') + 1); };
-    return !name.empty() && (inquiry.baseline || !mainDiffers ||
-                             lastPart(inquiry.label(id)) == lastPart(foldedName(name.text())));
+    return !name.empty() && (search.baseline || !mainDiffers ||
+                             lastPart(search.label(id)) == lastPart(foldedName(name.text())));
 }
 
-Overlap overlapOf(const Inquiry& inquiry) {
-    const Match& match = inquiry.match;
+Overlap overlapOf(const CauseSearch& search) {
+    const Match& match = search.match;
     Overlap overlap;
     overlap.ownFunctions = llvm::count_if(match.program->functions(), [](const FunctionRef& function) {
         return function->name.text() != "main" &&
@@ -39,9 +51,9 @@ Overlap overlapOf(const Inquiry& inquiry) {
     // Hashes of short functions agree by chance, so `main` counts only where nothing else can.
     overlap.sharedFunctions = mainFits && (!match.traits().countsBlocks || overlap.ownFunctions == 0) ? 1 : 0;
 
-    std::vector<bool> isOpen(match.functions.size());
-    for (const FunctionId id : inquiry.unexplained())
-        isOpen[id.index()] = true;
+    std::vector<bool> isUnexplained(match.functions.size());
+    for (const FunctionId id : search.unexplained())
+        isUnexplained[id.index()] = true;
     for (const auto [index, function] : llvm::enumerate(match.functions)) {
         const std::uint64_t weight = function->weights.total();
         const bool isOrphan = function->mismatch == Mismatch::NoFunction;
@@ -51,13 +63,14 @@ Overlap overlapOf(const Inquiry& inquiry) {
             overlap.mainWeight = weight;
         } else if (isOrphan && weight == 0) {
             continue;
-        } else if (isOrphan && isOpen[index] && !isDeclared && function->absence != Absence::OnlyInlined &&
-                   !isSurelyRenamed(inquiry, FunctionId(index), mainDiffers)) {
+        } else if (isOrphan && isUnexplained[index] && !isDeclared &&
+                   function->absence != Absence::OnlyInlined && !isOfStandardLibrary(*function) &&
+                   !isSurelyRenamed(search, FunctionId(index), mainDiffers)) {
             overlap.foreignWeight = llvm::SaturatingAdd(overlap.foreignWeight, weight);
         } else if (function->state != State::Unprofiled &&
                    (function->code ? function->code->linkage != Linkage::Shared &&
                                          function->code->linkage != Linkage::AvailableExternally
-                                   : !demangle(function->name.text()).starts_with("std::"))) {
+                                   : !isOfStandardLibrary(*function))) {
             ++overlap.sharedFunctions;
             overlap.sharedWeight = llvm::SaturatingAdd(overlap.sharedWeight, weight);
         }
@@ -67,29 +80,29 @@ Overlap overlapOf(const Inquiry& inquiry) {
 
 } // namespace
 
-void findWrongProgram(Inquiry& inquiry) {
-    const Match& match = inquiry.match;
-    const Functions orphans = inquiry.unexplained([](const FunctionMatch& function) {
+void findWrongProgram(CauseSearch& search) {
+    const Match& match = search.match;
+    const Functions orphans = search.unexplained([](const FunctionMatch& function) {
         return function.mismatch == Mismatch::NoFunction && !isMain(function);
     });
     // The functions of a failed unit look foreign.
     if (orphans.empty() || !match.program->failedUnits().empty())
         return;
-    const Overlap overlap = overlapOf(inquiry);
-    if (overlap.sharedFunctions * 10 > overlap.ownFunctions ||
-        overlap.sharedWeight > overlap.foreignWeight / 20 ||
+    const Overlap overlap = overlapOf(search);
+    if (overlap.sharedFunctions * functionsPerSharedOne > overlap.ownFunctions ||
+        overlap.sharedWeight > overlap.foreignWeight / foreignPerSharedWeight ||
         shareOf(overlap.foreignWeight, match.weights.total() - overlap.mainWeight) < 0.5)
         return;
     const bool isWhole = !match.program->named(Name("main")).empty();
-    inquiry.conclude(
+    search.conclude(
         {.id = "wrong-program",
          .message = llvm::formatv("The profile and the code share almost nothing: beside main and inline "
                                   "functions, they have {0} in common. The profile is of {1}.",
-                                  formatAmount(overlap.sharedFunctions, "function"), inquiry.labels(orphans)),
+                                  formatAmount(overlap.sharedFunctions, "function"), search.labels(orphans)),
          .remedy = std::string("Check that this is the right profile") +
                    (isWhole ? "" : ", and that the given units are part of the program that was trained") +
                    ". If it is not, train this program.",
-         .functions = inquiry.unexplained(),
+         .functions = search.unexplained(),
          .verdict = "This seems to be the profile of another program."});
 }
 

@@ -50,25 +50,25 @@ bool isWrongEvenIfItFits(const Unit& unit) {
 
 } // namespace
 
-void findWrongStage(Inquiry& inquiry) {
+void findWrongStage(CauseSearch& search) {
     std::map<IrState, std::vector<const Unit*>> groups;
-    for (const std::shared_ptr<const Unit>& unit : inquiry.match.program->units())
+    for (const std::shared_ptr<const Unit>& unit : search.match.program->units())
         if (isAtWrongStage(*unit))
             groups[unit->givenState].push_back(unit.get());
     for (const auto& [state, units] : groups) {
-        Functions functions = inquiry.unexplainedIn(units);
+        Functions functions = search.unexplainedIn(units);
         const bool isWrongAnyway = isWrongEvenIfItFits(*units.front());
         if (functions.empty() && !isWrongAnyway)
             continue;
         auto [fault, remedy] = explanationOf(state);
-        inquiry.explain({.id = "wrong-stage",
-                         .message = llvm::formatv("The IR of {0} {1}. What is lost there says nothing about "
-                                                  "your build.",
-                                                  listOf(units), fault),
-                         .remedy = std::move(remedy),
-                         .functions = std::move(functions),
-                         .verdict = "The IR is from the wrong stage of compilation, so these figures are not "
-                                    "the compiler's."});
+        search.explain({.id = "wrong-stage",
+                        .message = llvm::formatv("The IR of {0} {1}. What is lost there says nothing about "
+                                                 "your build.",
+                                                 listOf(units), fault),
+                        .remedy = std::move(remedy),
+                        .functions = std::move(functions),
+                        .verdict = "The IR is from the wrong stage of compilation, so these figures are not "
+                                   "the compiler's."});
     }
 }
 

@@ -1,3 +1,4 @@
+#include "tests/support/Code.h"
 #include "tests/support/Findings.h"
 #include "tests/support/Matching.h"
 
@@ -60,6 +61,14 @@ int main(void) {
 }
 )";
 
+/// `source` with the edits that the flags switch on made in its text.
+QByteArray withEdits(const QStringList& flags) {
+    QByteArray text = source;
+    for (const QString& flag : flags.filter("-DEDIT_"))
+        text.replace("#ifdef " + flag.mid(2).toUtf8(), "#if 1\n    (void)0;");
+    return text;
+}
+
 constexpr auto allocating = R"(int* volatile kept;
 inline int* make(int n) { return new int[n]; }
 __attribute__((noinline)) void fill(int n) { kept = make(n); }
@@ -103,25 +112,35 @@ private Q_SLOTS:
         QFETCH(QStringList, trained);
         QFETCH(QStringList, today);
         QFETCH(int, functions);
-        box_.train({"a.c"}, "old.prof", trained);
-        box_.compile("a.c", "old.bc", trained);
-        box_.compile("a.c", "new.bc", today);
+        const Sandbox box;
+        box.write("a.c", withEdits(trained));
+        box.train({"a.c"}, "old.prof", trained);
+        box.compile("a.c", "old.bc", trained);
+        box.write("a.c", withEdits(today));
+        box.compile("a.c", "new.bc", today);
         for (const QStringList& baseline : {QStringList(), QStringList{"--baseline", "old.bc"}}) {
-            const Findings found(box_, QStringList{"new.bc", "-p", "old.prof"} + baseline);
+            const Findings found(box, QStringList{"new.bc", "-p", "old.prof"} + baseline);
             COMPARE_IDS(found, "edited-callee");
-            VERIFY_CONTAINS(found.text(), "an edit of scale.");
+            VERIFY_CONTAINS(found.text(), "most likely an edit of scale,");
             VERIFY_CONTAINS(found.text(), "2 callers: down and up");
             QCOMPARE(found.functionCount(), functions);
             QCOMPARE(found.weight(), found.weightIn("total") - found.weightIn("matched"));
         }
+        QCOMPARE(
+            box.pgolens({"repair", "new.bc", "-p", "old.prof", "--baseline", "old.bc", "-o", "out"}).status,
+            0);
+        COMPARE_IDS(Findings(box, {"new.bc", "-p", "out"}), "");
     }
 
     void editedCallersAreOnlyDrift() {
-        box_.compile("a.c", "new.bc", {"-DEDIT_CALLERS"});
-        const Findings found(box_, {"new.bc", "-p", "a.prof"});
+        const Sandbox box;
+        box.write("a.c", withEdits({"-DEDIT_CALLERS"}));
+        box.compile("a.c", "new.bc", {"-DEDIT_CALLERS"});
+        const QString profile = box_.path("a.prof");
+        const Findings found(box, {"new.bc", "-p", profile});
         QVERIFY(found.weightIn("stale") > 0);
         COMPARE_IDS(found, "");
-        COMPARE_IDS(Findings(box_, {"new.bc", "-p", "a.prof", "--baseline", "a.bc"}), "");
+        COMPARE_IDS(Findings(box, {"new.bc", "-p", profile, "--baseline", box_.path("a.bc")}), "");
     }
 
     void pipelineDiffers_data() {
@@ -247,6 +266,8 @@ int main() { return !std::regex_match("ab12", std::regex("[a-z]+[0-9]*")); })");
         COMPARE_IDS(found, "compiler-differs");
         VERIFY_CONTAINS(found.text(), "clang 16");
         VERIFY_CONTAINS(found.text(), "compile_commands.json");
+        writeDatabase(box_, "by16/compile_commands.json", {{"clang++-16", "-O2", "-c", "std.cpp"}});
+        COMPARE_IDS(Findings(box_, {"by16", "-p", "std.prof"}), "");
     }
 
     void samplesNeedLineTables() {

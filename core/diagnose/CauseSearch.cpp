@@ -1,4 +1,4 @@
-#include "core/diagnose/Inquiry.h"
+#include "core/diagnose/CauseSearch.h"
 
 #include "core/diagnose/NameChange.h"
 
@@ -6,9 +6,12 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <cassert>
+
 namespace pgolens {
 namespace {
 
+/// More names than this make a sentence hard to read.
 constexpr std::size_t mostListed = 3;
 
 std::string listFirst(std::size_t count, llvm::function_ref<std::string(std::size_t)> item) {
@@ -20,7 +23,8 @@ std::string listFirst(std::size_t count, llvm::function_ref<std::string(std::siz
 
 } // namespace
 
-Inquiry::Inquiry(const Recovery& recovery, const Program* trained, const std::optional<PipelineFit>& fit)
+CauseSearch::CauseSearch(const Recovery& recovery, const Program* trained,
+                         const std::optional<PipelineFit>& fit)
     : match(*recovery.match), baseline(trained), pipeline(fit) {
     for (const Proposal& proposal : recovery.proposals)
         proposals_.try_emplace(proposal.function.index(), &proposal);
@@ -28,38 +32,57 @@ Inquiry::Inquiry(const Recovery& recovery, const Program* trained, const std::op
     for (const auto [index, function] : llvm::enumerate(match.functions))
         if (function->state != State::Matched && function->weights.lost() > 0)
             unexplained_.emplace_back(index);
-    std::ranges::stable_sort(unexplained_, std::greater(), [this](FunctionId id) { return lossOf(id); });
+    sortByLoss(unexplained_);
 }
 
-Functions Inquiry::unexplained(llvm::function_ref<bool(const FunctionMatch&)> isWanted) const {
+Functions CauseSearch::unexplained(llvm::function_ref<bool(const FunctionMatch&)> isWanted) const {
     Functions functions;
     llvm::copy_if(unexplained_, std::back_inserter(functions),
                   [&](FunctionId id) { return isWanted(match[id]); });
     return functions;
 }
 
-Name Inquiry::trainedName(FunctionId id) const {
+Name CauseSearch::trainedName(FunctionId id) const {
     const Proposal* proposal = proposalFor(id);
     return proposal ? oldNameOf(*proposal, match) : match[id].name;
 }
 
-std::string Inquiry::label(FunctionId id) const {
+FunctionRef CauseSearch::trainedCode(FunctionId id) const {
+    if (const Proposal* proposal = proposalFor(id); proposal && proposal->before)
+        return proposal->before;
+    const llvm::ArrayRef<FunctionRef> copies =
+        baseline ? baseline->withKey(match[id].name) : llvm::ArrayRef<FunctionRef>();
+    return copies.size() == 1 ? copies.front() : FunctionRef();
+}
+
+const SourceChanges& CauseSearch::sourceChanges() {
+    assert(baseline && match.program);
+    if (!sourceChanges_)
+        sourceChanges_.emplace(*baseline, *match.program);
+    return *sourceChanges_;
+}
+
+std::string CauseSearch::label(FunctionId id) const {
     const Name name = trainedName(id);
     return name.empty() ? labelOf(name, match[id].guid) : foldedName(name.text());
 }
 
-std::string Inquiry::labels(llvm::ArrayRef<FunctionId> functions) const {
+std::string CauseSearch::labels(llvm::ArrayRef<FunctionId> functions) const {
     return listFirst(functions.size(), [&](std::size_t index) { return label(functions[index]); });
 }
 
-std::uint64_t Inquiry::lossOf(llvm::ArrayRef<FunctionId> functions) const {
+std::uint64_t CauseSearch::lossOf(llvm::ArrayRef<FunctionId> functions) const {
     std::uint64_t loss = 0;
     for (const FunctionId id : functions)
         loss = llvm::SaturatingAdd(loss, match[id].weights.lost());
     return loss;
 }
 
-std::vector<const Unit*> Inquiry::unitsOf(llvm::ArrayRef<FunctionId> functions) const {
+void CauseSearch::sortByLoss(Functions& functions) const {
+    std::ranges::stable_sort(functions, std::greater(), [this](FunctionId id) { return lossOf(id); });
+}
+
+std::vector<const Unit*> CauseSearch::unitsOf(llvm::ArrayRef<FunctionId> functions) const {
     llvm::SetVector<const Unit*, std::vector<const Unit*>> units;
     for (const FunctionId id : functions)
         if (match[id].code)
@@ -67,7 +90,7 @@ std::vector<const Unit*> Inquiry::unitsOf(llvm::ArrayRef<FunctionId> functions) 
     return units.takeVector();
 }
 
-Functions Inquiry::unexplainedIn(llvm::ArrayRef<const Unit*> units) const {
+Functions CauseSearch::unexplainedIn(llvm::ArrayRef<const Unit*> units) const {
     if (units.empty())
         return {};
     const llvm::DenseSet<const Unit*> wanted(llvm::from_range, units);
@@ -83,7 +106,7 @@ Functions Inquiry::unexplainedIn(llvm::ArrayRef<const Unit*> units) const {
     });
 }
 
-void Inquiry::explain(Diagnosis diagnosis) {
+void CauseSearch::explain(Diagnosis diagnosis) {
     llvm::DenseSet<std::uint64_t> explained;
     for (const FunctionId id : diagnosis.functions)
         explained.insert(id.index());
@@ -92,14 +115,21 @@ void Inquiry::explain(Diagnosis diagnosis) {
     note(std::move(diagnosis));
 }
 
-void Inquiry::conclude(Diagnosis diagnosis) {
+void CauseSearch::conclude(Diagnosis diagnosis) {
     explain(std::move(diagnosis));
     isConcluded_ = true;
 }
 
-std::vector<Diagnosis> Inquiry::takeFindings() {
+std::vector<Diagnosis> CauseSearch::takeFindings() {
     std::ranges::stable_sort(findings_, std::greater(), &Diagnosis::weight);
     return std::move(findings_);
+}
+
+Functions heaviestFirst(const std::map<FunctionId, std::uint64_t>& weights) {
+    Functions functions;
+    llvm::append_range(functions, llvm::make_first_range(weights));
+    std::ranges::stable_sort(functions, std::greater(), [&weights](FunctionId id) { return weights.at(id); });
+    return functions;
 }
 
 std::string listOf(llvm::ArrayRef<std::string> items) {
