@@ -1,3 +1,4 @@
+#include "core/diagnose/UnloadedWeight.h"
 #include "core/report/Figures.h"
 #include "core/report/LossWriters.h"
 #include "core/report/Writers.h"
@@ -85,7 +86,9 @@ private:
         if (options_.failUnder)
             json_.attributeObject("gate", [&] {
                 json_.attribute("fail_under", *options_.failUnder);
-                json_.attribute("percent", 100 * shareOf(match_.weights.used(), match_.weights.total()));
+                const std::uint64_t used =
+                    match_.weights.used() - unloadedWeightOf(match_, report_.diagnoses);
+                json_.attribute("percent", 100 * shareOf(used, match_.weights.total()));
                 json_.attribute("passed", passesGate(report_, *options_.failUnder));
             });
         if (const std::optional<double> most = options_.failEstimatedOver)

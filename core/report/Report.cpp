@@ -1,5 +1,6 @@
 #include "core/report/Report.h"
 
+#include "core/diagnose/UnloadedWeight.h"
 #include "core/report/LossWriters.h"
 #include "core/report/Writers.h"
 #include "core/support/Format.h"
@@ -53,7 +54,7 @@ bool passesGate(const Report& report, double percent) {
     if (!doubtAbout(report).empty())
         return false;
     const Match& match = report.match();
-    const std::uint64_t used = match.weights.used();
+    const std::uint64_t used = match.weights.used() - unloadedWeightOf(match, report.diagnoses);
     const std::uint64_t total = match.weights.total();
     // Rounding must not hide a small loss from a gate of 100.
     if (percent >= 100)
@@ -68,7 +69,8 @@ std::string describeGate(const Report& report, double percent) {
         return doubt.str();
     const Match& match = report.match();
     // Rounded down, so that a share which fails never reads as one that passes.
-    const double hundredths = std::floor(10000.0L * match.weights.used() / match.weights.total());
+    const std::uint64_t used = match.weights.used() - unloadedWeightOf(match, report.diagnoses);
+    const double hundredths = std::floor(10000.0L * used / match.weights.total());
     return llvm::formatv("the compiler takes {0:F2}% of the weight, and the gate asks for {1}%",
                          hundredths / 100, llvm::format("%g", percent));
 }
