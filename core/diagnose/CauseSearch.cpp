@@ -55,11 +55,11 @@ FunctionRef CauseSearch::trainedCode(FunctionId id) const {
     return copies.size() == 1 ? copies.front() : FunctionRef();
 }
 
-const SourceChanges& CauseSearch::sourceChanges() {
+const TextComparison& CauseSearch::textComparison() {
     assert(baseline && match.program);
-    if (!sourceChanges_)
-        sourceChanges_.emplace(*baseline, *match.program);
-    return *sourceChanges_;
+    if (!textComparison_)
+        textComparison_.emplace(*baseline, *match.program);
+    return *textComparison_;
 }
 
 std::string CauseSearch::label(FunctionId id) const {

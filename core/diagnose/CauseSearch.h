@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diagnose/Diagnosis.h"
-#include "core/diagnose/SourceChanges.h"
+#include "core/diagnose/TextComparison.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -36,7 +36,7 @@ public:
     /// The function in the baseline; none without one.
     FunctionRef trainedCode(FunctionId id) const;
     /// Needs a baseline.
-    const SourceChanges& sourceChanges();
+    const TextComparison& textComparison();
     /// The short name that findings show.
     std::string label(FunctionId id) const;
     /// "parse, scan and 3 more"
@@ -62,7 +62,7 @@ public:
 
 private:
     llvm::DenseMap<std::uint64_t, const Proposal*> proposals_;
-    std::optional<SourceChanges> sourceChanges_;
+    std::optional<TextComparison> textComparison_;
     Functions unexplained_;
     std::vector<Diagnosis> findings_;
     bool isConcluded_ = false;

@@ -117,7 +117,7 @@ private:
         // Cargo's builds have causes of their own.
         if (!trained || !unit || !unit->build.crate.name.empty())
             return;
-        const SourceChanges& source = search_.sourceChanges();
+        const TextComparison& source = search_.textComparison();
         const auto [entry, isNew] = units_.try_emplace({trained.unit, unit});
         if (isNew)
             entry->second = {buildChangesBetween(*trained.unit, *unit),

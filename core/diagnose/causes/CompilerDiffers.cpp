@@ -60,7 +60,7 @@ void findUpgradedCompiler(CauseSearch& search) {
             return false;
         const FunctionRef trained = search.trainedCode(id);
         return (!hasHashMismatch(search.match[id]) && search.match[id].absence != Absence::OnlyInlined) ||
-               (trained && search.sourceChanges().ofFunction(*trained, search.match[id].code.function) ==
+               (trained && search.textComparison().ofFunction(*trained, search.match[id].code.function) ==
                                TextChange::Edited);
     });
     const std::vector<const Unit*> units = search.unitsOf(functions);

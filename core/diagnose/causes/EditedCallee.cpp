@@ -96,7 +96,7 @@ std::map<Name, Functions> blameByCounters(const CauseSearch& search, const Funct
 TextChange textOfCallee(CauseSearch& search, FunctionId id, Name callee) {
     const std::vector<Scope>& scopes = search.match[id].code->scopes;
     const auto scope = std::ranges::find(scopes, callee, &Scope::function);
-    return search.baseline && scope != scopes.end() ? search.sourceChanges().ofSourceFunction(*scope)
+    return search.baseline && scope != scopes.end() ? search.textComparison().ofSourceFunction(*scope)
                                                     : TextChange::Unknown;
 }
 

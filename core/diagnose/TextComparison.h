@@ -16,9 +16,9 @@ enum class TextChange : std::uint8_t {
 };
 
 /// Compares the source text of today's functions with that of the baseline's.
-class SourceChanges {
+class TextComparison {
 public:
-    SourceChanges(const Program& baseline, const Program& today);
+    TextComparison(const Program& baseline, const Program& today);
 
     /// Of one source function in today's code.
     TextChange ofSourceFunction(const Scope& today) const;

@@ -1,17 +1,17 @@
-#include "core/diagnose/SourceChanges.h"
+#include "core/diagnose/TextComparison.h"
 
 #include <algorithm>
 
 namespace pgolens {
 
-SourceChanges::SourceChanges(const Program& baseline, const Program& today)
+TextComparison::TextComparison(const Program& baseline, const Program& today)
     : trained_(hashesOf(baseline)), today_(hashesOf(today)) {}
 
-TextChange SourceChanges::ofSourceFunction(const Scope& today) const {
+TextChange TextComparison::ofSourceFunction(const Scope& today) const {
     return compare(today, trained_).value_or(TextChange::Unknown);
 }
 
-TextChange SourceChanges::ofFunction(const Function& trained, const Function* today) const {
+TextChange TextComparison::ofFunction(const Function& trained, const Function* today) const {
     if (trained.scopes.empty())
         return TextChange::Unknown;
     TextChange change = compare(trained.scopes.front(), today_).value_or(TextChange::Unknown);
@@ -23,7 +23,7 @@ TextChange SourceChanges::ofFunction(const Function& trained, const Function* to
     return change;
 }
 
-bool SourceChanges::isEdited(const Unit& today) const {
+bool TextComparison::isEdited(const Unit& today) const {
     return llvm::any_of(today.functions, [this](const Function& function) {
         return llvm::any_of(function.scopes, [this](const Scope& scope) {
             return ofSourceFunction(scope) == TextChange::Edited;
@@ -31,7 +31,7 @@ bool SourceChanges::isEdited(const Unit& today) const {
     });
 }
 
-SourceChanges::TextHashes SourceChanges::hashesOf(const Program& program) {
+TextComparison::TextHashes TextComparison::hashesOf(const Program& program) {
     TextHashes hashes;
     for (const FunctionRef& function : program.functions())
         for (const Scope& scope : function->scopes)
@@ -40,7 +40,7 @@ SourceChanges::TextHashes SourceChanges::hashesOf(const Program& program) {
     return hashes;
 }
 
-std::optional<TextChange> SourceChanges::compare(const Scope& scope, const TextHashes& otherRevision) {
+std::optional<TextChange> TextComparison::compare(const Scope& scope, const TextHashes& otherRevision) {
     const auto others = otherRevision.find(scope.function);
     if (others == otherRevision.end())
         return std::nullopt;
