@@ -93,6 +93,8 @@ Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs&
     result.profile = withLayer(std::move(result.profile), csKind,
                                analysis->recoverer->repair(decisions, inputs.recoveryOptions));
     dropMisfits(result, match, job);
+    if (result.layers.empty())
+        result.notes.emplace_back("The first layer is left as it was.");
     if (!analysis->whyNoBaseline.empty())
         result.notes.push_back("The baseline does not serve for the CS layer: " + analysis->whyNoBaseline +
                                ".");

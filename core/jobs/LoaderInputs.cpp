@@ -52,6 +52,10 @@ Expected<std::vector<ProfileLayer>> repairedLayers(const Inputs& inputs, const D
         const auto profile = std::make_shared<const Profile>(std::move(repaired->profile));
         for (const Analysis& analysis : ofFile)
             layers.push_back({profile, analysis.match().kind, given->path});
+        // A CS layer is listed, so that the user learns that it is not applied.
+        for (const ProfileKind kind : profile->kinds())
+            if (traitsOf(kind).earlierLayer && !inputs.profileOptions.kind)
+                layers.push_back({profile, kind, given->path});
     }
     return layers;
 }

@@ -134,7 +134,11 @@ Expected<LayerCode> loadForLayer(CodeList code, const Profile& profile, ProfileK
     Expected<std::vector<std::set<Stage>>> saved = stagesOfSnapshots(code);
     if (!saved)
         return saved.takeError();
-    if (code.failedUnits.empty() && llvm::all_of(*saved, holdsOnlyLink) &&
+    const std::vector<std::string> snapshots = std::exchange(code.snapshots, {});
+    for (const auto [path, stages] : llvm::zip_equal(snapshots, *saved))
+        if (!holdsOnlyLink(stages))
+            code.snapshots.push_back(path);
+    if (code.failedUnits.empty() && code.snapshots.empty() &&
         llvm::all_of(code.units, [](const UnitSource& unit) { return isLinkTemporary(unit.path); }))
         return unchecked(
             "the temporaries of a link show only the code that the CS layer meets; add the compile database");
