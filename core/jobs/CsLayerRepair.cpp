@@ -12,9 +12,9 @@ namespace {
 
 constexpr ProfileKind csKind = ProfileKind::CsInstr;
 
-void setCsRecords(Profile& profile, std::shared_ptr<const InstrRecords> records) {
+void setRecords(Profile& profile, ProfileKind kind, std::shared_ptr<const InstrRecords> records) {
     profile.instr =
-        std::make_shared<const InstrProfile>(withRecords(*profile.instr, csKind, std::move(records)));
+        std::make_shared<const InstrProfile>(withRecords(*profile.instr, kind, std::move(records)));
 }
 
 /// What tells the functions of one revision from those of another.
@@ -50,18 +50,27 @@ void settleUnchecked(RepairedProfile& result, const Profile& given, llvm::String
     result.notes.push_back("The CS layer is dropped (" +
                            formatAmount(recordsOf(given, csKind).size(), "record") +
                            "), since any of it could mismatch. It cannot be repaired: " + reason.str() + ".");
-    setCsRecords(result.profile, makeInstrRecords({}));
+    setRecords(result.profile, csKind, makeInstrRecords({}));
 }
 
-/// A function without a CS record keeps the counts of the first layer, and the compiler stays silent.
-void dropMisfits(RepairedProfile& result, const Match& before, Job& job) {
-    const auto repaired = std::make_shared<const Profile>(result.profile);
-    const InstrRecords& records = recordsOf(*repaired, csKind);
+/// Takes the records out of one layer of which the compiler would warn, and returns how many there were. It
+/// would not use their counts, and is silent about a function without a record.
+std::size_t dropMisfits(Profile& profile, const Match& before, Job& job) {
+    const auto repaired = std::make_shared<const Profile>(profile);
+    const InstrRecords& records = recordsOf(*repaired, before.kind);
     std::vector<bool> fits(records.size(), true);
-    for (const auto& function : matchProfile(repaired, csKind, before.program, before.options, job).functions)
-        if (function->record && function->code && function->mismatch != Mismatch::None)
+    const Match after = matchProfile(repaired, before.kind, before.program, before.options, job);
+    for (const std::shared_ptr<const FunctionMatch>& function : after.functions)
+        // Beside a record that fits, one of another hash draws no warning.
+        if (function->record && (function->mismatch == Mismatch::CounterCount ||
+                                 (function->mismatch == Mismatch::Hash &&
+                                  !findRecord(records, function->name.text(), function->code->hash))))
             fits[*function->record] = false;
-    setCsRecords(result.profile, filterRecords(records, [&](std::size_t index) { return fits[index]; }));
+    const std::size_t misfits = llvm::count(fits, false);
+    if (misfits != 0)
+        setRecords(profile, before.kind,
+                   filterRecords(records, [&](std::size_t index) { return fits[index]; }));
+    return misfits;
 }
 
 } // namespace
@@ -76,6 +85,12 @@ Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs&
             "The CS layer is left as it was, and may mismatch; without --kind it is repaired too.");
         return Error::success();
     }
+    // Now, since it changes the first layer's thresholds, and with them the code that the CS layer meets.
+    for (const Analysis& first : result.layers)
+        if (first.recoverer && first.match().traits().countsBlocks)
+            if (const std::size_t dropped = dropMisfits(result.profile, first.match(), job))
+                result.notes.push_back("Of the first layer, " + formatAmount(dropped, "record") +
+                                       " would mismatch. Such records are dropped.");
     const ProfileLayer layer = {std::make_shared<const Profile>(result.profile), csKind, given.path};
     Expected<Analyzer> analyzer = Analyzer::create(inputs, layer);
     if (!analyzer)
@@ -92,7 +107,7 @@ Error repairCsLayer(RepairedProfile& result, const Profile& given, const Inputs&
         return error;
     result.profile = withLayer(std::move(result.profile), csKind,
                                analysis->recoverer->repair(decisions, inputs.recoveryOptions));
-    dropMisfits(result, match, job);
+    dropMisfits(result.profile, match, job);
     if (result.layers.empty())
         result.notes.emplace_back("The first layer is left as it was.");
     if (!analysis->whyNoBaseline.empty())

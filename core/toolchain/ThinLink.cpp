@@ -8,6 +8,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
+#include <tuple>
 
 namespace pgolens {
 namespace {
@@ -39,8 +40,12 @@ Error checkLinkInput(const llvm::Module& module, const UnitSource& source) {
     const llvm::ProfileSummary& given = (*reader)->getSummary(/*UseCS=*/false);
     const std::unique_ptr<llvm::ProfileSummary> used(
         llvm::ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
-    if (used &&
-        (used->getTotalCount() != given.getTotalCount() || used->getMaxCount() != given.getMaxCount()))
+    // A module keeps no more of its profile than this summary.
+    const auto figuresOf = [](const llvm::ProfileSummary& summary) {
+        return std::tuple(summary.getTotalCount(), summary.getMaxCount(), summary.getNumCounts(),
+                          summary.getNumFunctions());
+    };
+    if (used && figuresOf(*used) != figuresOf(given))
         return fileProblem(
             source.path,
             "it was compiled with another first layer than the one that the CS layer is to go "
