@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <array>
 
 namespace pgolens {
 namespace {
@@ -72,6 +73,12 @@ bool holdsWord(llvm::StringRef text, llvm::StringRef word) {
     return false;
 }
 
+bool steersControlFlow(llvm::StringRef line) {
+    constexpr std::array words = {"if", "else", "for", "while", "switch", "case", "goto", "match", "loop"};
+    return llvm::any_of(words, [line](const char* word) { return holdsWord(line, word); }) || line.contains("&&") ||
+           line.contains("||") || line.contains('?');
+}
+
 /// The macro that a line defines; empty for any other line.
 llvm::StringRef macroOf(llvm::StringRef line) {
     if (!line.consume_front("#"))
@@ -103,19 +110,24 @@ void addChangedMacros(llvm::ArrayRef<Extent> extents, const Unit& unit, SourceCh
 
 void findCulprits(NewLoss& loss, const FunctionMatch& before, const FunctionMatch& after, bool countsLines,
                   SourceChanges& changes) {
-    const std::vector<Extent> earlier = extentsOf(before, changes);
+    std::vector<Extent> earlier = extentsOf(before, changes);
     const std::vector<Extent> later = extentsOf(after, changes);
+    if (!earlier.empty() && !later.empty() && changes.noteRename(earlier.front().file, later.front().file))
+        for (Extent& extent : llvm::reverse(earlier))
+            if (extent.file == earlier.front().file)
+                extent.file = later.front().file;
     std::vector<CulpritLine>& culprits = loss.culprits;
     addChangesIn(later, /*isLater=*/true, countsLines, changes, culprits);
     addChangesIn(earlier, /*isLater=*/false, countsLines, changes, culprits);
     if (culprits.empty() && after.code)
         addChangedMacros(later, *after.code.unit, changes, culprits);
 
-    // A line that stands in the later revision is the one to point to.
-    const auto added =
-        llvm::find_if(culprits, [](const CulpritLine& culprit) { return culprit.change.isAdded; });
     if (!culprits.empty()) {
-        const CulpritLine& first = added == culprits.end() ? culprits.front() : *added;
+        // A hash is of the control flow. Among equals, a line that stands in the later revision is the better one.
+        const CulpritLine& first = *std::ranges::max_element(culprits, {}, [&](const CulpritLine& culprit) {
+            return std::pair(!countsLines && steersControlFlow(culprit.change.text), culprit.change.isAdded);
+        });
+        loss.edit = first.change;
         loss.file = first.file;
         loss.line = first.line();
     } else {

@@ -23,12 +23,14 @@ struct NewLoss {
     std::uint64_t weight = 0;
     /// The part of it that repair wins back.
     std::uint64_t recovered = 0;
-    /// The first of `culprits`, or else where the function starts. `line` is 0 if neither is known.
+    /// That of `edit`, or else where the function starts. `line` is 0 if neither is known.
     std::string file;
     std::uint32_t line = 0;
     /// The changed lines of the function and of what is inlined into it; failing those, of macros that it
     /// uses.
     std::vector<CulpritLine> culprits;
+    /// The likeliest of them.
+    std::optional<ChangedLine> edit;
 };
 
 struct NewLosses {

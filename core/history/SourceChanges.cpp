@@ -57,6 +57,17 @@ const std::vector<ChangedLine>& SourceChanges::linesOf(const std::string& file) 
     return entry->second;
 }
 
+bool SourceChanges::noteRename(const std::string& from, const std::string& to) {
+    const auto has = [this](const Overlay* overlay, const std::string& file) {
+        return llvm::sys::fs::exists(locate(overlay, joinPath(before_.root, file)));
+    };
+    if (has(after_, from) || has(&before_, to))
+        return false;
+    llvm::consumeError(changedLines(before_.locate(joinPath(before_.root, from)), locate(after_, joinPath(before_.root, to)), job_)
+                           .moveInto(lines_[to]));
+    return true;
+}
+
 std::string SourceChanges::textOf(const std::string& file) const {
     const auto content = llvm::expectedToOptional(readFile(locate(after_, joinPath(before_.root, file))));
     return content ? (*content)->getBuffer().str() : std::string();

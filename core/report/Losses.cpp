@@ -13,13 +13,9 @@ llvm::ArrayRef<NewLoss> costliest(const NewLosses& losses, std::optional<std::si
 
 /// The line that `NewLoss::line` points to, as a diff shows it.
 std::string describeEdit(const NewLoss& loss) {
-    const CulpritLine* shown = nullptr;
-    for (const CulpritLine& culprit : loss.culprits)
-        if (!shown || (culprit.change.isAdded && culprit.file == loss.file && culprit.line() == loss.line))
-            shown = &culprit;
-    if (!shown)
+    if (!loss.edit)
         return "none of its lines changed; " + loss.cause.str();
-    return (shown->change.isAdded ? "+ " : "- ") + shown->change.text +
+    return (loss.edit->isAdded ? "+ " : "- ") + loss.edit->text +
            (loss.culprits.size() > 1 ? " (and more)" : "");
 }
 

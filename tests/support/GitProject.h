@@ -28,7 +28,7 @@ public:
     void editMix() const {
         edit("src/main.c", "    return sum;", "    if (sum == -1)\n        sink = 9;\n    return sum;");
     }
-    void editScale() const { edit("include/limit.h", "(x)\n", "((x) == -7 ? sink++ : (x))\n"); }
+    void editScale() const { edit("include/limit.h", "(x)\n", "(sink == -7 ? sink++ : (x))\n"); }
     void editStep(const QString& file = "src/tally.c") const {
         edit(file, "    if (x & 1)", "    if (x == -3)\n        return sink++;\n    if (x & 1)");
     }

@@ -161,6 +161,18 @@ private Q_SLOTS:
         QCOMPARE(project_.pgolens(QStringList{"report", "--fail-new-loss-over", "0"} + inputs_).status, 2);
     }
 
+    void renamedFileShowsOnlyItsEdit() {
+        project_.git({"mv", "src/tally.c", "src/count.c"});
+        project_.editStep("src/count.c");
+        project_.configure();
+        const Run run = since("HEAD", {"--format", "json"});
+        project_.git({"reset", "-q", "--hard"});
+        project_.configure();
+        const QJsonValue step = run.json().value("since")["functions"][0];
+        QCOMPARE(step["file"], "src/count.c");
+        QCOMPARE(valuesOf(step["lines"], "text"), (QStringList{"if (x == -3)", "return sink++;"}));
+    }
+
     void gateComparesWithTheFork() {
         project_.git({"checkout", "-q", "-b", "target"});
         project_.git({"checkout", "trained", "--", "src/main.c"});
