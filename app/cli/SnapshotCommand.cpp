@@ -3,6 +3,7 @@
 #include "core/support/Files.h"
 
 #include <llvm/Support/Program.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

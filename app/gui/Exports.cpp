@@ -12,6 +12,7 @@
 
 #include <QFileInfo>
 #include <QMenu>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

@@ -8,6 +8,8 @@
 #include "views/text/Text.h"
 
 #include <QtWidgets>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace pgolens {
 namespace {

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/ProfileData/SampleProf.h>
 #include <llvm/Transforms/Instrumentation/BlockCoverageInference.h>
+#include <llvm/ProfileData/InstrProf.h>
 
 namespace pgolens {
 namespace {

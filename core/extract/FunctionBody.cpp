@@ -7,6 +7,8 @@
 #include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
 
 namespace pgolens {
 namespace {

@@ -4,6 +4,7 @@
 #include "core/support/Files.h"
 
 #include <llvm/IR/PseudoProbe.h>
+#include <llvm/Support/Path.h>
 
 namespace pgolens {
 namespace {

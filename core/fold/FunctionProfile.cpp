@@ -9,6 +9,7 @@
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 
 namespace pgolens {
 namespace {

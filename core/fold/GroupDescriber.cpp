@@ -7,6 +7,7 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

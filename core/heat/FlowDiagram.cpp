@@ -9,6 +9,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include <numeric>
+#include <cmath>
 
 namespace pgolens {
 namespace {

@@ -9,6 +9,7 @@
 #include <llvm/Support/Path.h>
 
 #include <map>
+#include <llvm/ADT/SmallString.h>
 
 namespace pgolens {
 namespace {

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace pgolens {
 namespace {

@@ -5,6 +5,7 @@
 #include "core/profile/IndexVersion.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace pgolens {
 namespace {

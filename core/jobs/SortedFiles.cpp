@@ -6,6 +6,7 @@
 #include "core/support/Files.h"
 
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace pgolens {
 namespace {

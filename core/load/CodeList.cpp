@@ -8,6 +8,9 @@
 
 #include <map>
 #include <set>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace pgolens {
 namespace {

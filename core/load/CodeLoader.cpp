@@ -13,6 +13,7 @@
 #include "core/toolchain/ThinLink.h"
 
 #include <numeric>
+#include <llvm/Support/FileSystem.h>
 
 namespace pgolens {
 namespace {

@@ -10,6 +10,7 @@
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
 #include <mutex>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

@@ -16,6 +16,7 @@
 #include "tests/support/Sandbox.h"
 
 #include <llvm/Support/xxhash.h>
+#include <llvm/Support/Endian.h>
 
 namespace pgolens::test {
 namespace {

@@ -7,6 +7,7 @@
 #include <QBoxLayout>
 #include <QSpinBox>
 #include <QToolButton>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

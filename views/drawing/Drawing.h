@@ -4,6 +4,7 @@
 #include <QString>
 
 #include <functional>
+#include <QList>
 
 class QAction;
 class QButtonGroup;

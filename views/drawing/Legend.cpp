@@ -6,6 +6,8 @@
 #include "views/theme/Theme.h"
 
 #include <QPainter>
+#include <QPaintEvent>
+#include <QResizeEvent>
 
 namespace pgolens {
 namespace {

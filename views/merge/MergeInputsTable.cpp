@@ -3,6 +3,7 @@
 #include "views/text/Text.h"
 
 #include <QHeaderView>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

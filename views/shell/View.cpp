@@ -6,6 +6,7 @@
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QStackedLayout>
+#include <QShowEvent>
 
 namespace pgolens {
 namespace {

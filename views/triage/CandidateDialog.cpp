@@ -8,6 +8,7 @@
 #include "views/widgets/Table.h"
 
 #include <QtWidgets>
+#include <llvm/ADT/DenseSet.h>
 
 namespace pgolens {
 namespace {

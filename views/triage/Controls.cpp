@@ -9,6 +9,7 @@
 #include <QPushButton>
 #include <QStyleOptionButton>
 #include <QStylePainter>
+#include <QPaintEvent>
 
 namespace pgolens {
 namespace {

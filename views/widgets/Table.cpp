@@ -15,6 +15,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
+#include <QScopedValueRollback>
 
 namespace pgolens {
 

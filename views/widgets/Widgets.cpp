@@ -8,6 +8,8 @@
 #include <QFileDialog>
 #include <QPainter>
 #include <QSettings>
+#include <QPaintEvent>
+#include <QRegularExpression>
 
 namespace pgolens {
 namespace {

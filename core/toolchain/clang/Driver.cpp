@@ -6,6 +6,7 @@
 
 #include <llvm/ProfileData/InstrProfWriter.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

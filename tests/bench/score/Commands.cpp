@@ -8,6 +8,7 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <memory>
+#include <CLI/CLI.hpp>
 
 namespace pgolens::bench {
 namespace {

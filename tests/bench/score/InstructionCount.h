@@ -3,6 +3,7 @@
 #include "score/Training.h"
 
 #include <map>
+#include <string>
 
 namespace pgolens::bench {
 

@@ -7,6 +7,7 @@
 #include "views/text/Text.h"
 
 #include <QDir>
+#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {
