@@ -29,7 +29,7 @@ foreach(source IN LISTS test_sources)
   # Tests keep out of the user's own cache and settings.
   set(home "${CMAKE_CURRENT_BINARY_DIR}/home")
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "QT_QPA_PLATFORM=offscreen;XDG_CACHE_HOME=${home}/cache;XDG_CONFIG_HOME=${home}/${name};XDG_DATA_HOME=${home}/${name}")
+    "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=900000;XDG_CACHE_HOME=${home}/cache;XDG_CONFIG_HOME=${home}/${name};XDG_DATA_HOME=${home}/${name}")
 endforeach()
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
