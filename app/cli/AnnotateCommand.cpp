@@ -1,6 +1,7 @@
 #include "app/cli/SharedOptions.h"
 #include "core/jobs/Annotation.h"
 #include "core/support/Format.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {

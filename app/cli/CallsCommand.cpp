@@ -4,6 +4,7 @@
 #include "core/support/Demangle.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
+
 #include <llvm/Support/JSON.h>
 
 namespace pgolens {

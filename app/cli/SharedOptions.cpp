@@ -3,6 +3,7 @@
 #include "core/jobs/InputFiles.h"
 #include "core/profile/IndexVersion.h"
 #include "core/project/ProjectFile.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {

@@ -2,8 +2,8 @@
 #include "core/jobs/SnapshotJob.h"
 #include "core/support/Files.h"
 
-#include <llvm/Support/Program.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Program.h>
 
 namespace pgolens {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "app/cli/SharedOptions.h"
 #include "core/support/Version.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {

@@ -10,9 +10,10 @@
 #include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <QFileInfo>
 #include <QMenu>
-#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

@@ -7,9 +7,10 @@
 #include "views/explorer/FindFunctions.h"
 #include "views/text/Text.h"
 
-#include <QtWidgets>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+
+#include <QtWidgets>
 
 namespace pgolens {
 namespace {

@@ -4,12 +4,12 @@
 #include "core/support/Worker.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 #include <csignal>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include <llvm/Support/Path.h>
 
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+
 #include <cmath>
 
 namespace pgolens {

@@ -2,6 +2,7 @@
 #include "core/match/sample/FlatProfile.h"
 
 #include <llvm/Support/FormatVariadic.h>
+
 #include <set>
 
 namespace pgolens {

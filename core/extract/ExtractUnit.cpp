@@ -6,9 +6,9 @@
 #include "core/toolchain/LlvmOptions.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/ProfileData/InstrProf.h>
 #include <llvm/ProfileData/SampleProf.h>
 #include <llvm/Transforms/Instrumentation/BlockCoverageInference.h>
-#include <llvm/ProfileData/InstrProf.h>
 
 namespace pgolens {
 namespace {

@@ -6,9 +6,9 @@
 #include "core/support/Format.h"
 #include "core/toolchain/LlvmOptions.h"
 
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 namespace pgolens {
 namespace {

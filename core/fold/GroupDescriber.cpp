@@ -5,9 +5,9 @@
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

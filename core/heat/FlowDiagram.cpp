@@ -8,8 +8,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/FormatVariadic.h>
 
-#include <numeric>
 #include <cmath>
+#include <numeric>
 
 namespace pgolens {
 namespace {

@@ -5,11 +5,11 @@
 #include "core/support/Format.h"
 #include "core/support/RustNames.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
 
 #include <map>
-#include <llvm/ADT/SmallString.h>
 
 namespace pgolens {
 namespace {

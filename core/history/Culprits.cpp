@@ -75,8 +75,8 @@ bool holdsWord(llvm::StringRef text, llvm::StringRef word) {
 
 bool steersControlFlow(llvm::StringRef line) {
     constexpr std::array words = {"if", "else", "for", "while", "switch", "case", "goto", "match", "loop"};
-    return llvm::any_of(words, [line](const char* word) { return holdsWord(line, word); }) || line.contains("&&") ||
-           line.contains("||") || line.contains('?');
+    return llvm::any_of(words, [line](const char* word) { return holdsWord(line, word); }) ||
+           line.contains("&&") || line.contains("||") || line.contains('?');
 }
 
 /// The macro that a line defines; empty for any other line.
@@ -123,7 +123,8 @@ void findCulprits(NewLoss& loss, const FunctionMatch& before, const FunctionMatc
         addChangedMacros(later, *after.code.unit, changes, culprits);
 
     if (!culprits.empty()) {
-        // A hash is of the control flow. Among equals, a line that stands in the later revision is the better one.
+        // A hash is of the control flow. Among equals, a line that stands in the later revision is the better
+        // one.
         const CulpritLine& first = *std::ranges::max_element(culprits, {}, [&](const CulpritLine& culprit) {
             return std::pair(!countsLines && steersControlFlow(culprit.change.text), culprit.change.isAdded);
         });

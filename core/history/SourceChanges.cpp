@@ -63,7 +63,8 @@ bool SourceChanges::noteRename(const std::string& from, const std::string& to) {
     };
     if (has(after_, from) || has(&before_, to))
         return false;
-    llvm::consumeError(changedLines(before_.locate(joinPath(before_.root, from)), locate(after_, joinPath(before_.root, to)), job_)
+    llvm::consumeError(changedLines(before_.locate(joinPath(before_.root, from)),
+                                    locate(after_, joinPath(before_.root, to)), job_)
                            .moveInto(lines_[to]));
     return true;
 }

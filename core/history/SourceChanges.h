@@ -19,7 +19,8 @@ public:
     std::string fileOf(Name file, Name directory) const;
     /// Empty for a file that has not changed.
     const std::vector<ChangedLine>& linesOf(const std::string& file);
-    /// If `from` has gone and `to` is new, `to` is from now on compared with `from`. Returns whether that is so.
+    /// If `from` has gone and `to` is new, `to` is from now on compared with `from`. Returns whether that is
+    /// so.
     bool noteRename(const std::string& from, const std::string& to);
     /// The text of a file in the later revision.
     std::string textOf(const std::string& file) const;

@@ -6,6 +6,7 @@
 #include "core/load/StagedCode.h"
 #include "core/support/Outputs.h"
 #include "core/support/Worker.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 

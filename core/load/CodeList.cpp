@@ -6,11 +6,12 @@
 #include "core/support/Files.h"
 #include "core/toolchain/Toolchain.h"
 
-#include <map>
-#include <set>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+
+#include <map>
+#include <set>
 
 namespace pgolens {
 namespace {

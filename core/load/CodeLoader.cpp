@@ -12,8 +12,9 @@
 #include "core/support/Worker.h"
 #include "core/toolchain/ThinLink.h"
 
-#include <numeric>
 #include <llvm/Support/FileSystem.h>
+
+#include <numeric>
 
 namespace pgolens {
 namespace {

@@ -7,10 +7,10 @@
 #include "core/support/Problem.h"
 #include "core/support/WrappedFiles.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ProfileData/SymbolRemappingReader.h>
 
 #include <mutex>
-#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

@@ -8,11 +8,11 @@
 #include "core/toolchain/SampleSetup.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/BranchProbabilityInfo.h>
 
 namespace pgolens {
 namespace {

@@ -133,7 +133,7 @@ function(_pgolens_generate_first target step)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}" NORMALIZE)
     get_source_file_property(is_generated "${source}" TARGET_DIRECTORY ${target} GENERATED)
     if(is_generated AND folder STREQUAL own_folder)
-      set_property(TARGET ${step} APPEND PROPERTY SOURCES "${source}")
+      set_property(TARGET ${step} APPEND PROPERTY PGOLENS_GENERATED "${source}")
     endif()
   endforeach()
 endfunction()
@@ -175,6 +175,7 @@ function(pgolens_use_profile)
       -p "${arg_PROFILE}" ${options} -o "${repaired}.new"
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${repaired}.new" "${repaired}"
     BYPRODUCTS "${repaired}" "${repaired}.new"
+    DEPENDS "$<TARGET_PROPERTY:${step},PGOLENS_GENERATED>"
     COMMENT "Repairing the profile of ${first}")
   foreach(target IN LISTS arg_TARGETS)
     set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)

@@ -15,8 +15,8 @@
 #include "tests/fuzz/Seeds.h"
 #include "tests/support/Sandbox.h"
 
-#include <llvm/Support/xxhash.h>
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/xxhash.h>
 
 namespace pgolens::test {
 namespace {

@@ -3,11 +3,12 @@
 #include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <QAction>
 #include <QBoxLayout>
 #include <QSpinBox>
 #include <QToolButton>
-#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

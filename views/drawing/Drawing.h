@@ -1,10 +1,10 @@
 #pragma once
 
 #include <QKeySequence>
+#include <QList>
 #include <QString>
 
 #include <functional>
-#include <QList>
 
 class QAction;
 class QButtonGroup;

@@ -5,8 +5,8 @@
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
 
-#include <QPainter>
 #include <QPaintEvent>
+#include <QPainter>
 #include <QResizeEvent>
 
 namespace pgolens {

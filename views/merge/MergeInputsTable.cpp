@@ -2,8 +2,9 @@
 
 #include "views/text/Text.h"
 
-#include <QHeaderView>
 #include <llvm/ADT/StringExtras.h>
+
+#include <QHeaderView>
 
 namespace pgolens {
 namespace {

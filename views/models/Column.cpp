@@ -3,6 +3,7 @@
 #include "core/support/Format.h"
 #include "views/text/Glossary.h"
 #include "views/text/Text.h"
+
 #include <QObject>
 
 namespace pgolens {

@@ -2,6 +2,7 @@
 
 #include "core/support/Format.h"
 #include "views/text/Text.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {

@@ -5,8 +5,8 @@
 
 #include <QBoxLayout>
 #include <QPushButton>
-#include <QStackedLayout>
 #include <QShowEvent>
+#include <QStackedLayout>
 
 namespace pgolens {
 namespace {

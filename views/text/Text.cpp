@@ -5,6 +5,7 @@
 #include "views/theme/Theme.h"
 
 #include <llvm/Support/Path.h>
+
 #include <QObject>
 
 namespace pgolens {

@@ -7,8 +7,9 @@
 #include "views/widgets/Form.h"
 #include "views/widgets/Table.h"
 
-#include <QtWidgets>
 #include <llvm/ADT/DenseSet.h>
+
+#include <QtWidgets>
 
 namespace pgolens {
 namespace {

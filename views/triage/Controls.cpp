@@ -5,11 +5,11 @@
 #include "views/theme/Theme.h"
 
 #include <QAction>
+#include <QPaintEvent>
 #include <QPainter>
 #include <QPushButton>
 #include <QStyleOptionButton>
 #include <QStylePainter>
-#include <QPaintEvent>
 
 namespace pgolens {
 namespace {

@@ -4,6 +4,7 @@
 #include "core/support/Format.h"
 #include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {

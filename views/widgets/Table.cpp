@@ -14,8 +14,8 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenu>
-#include <QToolButton>
 #include <QScopedValueRollback>
+#include <QToolButton>
 
 namespace pgolens {
 

@@ -6,10 +6,10 @@
 
 #include <QBoxLayout>
 #include <QFileDialog>
-#include <QPainter>
-#include <QSettings>
 #include <QPaintEvent>
+#include <QPainter>
 #include <QRegularExpression>
+#include <QSettings>
 
 namespace pgolens {
 namespace {

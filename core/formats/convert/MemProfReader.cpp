@@ -89,6 +89,7 @@ AllocationInfo infoOf(const mp::PortableMemInfoBlock& block, MemProfile& profile
         profile.schema |= schemaBit(MemField::Field);                                                        \
     }
 #include <llvm/ProfileData/MIBEntryDef.inc>
+
 #include <set>
 #undef MIBEntryDef
     // The histogram is a pointer into the reader's memory, and no indexed or YAML file holds its content.

@@ -1,6 +1,7 @@
 #include "core/repair/sample/Tidy.h"
 
 #include "core/profile/SampleSum.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 

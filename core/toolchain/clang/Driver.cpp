@@ -4,9 +4,9 @@
 #include "core/toolchain/Provenance.h"
 #include "core/toolchain/clang/CommandLine.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ProfileData/InstrProfWriter.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace pgolens {
 namespace {

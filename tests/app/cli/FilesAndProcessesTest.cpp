@@ -92,7 +92,8 @@ private Q_SLOTS:
     }
 
     void pathsMayHoldAnyBytes() {
-        const Run run = script(R"sh(set -e; folder=$PWD/$'caf\xe9 100%2F'; mkdir "$folder"; trap 'rm -r "$folder"' EXIT
+        const Run run =
+            script(R"sh(set -e; folder=$PWD/$'caf\xe9 100%2F'; mkdir "$folder"; trap 'rm -r "$folder"' EXIT
             cp p.prof m.* flags.rsp compile_commands.json "$folder"; cd "$folder"; export TMPDIR=$folder
             "$0" snapshot . -o s.pgosnap
             "$0" repair . -p "$folder/p.prof" --baseline s.pgosnap -o "$folder/r.prof" >&2

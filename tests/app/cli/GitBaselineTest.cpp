@@ -145,8 +145,7 @@ private Q_SLOTS:
                                .must({"clang-22", "-O2", "-Ishop/include", "-fpseudo-probe-for-profiling",
                                       "-S", "-emit-llvm", "-o", "-", project.path("shop/src/tally.c")})
                                .out;
-        const QRegularExpressionMatch step =
-            QRegularExpression("i64 (\\d+), !.(\\w*step[\\w.]*)").match(ir);
+        const QRegularExpressionMatch step = QRegularExpression("i64 (\\d+), !.(\\w*step[\\w.]*)").match(ir);
         QVERIFY(step.captured(2).contains(".__uniq."));
         project.write("app.profdata", QString("%1:250:100\n 1: 100\n 2: 50\n 3: 100\n !CFGChecksum: %2\n")
                                           .arg(step.captured(2), step.captured(1))
@@ -162,12 +161,13 @@ private Q_SLOTS:
 
     void whatDoesNotFitIsNamed() {
         const GitProject project;
-        project.write("shop/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\n"
-"project(shop C)\n"
-"file(WRITE ${PROJECT_BINARY_DIR}/config.h \"#define CHECKED 0\")\n"
-"add_executable(app src/main.c src/scale.c src/tally.c)\n"
-"target_include_directories(app PRIVATE include ${PROJECT_BINARY_DIR})\n"
-"target_compile_options(app PRIVATE -O2)\n");
+        project.write("shop/CMakeLists.txt",
+                      "cmake_minimum_required(VERSION 3.20)\n"
+                      "project(shop C)\n"
+                      "file(WRITE ${PROJECT_BINARY_DIR}/config.h \"#define CHECKED 0\")\n"
+                      "add_executable(app src/main.c src/scale.c src/tally.c)\n"
+                      "target_include_directories(app PRIVATE include ${PROJECT_BINARY_DIR})\n"
+                      "target_compile_options(app PRIVATE -O2)\n");
         project.edit("src/scale.c", "int scale(int n) {\n",
                      "#include \"config.h\"\nint scale(int n) {\n    if (CHECKED && n < 0) sink++;\n");
         project.edit("src/tally.c", "int tally(int n) {\n",

@@ -8,7 +8,6 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <memory>
-#include <CLI/CLI.hpp>
 
 namespace pgolens::bench {
 namespace {

@@ -6,8 +6,9 @@
 #include "views/sources/Sources.h"
 #include "views/text/Text.h"
 
-#include <QDir>
 #include <llvm/ADT/StringExtras.h>
+
+#include <QDir>
 
 namespace pgolens {
 namespace {
