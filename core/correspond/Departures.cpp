@@ -1,5 +1,6 @@
 #include "core/correspond/Departures.h"
 
+#include "core/correspond/CodegenUnits.h"
 #include "core/support/Files.h"
 #include "core/support/PathLikeness.h"
 
@@ -51,10 +52,21 @@ Departures::Departures(const Program& baseline, const Program& program) {
     llvm::StringMap<std::array<std::vector<const Unit*>, 2>> byFileName;
     for (const auto [side, code] : llvm::enumerate(std::array{&baseline, &program}))
         for (const std::shared_ptr<const Unit>& unit : code->units())
-            byFileName[path::filename(unit->name.text())][side].push_back(unit.get());
+            if (!isCodegenUnit(*unit))
+                byFileName[path::filename(unit->name.text())][side].push_back(unit.get());
     for (const auto& group : byFileName)
         pairUnits(group.second[0], group.second[1]);
     findDeletedFiles(baseline);
+
+    // rustc divides a crate anew in each build, so a crate that is given accounts for all its old units.
+    llvm::DenseSet<Name> crates;
+    for (const auto& [trained, today] : pairCodegenUnits(baseline, program)) {
+        fates_[trained] = {today, true};
+        crates.insert(today->build.crate.name);
+    }
+    for (const std::shared_ptr<const Unit>& unit : baseline.units())
+        if (!unit->build.crate.name.empty() && crates.contains(unit->build.crate.name))
+            fates_[unit.get()].isAccountedFor = true;
 }
 
 /// Of units with one file name. A source that two targets compile is given only if both copies are.

@@ -2,6 +2,7 @@
 
 #include "core/correspond/Alignment.h"
 #include "core/support/Demangle.h"
+#include "core/support/RustNames.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -82,6 +83,8 @@ Traits::Traits(const SourceFunction& node) : hash(node.hash) {
     baseWords = wordsOf(baseName.text());
     familyWords = wordsOf(family.text());
     words = wordsOf(demangle(stem.text()));
+    if (stem.text().size() <= longestMangledName && isRustSymbol(stem.text()))
+        stem = Name(rustPath(stem.text()));
 }
 
 Likeness::Likeness(const Traits& before, const Traits& after) {

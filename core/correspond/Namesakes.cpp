@@ -35,7 +35,8 @@ std::uint64_t unnumberedName(Name symbol) {
                       [&](llvm::StringRef hint) { return symbol.text().contains(hint); }))
         return 0;
     std::string name = demangle(symbol.text());
-    bool isNumbered = false;
+    // A legacy Rust symbol has the number only in its hash, which its demangled name lacks.
+    bool isNumbered = llvm::StringRef(name).contains("{{closure}}");
     for (const llvm::StringRef mark : {"$_", "'lambda", "'unnamed", "{closure#"})
         for (std::size_t at = 0; (at = name.find(mark, at)) != std::string::npos; isNumbered = true) {
             at += mark.size();

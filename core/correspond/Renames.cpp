@@ -2,6 +2,7 @@
 
 #include "core/correspond/Alignment.h"
 #include "core/correspond/Namesakes.h"
+#include "core/correspond/RustPairs.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -222,6 +223,9 @@ Renames::Renames(const SourceGraph& before, const SourceGraph& after, bool isBef
         newNames_.emplace(today->guid, old->guid);
         misleading_.insert({old->guid, today->guid});
     }
+    for (RustPair& pair : pairRustFunctions(before, after))
+        if (!find(pair.before->guid) && newNames_.try_emplace(pair.after->guid, pair.before->guid).second)
+            renames_[pair.before->guid] = {pair.after, pair.confidence, std::move(pair.evidence)};
     const Search search(*this, job);
 }
 

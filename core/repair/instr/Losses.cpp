@@ -1,6 +1,7 @@
 #include "core/repair/instr/Losses.h"
 
 #include "core/correspond/CodePairing.h"
+#include "core/correspond/CodegenUnits.h"
 #include "core/match/instr/FlowCounts.h"
 #include "core/repair/Plan.h"
 #include "core/support/Demangle.h"
@@ -92,12 +93,14 @@ private:
         for (const FunctionRef& code : found->second) {
             const bool isOwn = hasKey(*code, function.name);
             const llvm::StringRef newFile = splitKey(code->key.text()).file;
-            const std::size_t tail = sharedTail(file, newFile);
+            const bool isSameUnit = loss.before && departures_->successorOf(*loss.before.unit) == code.unit;
+            // A codegen unit's name stands where a file's would, and changes from build to build.
+            const bool isRust = isCodegenUnit(*code.unit);
+            const std::size_t tail = isRust && loss.before ? isSameUnit : sharedTail(file, newFile);
             const bool hasOwnRecord = !records_.find(code->key.text()).empty() &&
                                       !correspondence_.renames().isMisleading(destination.after->guid);
             if (!isOwn && ((tail == 0 && found->second.size() > mostNamesakes) || hasOwnRecord))
                 continue;
-            const bool isSameUnit = loss.before && departures_->successorOf(*loss.before.unit) == code.unit;
             const bool isInDoubt = loss.before && (found->second.size() > 1 || !isSameUnit);
             const double likeness = isInDoubt            ? likenessOfCode(*loss.before, *code)
                                     : code->hash == hash ? 1
@@ -107,7 +110,10 @@ private:
                 continue;
 
             Placement placement = {code, destination.confidence, destination.evidence};
-            if (!isOwn && file != newFile) {
+            if (isRust && !isOwn && !isSameUnit) {
+                placement.confidence *= confidenceOfOtherPath;
+                placement.evidence = joinEvidence(placement.evidence, "it is in another codegen unit");
+            } else if (!isRust && !isOwn && file != newFile) {
                 placement.confidence *= tail > 0 ? confidenceOfOtherPath : confidenceOfOtherFile;
                 placement.evidence = joinEvidence(
                     placement.evidence, tail > 0 ? "its file has another path"

@@ -2,6 +2,7 @@
 #include "tests/support/Findings.h"
 #include "tests/support/Paths.h"
 
+#include <QJsonArray>
 #include <QTest>
 
 using namespace pgolens;
@@ -170,6 +171,39 @@ private Q_SLOTS:
         repair();
         train("new.profdata", qgetenv("RUSTFLAGS"));
         QCOMPARE(recordsOf("repaired"), recordsOf("new.profdata"));
+    }
+
+    void renumberedClosuresKeepTheirCounts() {
+        box_.write("my é/app/src/main.rs", QByteArray(program).replace(
+            "// MORE", "sum += apply(&|x| if x % 9 == 0 { black_box(x * x) } else { 3 }, black_box(0));"));
+        repair();
+        train("new.profdata");
+        QStringList closures = recordsOf("new.profdata").filter(QRegularExpression(R"(^\S*3app4main\S*closure)"));
+        QCOMPARE(closures.size(), 2);
+        const QStringList repaired = recordsOf("repaired");
+        for (const QString& closure : closures)
+            QVERIFY2(repaired.contains(closure), qPrintable(closure));
+    }
+
+    void gitGivesTheBaselineAndTheHistory() {
+        const auto git = [this](const QStringList& arguments) {
+            box_.must(QStringList{"git", "-C", "my é/app", "-c", "user.name=test", "-c", "user.email=test@example.org"} +
+                      arguments);
+        };
+        box_.write("my é/app/.gitignore", "target\n");
+        git({"init"});
+        git({"add", "."});
+        git({"commit", "-m", "Train"});
+        writeProject("0.2.0");
+        git({"commit", "-am", "Release"});
+        const QStringList inputs = {"my é/app", "-p", "old.profdata", "--baseline", "git:HEAD~1"};
+        const Findings found(box_, inputs);
+        VERIFY_CONTAINS(found.all(), "the version of app went from 0.1.0 to 0.2.0");
+        const Run history = box_.pgolens(QStringList{"history", "--format", "json"} + inputs);
+        const QJsonValue release = history.json()["commits"].toArray().last();
+        QCOMPARE(release["subject"].toString() + history.err, "Release");
+        QCOMPARE(release["new_loss"].toInteger(), found.weight());
+        QCOMPARE(box_.pgolens(QStringList{"report", "--since", "HEAD~1", "--fail-new-loss-over", "10"} + inputs).status, 1);
     }
 
     void theOptionsOfTheBuildAreFollowed() {
