@@ -17,7 +17,8 @@ namespace {
 /// A function that more units have a copy of tells none of them from the others.
 constexpr std::size_t mostCopies = 16;
 
-/// One for each function's item, and one for that with its control flow. Both hold across builds and manglings.
+/// One for each function's item, and one for that with its control flow. Both hold across builds and
+/// manglings.
 std::set<std::size_t> marksOf(const Unit& unit) {
     std::set<std::size_t> marks;
     if (!isCodegenUnit(unit))
@@ -37,7 +38,8 @@ bool isCodegenUnit(const Unit& unit) {
     return llvm::StringRef(unit.compiler).contains("rustc version");
 }
 
-std::vector<std::pair<const Unit*, const Unit*>> pairCodegenUnits(const Program& baseline, const Program& program) {
+std::vector<std::pair<const Unit*, const Unit*>> pairCodegenUnits(const Program& baseline,
+                                                                  const Program& program) {
     std::unordered_map<std::size_t, std::vector<std::size_t>> holders;
     for (const auto [index, unit] : llvm::enumerate(program.units()))
         for (const std::size_t mark : marksOf(*unit))

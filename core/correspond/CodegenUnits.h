@@ -11,6 +11,7 @@ namespace pgolens {
 bool isCodegenUnit(const Unit& unit);
 
 /// Each trained codegen unit with the one of today's that has most of its functions, each at most once.
-std::vector<std::pair<const Unit*, const Unit*>> pairCodegenUnits(const Program& baseline, const Program& program);
+std::vector<std::pair<const Unit*, const Unit*>> pairCodegenUnits(const Program& baseline,
+                                                                  const Program& program);
 
 } // namespace pgolens

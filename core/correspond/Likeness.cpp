@@ -2,8 +2,8 @@
 
 #include "core/correspond/Alignment.h"
 #include "core/support/Demangle.h"
-#include "core/support/RustNames.h"
 #include "core/support/Format.h"
+#include "core/support/RustNames.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>

@@ -59,7 +59,8 @@ Candidate candidateOf(const SourceFunction& node) {
     const llvm::hash_code path = llvm::hash_value(rustPath(symbol));
     const llvm::hash_code item = llvm::hash_value(rustItem(symbol));
     Candidate candidate{&node};
-    candidate.keys[PathAndControlFlow] = node.hash == 0 ? 0 : std::size_t{llvm::hash_combine(path, node.hash)};
+    candidate.keys[PathAndControlFlow] =
+        node.hash == 0 ? 0 : std::size_t{llvm::hash_combine(path, node.hash)};
     candidate.keys[Path] = path;
     candidate.keys[Item] = item;
     const Scope* scope = scopeOf(node);
@@ -126,13 +127,15 @@ private:
 
 class Pairing {
 public:
-    Pairing(const SourceGraph& before, const SourceGraph& after) : before_(before, after), after_(after, before) {
+    Pairing(const SourceGraph& before, const SourceGraph& after)
+        : before_(before, after), after_(after, before) {
         if (before_.all().empty() || after_.all().empty())
             return;
         for (const SourceFunction& node : before.all())
             if (const SourceFunction* same = after.find(node.guid))
                 known_.emplace_back(&node, same);
-        for (const Key key : {PathSourceAndBody, SourceAndBody, PathAndSource, Source, PathAndControlFlow, Path})
+        for (const Key key :
+             {PathSourceAndBody, SourceAndBody, PathAndSource, Source, PathAndControlFlow, Path})
             // Each pair that is found may leave a single namesake on both sides.
             for (std::size_t found = SIZE_MAX; found != pairs_.size();) {
                 found = pairs_.size();
@@ -166,7 +169,8 @@ private:
     /// Tries the keys up to `laxest`.
     void pairAmong(const Candidates& before, const Candidates& after, Key laxest, const char* place) {
         const auto isFree = [](const Candidate* candidate) { return !candidate->isPaired; };
-        for (std::uint8_t key = 0; key <= laxest && llvm::any_of(before, isFree) && llvm::any_of(after, isFree); ++key)
+        for (std::uint8_t key = 0;
+             key <= laxest && llvm::any_of(before, isFree) && llvm::any_of(after, isFree); ++key)
             pairUnique(before, after, static_cast<Key>(key), place);
     }
 

@@ -3,6 +3,7 @@
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/TestWindow.h"
 #include "views/allocations/LogAxis.h"
+#include "views/heatmap/Syntax.h"
 #include "views/sources/Sources.h"
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
@@ -211,6 +212,28 @@ private Q_SLOTS:
         const QStringList roots = {sandbox.path("first"), sandbox.path("second")};
         QCOMPARE(findSource("../net/util.h", "/gone/build", roots), moved);
         QCOMPARE(findSource("other.h", "/gone", roots), "");
+    }
+
+    void rustsLibraryIsFoundInTheToolchainOfItsCommit() {
+        const Sandbox sandbox;
+        for (const QString name : {"beta", "stable"}) {
+            sandbox.write("toolchains/" + name + "/lib/rustlib/src/rust/library/core/src/cmp.rs", "");
+            sandbox.write("toolchains/" + name + "/lib/rustlib/multirust-channel-manifest.toml",
+                          name == "stable" ? "git_commit_hash = \"5980ab\"" : "git_commit_hash = \"77aa\"");
+        }
+        const QByteArray home = qgetenv("RUSTUP_HOME");
+        qputenv("RUSTUP_HOME", sandbox.path().toUtf8());
+        VERIFY_CONTAINS(findSource("library/core/src/cmp.rs", "/rustc/5980ab", {}), "/stable/");
+        QCOMPARE(findSource("library/core/src/cmp.rs", "/rustc/1234", {}), "");
+        qputenv("RUSTUP_HOME", home);
+    }
+
+    void rustIsHighlightedAsRust() {
+        const QString line = "fn f<'a>(new: &'a u8) { println!(\"{}\", 'x') } // if";
+        QStringList tokens;
+        for (const QTextLayout::FormatRange& range : highlight(line, languageOf("a.rs"), false))
+            tokens << line.mid(range.start, range.length);
+        QCOMPARE(tokens, QStringList({"fn", "'a", "'a", "u8", "println!", "\"{}\"", "'x'", "// if"}));
     }
 
     void aPathIsOneArgumentOfTheEditor() {

@@ -39,6 +39,8 @@ class CodeView : public QAbstractScrollArea {
 public:
     CodeView(const QString& name, Language language);
 
+    /// For the rows that are set next.
+    void setLanguage(Language language) { language_ = language; }
     /// A search calls `rowAt` on another thread.
     void setRows(int count, std::function<CodeRow(int)> rowAt);
     /// Marks the rows that belong to a line of another view.

@@ -33,7 +33,7 @@ class ElidingComboBox : public QComboBox {
 } // namespace
 
 SourcePane::SourcePane(Explorer& explorer, const DifferenceSwitch* difference)
-    : View(explorer), difference_(difference), code_(new CodeView(tr("Source"), Language::Source)),
+    : View(explorer), difference_(difference), code_(new CodeView(tr("Source"), Language::C)),
       excerpts_(new ElidingComboBox), bannerText_(paragraph()),
       strays_(new Table(explorer, tr("Lands nowhere"))) {
     QHBoxLayout* row = controlRow();
@@ -130,6 +130,7 @@ void SourcePane::showSource(std::shared_ptr<const HeatedSource> source) {
             function.code ? tr("This function has no line information. Compile it with -g or -gmlt.")
                           : tr("This function has no source to show: %1.").arg(toQt(function.cause)));
     }
+    code_->setLanguage(languageOf(toQt(source_->file)));
     code_->setRows(source_->rowCount(), [source = source_](int row) { return source->rowAt(row); });
     if (!isSamePlace || explorer().selection().line != 0)
         followSelection();

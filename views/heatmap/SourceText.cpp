@@ -31,7 +31,7 @@ SourceText readSource(const SourceRequest& request, Name file) {
     bool inComment = false;
     for (const QString& line : text.lines) {
         text.inComment.push_back(inComment);
-        inComment = endsInComment(line, inComment);
+        inComment = endsInComment(line, languageOf(text.path), inComment);
     }
     return text;
 }

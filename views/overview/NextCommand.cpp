@@ -46,6 +46,16 @@ public:
         addEach("--exclude", options.exclude);
         if (!options.onlyWith.empty())
             words_.push_back("--only-with=" + options.onlyWith);
+        addCargo(options.cargo);
+    }
+    void addCargo(const CargoOptions& cargo) {
+        if (cargo.profile != CargoOptions().profile)
+            addEach("--cargo-profile", cargo.profile);
+        addEach("--target", cargo.target);
+        addEach("--features", cargo.features);
+        addEach("--bin", cargo.binaries);
+        addEach("--package", cargo.packages);
+        llvm::append_range(words_, cargo.switches());
     }
     QString text() const { return toQt(shellWords(words_)); }
 

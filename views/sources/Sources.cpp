@@ -10,6 +10,27 @@
 #include <QUrl>
 
 namespace pgolens {
+namespace {
+
+/// Rust's standard library is recorded as "/rustc/COMMIT/library/...", and installed by the component
+/// rust-src. Only the toolchain of that commit has the same lines, so the others are passed over.
+QString findRustLibrary(const QString& recorded) {
+    const QString commit = recorded.section('/', 2, 2);
+    const QString file = recorded.section('/', 3);
+    const QDir toolchains(qEnvironmentVariable("RUSTUP_HOME", QDir::home().filePath(".rustup")) +
+                          "/toolchains");
+    for (const QString& name : toolchains.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        const QDir library(toolchains.filePath(name + "/lib/rustlib"));
+        const QString path = library.filePath("src/rust/" + file);
+        QFile manifest(library.filePath("multirust-channel-manifest.toml"));
+        if (QFileInfo(path).isFile() && manifest.open(QIODevice::ReadOnly) &&
+            manifest.readAll().contains(commit.toUtf8()))
+            return path;
+    }
+    return {};
+}
+
+} // namespace
 
 QString findSource(const QString& file, const QString& directory, const QStringList& roots) {
     if (file.isEmpty())
@@ -18,6 +39,9 @@ QString findSource(const QString& file, const QString& directory, const QStringL
     // A relative path, as -ffile-prefix-map leaves it, says nothing about our own working folder.
     if (QDir::isAbsolutePath(recorded) && QFileInfo(recorded).isFile())
         return recorded;
+    if (const QString path = recorded.startsWith("/rustc/") ? findRustLibrary(recorded) : QString();
+        !path.isEmpty())
+        return path;
     for (QStringList parts = recorded.split('/', Qt::SkipEmptyParts); !parts.isEmpty(); parts.removeFirst())
         for (const QString& root : roots)
             if (const QFileInfo candidate(QDir(root).filePath(parts.join('/'))); candidate.isFile())

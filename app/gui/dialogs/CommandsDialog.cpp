@@ -77,11 +77,11 @@ bool approveCommands(QWidget* parent, Explorer& explorer, const CodeList& code) 
     column->addWidget(paragraph(QObject::tr("From: %1\nPrograms: %2")
                                     .arg(toQt(llvm::join(code.databases, ", ")),
                                          toQt(llvm::join(programsOf(code), ", ")).left(600))));
-    column->addWidget(
-        paragraph(QObject::tr("Each gets flags that make it write IR to a temporary folder, so your build's "
-                              "outputs stay as they are. A command can do all that you can: run only a "
-                              "database that you trust."),
-                  TextStyle::Muted));
+    column->addWidget(paragraph(
+        QObject::tr("Each gets flags that make it write IR to a folder of pgolens's own, so your build's "
+                    "outputs stay as they are. A command can do all that you can, and cargo runs build "
+                    "scripts: run only a project that you trust."),
+        TextStyle::Muted));
     column->addWidget(table, 3);
     column->addWidget(whole, 1);
     column->addWidget(buttons);

@@ -37,6 +37,39 @@ void addSteps(QFormLayout& form, const QString& name, const QString& hint, std::
     form.addRow(name, edit);
 }
 
+void addText(QFormLayout& form, const QString& name, const QString& hint, std::string& value) {
+    QLineEdit* edit = namedEdit(name, toQt(value), hint);
+    QObject::connect(edit, &QLineEdit::textChanged,
+                     [&value](const QString& text) { value = text.toStdString(); });
+    form.addRow(name, edit);
+}
+
+void addSwitch(QFormLayout& form, const QString& name, const QString& text, bool& value) {
+    auto* box = new QCheckBox(text);
+    box->setChecked(value);
+    QObject::connect(box, &QCheckBox::toggled, [&value](bool checked) { value = checked; });
+    form.addRow(name, box);
+}
+
+QWidget* cargoPage(CargoOptions& cargo) {
+    auto* page = new QWidget;
+    auto* form = new QFormLayout(page);
+    form->setHorizontalSpacing(16);
+    form->addRow(sectionHeading(QObject::tr("Cargo projects"), QObject::tr("As in the optimised build.")));
+    addText(*form, QObject::tr("Cargo profile"), QObject::tr("As for --profile"), cargo.profile);
+    addText(*form, QObject::tr("Target"), QObject::tr("As for --target; cargo pgo gives the host's"),
+            cargo.target);
+    addWords(*form, QObject::tr("Features"), QObject::tr("As for --features"), cargo.features);
+    addSwitch(*form, QObject::tr("All features"), QObject::tr("Turn on all features"), cargo.allFeatures);
+    addSwitch(*form, QObject::tr("No defaults"), QObject::tr("Turn off the default features"),
+              cargo.noDefaultFeatures);
+    addWords(*form, QObject::tr("Programs"), QObject::tr("As for --bin"), cargo.binaries);
+    addWords(*form, QObject::tr("Packages"), QObject::tr("As for --package"), cargo.packages);
+    addSwitch(*form, QObject::tr("Workspace"), QObject::tr("Take all packages of the workspace"),
+              cargo.wholeWorkspace);
+    return page;
+}
+
 void addLevel(QFormLayout& form, std::string& value) {
     auto* box = new QComboBox;
     box->addItems({"-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"});
@@ -70,6 +103,7 @@ InputsDialog::InputsDialog(QWidget* parent, const QString& title, Inputs inputs)
     open_ = addDialogButtons(*this, tr("&Open"));
     tabs->addTab(filesPage(), tr("&Files"));
     tabs->addTab(optionsPage(), tr("O&ptions"));
+    tabs->addTab(cargoPage(inputs_.codeOptions.cargo), tr("Car&go"));
     resize(760, 500);
 }
 
@@ -89,7 +123,8 @@ QWidget* InputsDialog::filesPage() {
     add(tr("Profiles"), tr("Instrumentation, samples or MemProf: one of each kind at most."), PathList::Files,
         inputs_.profiles);
     add(tr("Code"),
-        tr("compile_commands.json, IR, folders of IR or snapshots. Without it you can only browse."),
+        tr("compile_commands.json, Cargo.toml, IR, folders of IR or snapshots. Without it you can only "
+           "browse."),
         PathList::Both, inputs_.code);
     add(tr("Baseline"), tr("Optional: the code that was trained, in the same forms, or its git commit."),
         PathList::Any, inputs_.baselines);
@@ -104,10 +139,7 @@ QWidget* InputsDialog::optionsPage() {
     CodeOptions& code = inputs_.codeOptions;
     form->addRow(sectionHeading(tr("Code"), {}));
     addLevel(*form, code.optLevel);
-    auto* asIs = new QCheckBox(tr("The IR is already at the profile loader: replay nothing"));
-    asIs->setChecked(code.asIs);
-    connect(asIs, &QCheckBox::toggled, this, [&code](bool checked) { code.asIs = checked; });
-    form->addRow(tr("As is"), asIs);
+    addSwitch(*form, tr("As is"), tr("The IR is already at the profile loader: replay nothing"), code.asIs);
     addWords(*form, tr("LLVM options"), tr("The build's -mllvm options"), code.llvmOptions);
     addFile(*form, tr("Compiler"), tr("Runs compile commands in place of their own"), code.clang);
     addWords(*form, tr("Include"), tr("Globs over the units' paths, as in */src/*"), code.include);

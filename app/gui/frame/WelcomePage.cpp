@@ -104,7 +104,7 @@ WelcomePage::WelcomePage(Explorer& explorer, Opener& opener) {
              tr("Instrumentation, samples or MemProf, in any of LLVM's formats. Raw files will do."),
              "clang -O2 -fprofile-generate app.c -o app\n./app   # writes default_*.profraw"));
     column->addWidget(step(tr("2. Today's code"),
-                           tr("Your build's compile_commands.json, or a folder of front-end IR."),
+                           tr("Your build's compile_commands.json or Cargo.toml, or front-end IR."),
                            "cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON   # or:\n"
                            "clang -O2 -g -c -emit-llvm -Xclang -disable-llvm-passes app.c"));
     column->addWidget(step(tr("3. The trained code, if you have it"),

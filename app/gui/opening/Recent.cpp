@@ -24,6 +24,14 @@ void visitFields(SomeInputs& inputs, Visit visit) {
     visit("exclude", inputs.codeOptions.exclude);
     visit("onlyWith", inputs.codeOptions.onlyWith);
     visit("configure", inputs.codeOptions.configure);
+    visit("cargoProfile", inputs.codeOptions.cargo.profile);
+    visit("target", inputs.codeOptions.cargo.target);
+    visit("features", inputs.codeOptions.cargo.features);
+    visit("allFeatures", inputs.codeOptions.cargo.allFeatures);
+    visit("noDefaultFeatures", inputs.codeOptions.cargo.noDefaultFeatures);
+    visit("binaries", inputs.codeOptions.cargo.binaries);
+    visit("packages", inputs.codeOptions.cargo.packages);
+    visit("wholeWorkspace", inputs.codeOptions.cargo.wholeWorkspace);
     visit("binary", inputs.profileOptions.binary);
     visit("remapFile", inputs.profileOptions.remapFile);
     visit("coldLifetime", inputs.matchOptions.coldLifetime);

@@ -112,6 +112,18 @@ private Q_SLOTS:
         QCOMPARE(scope.amounts.weights.total(), 5U);
     }
 
+    void rustFunctionsAreByCrate() {
+        const SourceTree tree = buildSourceTree(matchFiles(
+            {}, box_.write("rust.prof", "_ZN3app4main17h0123456789abcdefE:3:1\n 1: 3\n"
+                                        "_RNvXCs1a2b3c_3appINtB2_3BagyENtB2_5Weigh5weigh:2:1\n 1: 2\n"
+                                        "_RNvCs4d5e_6helper3mix:1:1\n 1: 1\n")));
+        const std::vector<SourceId>& crates = tree.nodes[0].children;
+        QCOMPARE(crates.size(), 2U);
+        QCOMPARE(tree[crates[0]].name, "app");
+        QCOMPARE(tree[crates[0]].amounts.weights.total(), 5U);
+        QCOMPARE(tree[crates[1]].name, "helper");
+    }
+
     void aFunctionThatBecameHotGetsItsArea() {
         const std::vector<Difference> differences = {{0, 0.7}, {0.6, 0.1}, {0.4, 0.2}};
         const SourceTree tree =

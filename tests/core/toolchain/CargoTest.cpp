@@ -174,11 +174,14 @@ private Q_SLOTS:
     }
 
     void renumberedClosuresKeepTheirCounts() {
-        box_.write("my é/app/src/main.rs", QByteArray(program).replace(
-            "// MORE", "sum += apply(&|x| if x % 9 == 0 { black_box(x * x) } else { 3 }, black_box(0));"));
+        box_.write("my é/app/src/main.rs",
+                   QByteArray(program).replace(
+                       "// MORE",
+                       "sum += apply(&|x| if x % 9 == 0 { black_box(x * x) } else { 3 }, black_box(0));"));
         repair();
         train("new.profdata");
-        QStringList closures = recordsOf("new.profdata").filter(QRegularExpression(R"(^\S*3app4main\S*closure)"));
+        QStringList closures =
+            recordsOf("new.profdata").filter(QRegularExpression(R"(^\S*3app4main\S*closure)"));
         QCOMPARE(closures.size(), 2);
         const QStringList repaired = recordsOf("repaired");
         for (const QString& closure : closures)
@@ -187,7 +190,8 @@ private Q_SLOTS:
 
     void gitGivesTheBaselineAndTheHistory() {
         const auto git = [this](const QStringList& arguments) {
-            box_.must(QStringList{"git", "-C", "my é/app", "-c", "user.name=test", "-c", "user.email=test@example.org"} +
+            box_.must(QStringList{"git", "-C", "my é/app", "-c", "user.name=test", "-c",
+                                  "user.email=test@example.org"} +
                       arguments);
         };
         box_.write("my é/app/.gitignore", "target\n");
@@ -203,7 +207,10 @@ private Q_SLOTS:
         const QJsonValue release = history.json()["commits"].toArray().last();
         QCOMPARE(release["subject"].toString() + history.err, "Release");
         QCOMPARE(release["new_loss"].toInteger(), found.weight());
-        QCOMPARE(box_.pgolens(QStringList{"report", "--since", "HEAD~1", "--fail-new-loss-over", "10"} + inputs).status, 1);
+        QCOMPARE(
+            box_.pgolens(QStringList{"report", "--since", "HEAD~1", "--fail-new-loss-over", "10"} + inputs)
+                .status,
+            1);
     }
 
     void theOptionsOfTheBuildAreFollowed() {

@@ -22,11 +22,12 @@ struct Strip {
 
 std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt) {
     std::vector<Cell> cells;
+    const Language language = languageOf(toQt(excerpt.start.file));
     bool inComment = false;
     for (const QString& line : excerpt.lines) {
         const auto number = static_cast<std::uint32_t>(excerpt.start.line + cells.size());
-        cells.push_back({Cell::Kind::Source, line, {}, number, QString::number(number), inComment});
-        inComment = endsInComment(line, inComment);
+        cells.push_back({Cell::Kind::Source, line, {}, number, QString::number(number), inComment, language});
+        inComment = endsInComment(line, language, inComment);
     }
     for (const auto [index, part] : llvm::enumerate(parts))
         if (excerpt.holds(part.position))

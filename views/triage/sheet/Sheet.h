@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/heatmap/Syntax.h"
 #include "views/triage/sheet/Excerpts.h"
 
 namespace pgolens {
@@ -23,6 +24,7 @@ struct Cell {
     /// The line, or else its offset in the function.
     QString number;
     bool startsInComment = false;
+    Language language = Language::C;
     /// The other side has no such line of source.
     bool isEdited = false;
     Fate fate = Fate::NoCode;

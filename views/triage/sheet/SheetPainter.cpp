@@ -144,7 +144,7 @@ private:
 
     void paintSource(const Cell& cell, const QRect& area) {
         QTextLayout layout(cell.text, codeFont_);
-        layout.setFormats(highlight(cell.text, Language::Source, cell.startsInComment));
+        layout.setFormats(highlight(cell.text, cell.language, cell.startsInComment));
         layout.beginLayout();
         const QTextLine line = layout.createLine();
         layout.endLayout();
