@@ -113,6 +113,9 @@ std::string describeCause(const std::set<TextChange>& texts, const std::string& 
 } // namespace
 
 void findEditedCallees(CauseSearch& search) {
+    // Only there is the pre-inliner what has joined functions.
+    if (search.match.program->stage() != Stage::Instr)
+        return;
     const Functions mismatched = search.unexplained([](const FunctionMatch& function) {
         return function.record && function.code && hasHashMismatch(function);
     });

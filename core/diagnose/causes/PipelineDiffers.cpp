@@ -7,6 +7,11 @@
 namespace pgolens {
 namespace {
 
+/// The flags that are weighed here shape the first layer of an IR-level profile, and no other.
+bool followsPreInlining(const Match& match) {
+    return match.traits().countsBlocks && match.program->stage() == Stage::Instr;
+}
+
 constexpr llvm::StringLiteral verdict =
     "The profile was most likely trained with other flags than this build has.";
 
@@ -126,7 +131,7 @@ void findUnknownFlags(CauseSearch& search) {
     // Fewer may all have been edited.
     constexpr std::size_t fewestFunctions = 4;
     constexpr std::size_t mismatchesPerFit = 10;
-    if (!search.match.traits().countsBlocks || search.baseline)
+    if (!followsPreInlining(search.match) || search.baseline)
         return;
     Functions misfits = search.unexplained(hasHashMismatch);
     const std::size_t fitting = llvm::count_if(
@@ -149,7 +154,7 @@ void findPipelineByTrial(CauseSearch& search) {
 }
 
 void findOtherPipeline(CauseSearch& search) {
-    if (!search.match.traits().countsBlocks)
+    if (!followsPreInlining(search.match))
         return;
     // The flags of a baseline are known, and need not be guessed.
     const bool knowsFlags =

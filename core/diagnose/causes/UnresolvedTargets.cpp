@@ -118,7 +118,8 @@ std::pair<llvm::StringRef, llvm::StringRef> explanationOf(Reason reason) {
 
 void findUnresolvedTargets(CauseSearch& search) {
     const Match& match = search.match;
-    if (!match.traits().countsBlocks)
+    // The CS layer profiles no targets.
+    if (!match.traits().countsBlocks || match.traits().earlierLayer)
         return;
     CallTally tally;
     for (const auto [index, function] : llvm::enumerate(match.functions))
@@ -127,6 +128,10 @@ void findUnresolvedTargets(CauseSearch& search) {
                 (site.state == State::Matched || site.state == State::Unknown) &&
                 !resumesCoroutine(*function, site))
                 tally.add(FunctionId(index), site);
+
+    // Nor does the front end, unless it is asked to.
+    if (tally.recorded == 0 && match.profile->instr && match.profile->instr->isFrontEnd)
+        return;
 
     for (const auto& [reason, group] : tally.unresolved) {
         if (!isWorthReporting(reason, group.calls, tally.calls))

@@ -112,6 +112,7 @@ private Q_SLOTS:
     void aFreshLayerMatchesAndAStaleOneIsClangs() {
         QCOMPARE(matchedShare(box_, {"old.json", "-p", "old.prof", "--kind", "cs-instr"}), 1);
         QCOMPARE(box_.pgolens({"report", "old.json", "-p", "old.prof", "--fail-under", "100"}).status, 0);
+        QCOMPARE(csReport({"old.json", "-p", "old.prof"})["diagnoses"].toArray().size(), 0);
         QCOMPARE(functionsIn(csReport({"new.json", "-p", "old.prof"}), "stale"), QStringList("low"));
         // One warning for each layer.
         QCOMPARE(weightsWith("old.prof").last().count("(hash mismatch) low "), 2);

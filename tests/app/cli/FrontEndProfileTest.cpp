@@ -134,6 +134,7 @@ private Q_SLOTS:
         const QJsonObject report =
             box_.pgolens({"report", "fresh.json", "-p", "fresh.prof", "--format", "json"}).json();
         QCOMPARE(report["kind"].toString(), "instr");
+        QVERIFY(!QJsonDocument(report).toJson().contains("unresolved-targets"));
         QCOMPARE(report["summary"].toString(), "The profile fits the code: the compiler uses all of it.");
     }
 
@@ -231,3 +232,5 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(FrontEndProfileTest)
 #include "FrontEndProfileTest.moc"
+
+#include <QJsonDocument>
