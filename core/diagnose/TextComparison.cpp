@@ -1,8 +1,23 @@
 #include "core/diagnose/TextComparison.h"
 
+#include "core/support/Demangle.h"
+
 #include <algorithm>
 
 namespace pgolens {
+namespace {
+
+/// "at" for `std::vector<int>::at`. Line tables have linkage names only under some flags, and the revisions
+/// may differ in those.
+Name identifierOf(const Scope& scope) {
+    const llvm::StringRef name = scope.function.text();
+    if (!name.starts_with("_Z"))
+        return Name(name.split('<').first);
+    const std::string folded = foldedName(splitKey(name).symbol);
+    return Name(llvm::StringRef(folded).substr(folded.rfind(':') + 1).split('<').first);
+}
+
+} // namespace
 
 TextComparison::TextComparison(const Program& baseline, const Program& today)
     : trained_(hashesOf(baseline)), today_(hashesOf(today)) {}
@@ -34,21 +49,22 @@ bool TextComparison::isEdited(const Unit& today) const {
 TextComparison::TextHashes TextComparison::hashesOf(const Program& program) {
     TextHashes hashes;
     for (const FunctionRef& function : program.functions())
-        for (const Scope& scope : function->scopes)
-            if (auto& known = hashes[scope.function]; !llvm::is_contained(known, scope.textHash))
+        for (const Scope& scope : function->scopes) {
+            if (scope.textHash == 0)
+                continue;
+            if (auto& known = hashes[identifierOf(scope)]; !llvm::is_contained(known, scope.textHash))
                 known.push_back(scope.textHash);
+        }
     return hashes;
 }
 
 std::optional<TextChange> TextComparison::compare(const Scope& scope, const TextHashes& otherRevision) {
-    const auto others = otherRevision.find(scope.function);
-    if (others == otherRevision.end())
-        return std::nullopt;
     if (scope.textHash == 0)
         return TextChange::Unknown;
-    if (llvm::is_contained(others->second, scope.textHash))
-        return TextChange::Same;
-    return llvm::is_contained(others->second, 0U) ? TextChange::Unknown : TextChange::Edited;
+    const auto others = otherRevision.find(identifierOf(scope));
+    if (others == otherRevision.end())
+        return std::nullopt;
+    return llvm::is_contained(others->second, scope.textHash) ? TextChange::Same : TextChange::Edited;
 }
 
 } // namespace pgolens

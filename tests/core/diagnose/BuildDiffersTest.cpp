@@ -207,7 +207,7 @@ int main(void) { for (int i = 0; i < 1000; i++) k += pick(i); })")
                                          << QStringList{".", "a.bc"};
         QTest::newRow("only templates") << "a.cpp" << QByteArray(R"(#include <vector>
 int main() { std::vector<int> v; for (int i = 0; i < 1000; i++) v.push_back(i); return v.size() == 3; })")
-                                        << all;
+                                        << QStringList{".", "a.bc"};
     }
     void smallProgramsTrainedAtO0() {
         QFETCH(QString, file);

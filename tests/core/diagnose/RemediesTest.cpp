@@ -88,7 +88,7 @@ void perform(const Sandbox& box, const QString& steps) {
         else if (verb == "heap")
             box.trainMemProf({words.last()}, "prof", words.first(words.size() - 1));
         else if (verb == "pgolens")
-            QCOMPARE(box.pgolens(words).err.contains("pgolens:"), false);
+            QCOMPARE(box.pgolens(words).status, 0);
         else
             box.must(QStringList(verb) + words);
     }
@@ -129,7 +129,6 @@ QList<Case> casesOfNamesAndCode() {
         {"wrong-stage", emit + "-O2 -fprofile-generate", ir, "-Xclang -disable-llvm-passes", "ir a.c"},
         {"wrong-stage", emit + "-O2 -fprofile-use=prof", ir, "without -fprofile-use", "ir a.c"},
         {"wrong-stage", emit, ir, "with the build's -O level", "ir a.c"},
-        {"wrong-stage", "train -O0 a.c; ir -O0 a.c", ir, "pass -O 0", "", ir + " -O 0"},
         {"wrong-stage", "train a.c; ir a.c", ir + " --as-is", "Leave out --as-is", "", ir},
         {"wrong-program", "db a.c", "db -p other", "train this program", "train a.c", db},
         {"no-debug-info", "ir -g0 a.c", "ir.bc -p samples", lines, "ir -g0 " + lines + " a.c"},
