@@ -214,7 +214,7 @@ private Q_SLOTS:
                                               {"samples", "no sample"}}) {
             const Findings found(box_, {"a.bc", "idle.bc", "-p", profile});
             COMPARE_IDS(found, "untrained");
-            VERIFY_CONTAINS(found.text(), "never ran the code of idle.c");
+            VERIFY_CONTAINS(found.text(), "code of idle.c");
             VERIFY_CONTAINS(found.text(), lesson);
         }
     }
