@@ -42,7 +42,7 @@ public:
     Estimator(const Function& function, const FlowEvidence& evidence)
         : function_(function), evidence_(evidence), order_(function),
           surroundings_(function, evidence.known, order_), expected_(evidence.shares),
-          rules_(function.blocks.size()), isReleased_(function.blocks.size()) {
+          rules_(function.blocks.size()), isReleased_(function.blocks.size()), exitShares_(function.edges.size()) {
         const auto ran = [](std::optional<std::uint64_t> count) { return count > 0; };
         knownEntries_ = evidence.known.edges.front();
         if (!knownEntries_ && llvm::none_of(evidence.known.blocks, ran))
@@ -63,6 +63,8 @@ public:
         scale_ = naturalEntries > 0 ? entries_ / naturalEntries : 1;
         FractionalFlow flow = followShares();
         if (releaseDoubtfulShares(flow))
+            flow = followShares();
+        if (openClosedLoops(flow))
             flow = followShares();
 
         EstimatedFlow result = {round(flow), {}, {}, std::move(rules_)};
@@ -226,6 +228,9 @@ private:
         std::vector<double> sources(function_.blocks.size());
         for (const BlockId block : order_.blocks) {
             settleShares(block, sharesOf(block, shares));
+            for (const std::uint32_t edge : edgeIndices(function_[block]))
+                shares[edge] = std::max(shares[edge], exitShares_[edge]);
+            normalize(sharesOf(block, shares));
             sources[block.index()] = std::max(surplusOf(block), 0.0) * scale_;
             if (const double count = balanced_.blocks[block.index()]; surplusOf(block) < 0 && count > 0)
                 for (double& share : sharesOf(block, shares))
@@ -261,6 +266,36 @@ private:
                 hasReleased = isReleased_[block.index()] = true;
         }
         return hasReleased;
+    }
+
+    /// Samples can show a loop's body and miss every way out of it. Shares that follow from such counts would
+    /// hardly let the loop end, so its open exits get what makes it turn as often as the counts say.
+    bool openClosedLoops(const FractionalFlow& flow) {
+        bool hasOpened = false;
+        for (const Span loop : order_.loops) {
+            const BlockId head = order_.blocks[loop.begin];
+            const double count = balanced_.blocks[head.index()];
+            const double turns = std::max(turnsOf(head, balanced_), turnsOfNewLoop);
+            if (count <= 0 || turnsOf(head, flow) <= mostStray * turns)
+                continue;
+            std::vector<std::uint32_t> exits;
+            double leaving = 0;
+            for (const BlockId block : llvm::ArrayRef(order_.blocks).slice(loop.begin, loop.size()))
+                for (const std::uint32_t edge : edgeIndices(function_[block])) {
+                    const BlockId to = function_.edges[edge].to;
+                    const std::uint32_t rank = to ? order_.ranks[to.index()] : loop.begin;
+                    if ((rank < loop.begin || rank >= loop.end) && !isFirm(block, edge)) {
+                        exits.push_back(edge);
+                        leaving += expected_[edge] * balanced_.blocks[block.index()];
+                    }
+                }
+            if (leaving <= 0)
+                continue;
+            for (const std::uint32_t edge : exits)
+                exitShares_[edge] = std::min(expected_[edge] * count / (turns * leaving), mostShareOfHint);
+            hasOpened = true;
+        }
+        return hasOpened;
     }
 
     /// Whether balancing has changed how often any of the block's edges is taken.
@@ -306,6 +341,8 @@ private:
     /// By `BlockId`.
     std::vector<Rule> rules_;
     std::vector<bool> isReleased_;
+    /// By `EdgeId`: the least share of a way out of a loop that would otherwise run away.
+    std::vector<double> exitShares_;
     std::optional<std::uint64_t> knownEntries_;
     FractionalFlow balanced_;
     double entries_ = 0;

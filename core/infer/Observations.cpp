@@ -212,8 +212,10 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
         const bool hasOwnCounts = evidence.known.edges[block.edges.begin].has_value();
         if (const auto moved = isOpen && !hasOwnCounts ? recall.countsOf(choice, terminator) : std::nullopt)
             evidence.setOutcomes(function, BlockId(index), moved->counts, moved->basis, Firmness::Borrowed);
-        if (!count && (count = recall.countOf(block)))
+        if (const std::optional<std::uint64_t> moved = count ? std::nullopt : recall.countOf(block)) {
+            count = moved;
             own.firmness = Firmness::Borrowed;
+        }
         if (!isOpen || own.basis >= Basis::TopUp)
             continue;
         if (const auto copies = recall.sharesOf(choice, terminator)) {

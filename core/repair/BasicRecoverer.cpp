@@ -2,6 +2,8 @@
 
 #include "core/support/Demangle.h"
 
+#include <cassert>
+
 namespace pgolens {
 namespace {
 
@@ -86,6 +88,7 @@ Recovery BasicRecoverer::finish(Draft draft, const Decisions& decisions) const {
     draft.match.weights = {};
     draft.match.repair = {};
     for (const std::shared_ptr<const FunctionMatch>& function : draft.match.functions) {
+        assert(function->code || function->state != State::Unprofiled);
         draft.match.weights += function->weights;
         draft.match.repair += function->repair;
     }

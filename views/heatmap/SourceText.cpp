@@ -91,9 +91,11 @@ CodeRow HeatedSource::rowAt(int index) const {
     row.isForeign = own == nullptr;
     row.state = line->state;
     if (line->count) {
-        row.count = toQt(shortWeight(match->kind, *line->count));
+        row.count = toQt(markIfEstimated(shortWeight(match->kind, *line->count), line->isEstimated));
         row.heat = heatOf(*line->count, heat.highest);
         row.description = toQt(formatCount(*line->count)) + ' ' + toQt(weightUnit(match->kind));
+        if (line->isEstimated)
+            row.description += QObject::tr(", estimated");
     } else {
         row.count = isLoss(line->state) ? "?" : "";
         row.description = QObject::tr("No count");

@@ -24,7 +24,7 @@ void addRewritten(const FunctionMatch& rewritten, const Estimates& estimates, co
         if (estimated > line.count - estimated)
             mostlyEstimated.insert(line.recorded);
     }
-    if (function.weights.total() == 0 && function.blockCounts.empty()) {
+    if (rewritten.code && function.weights.total() == 0 && function.blockCounts.empty()) {
         function.code = rewritten.code;
         function.blockCounts = rewritten.blockCounts;
         function.edgeCounts = rewritten.edgeCounts;
@@ -63,8 +63,13 @@ void weighRepair(const SampleMoves& moves, const SamplePlan& plan, const FlatPro
     for (const std::shared_ptr<const FunctionMatch>& function : rewritten.functions) {
         const auto [entry, isUnlisted] = indices.try_emplace(function->guid, match.functions.size());
         if (isUnlisted)
-            match.functions.push_back(
-                std::make_shared<const FunctionMatch>(FunctionMatch{function->name, function->guid}));
+            // Only a function with code of its own can be unprofiled. This one may be inlined everywhere.
+            match.functions.push_back(std::make_shared<const FunctionMatch>(
+                FunctionMatch{.name = function->name,
+                              .guid = function->guid,
+                              .code = function->code,
+                              .position = function->position,
+                              .state = function->code ? State::Unprofiled : function->state}));
         const auto found = estimates.find(function->guid);
         addRewritten(*function, found == estimates.end() ? Estimates() : found->second, moves,
                      change(entry->second));

@@ -1,4 +1,5 @@
 #include "core/infer/Circulation.h"
+#include "core/infer/FlowEstimate.h"
 #include "core/infer/Propagation.h"
 
 #include <QRandomGenerator>
@@ -108,6 +109,27 @@ private Q_SLOTS:
         const std::vector<double> counts = propagate(function, {1, 1, 1}, {1, 0, 0}, {1, 500, 500});
         // The one entry has to end somewhere in the loop.
         QVERIFY(counts[2] >= 500 && counts[1] <= 501);
+    }
+
+    void aSampledLoopWhoseExitsWereMissedDoesNotRunAway() {
+        // Block 1 heads a loop over 2 and 3, and leaves it for 4. Block 3 may throw, to 5.
+        Function function;
+        function.edges = {{BlockId(), BlockId(0)}};
+        const std::vector<std::vector<std::pair<int, float>>> successors = {
+            {{1, 1}}, {{2, 0.97F}, {4, 0.03F}}, {{3, 1}}, {{1, 1}, {5, 1e-6F}}, {{-1, 1}}, {{-1, 1}}};
+        for (const auto [index, targets] : llvm::enumerate(successors)) {
+            Block& block = function.blocks.emplace_back();
+            block.terminator = index == 3 ? Terminator::Invoke : index > 3 ? Terminator::Return : Terminator::Branch;
+            block.edges.begin = function.edges.size();
+            for (const auto& [to, probability] : targets)
+                function.edges.push_back({BlockId(index), to < 0 ? BlockId() : BlockId(to), probability});
+            block.edges.end = function.edges.size();
+        }
+        FlowEvidence evidence(function);
+        evidence.known.blocks = {0, std::nullopt, 60, std::nullopt, 0, std::nullopt};
+        const std::uint64_t count = estimateFlow(function, evidence).counts.blocks[3];
+        QCOMPARE_GE(count, 30U);
+        QCOMPARE_LE(count, 120U);
     }
 };
 

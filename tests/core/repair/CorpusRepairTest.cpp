@@ -52,6 +52,22 @@ private Q_SLOTS:
         QVERIFY2(!loaded.err.contains("warning"), qPrintable(loaded.err));
     }
 
+    void estimatedSamplesDoNotSwampTheMeasuredOnes_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<QString>("profile");
+        for (const char* name : {"boost", "duktape"})
+            for (const char* profile : {"sample.prof", "probe.prof", "cs.prof"})
+                QTest::addRow("%s %s", name, profile) << name << profile;
+    }
+    void estimatedSamplesDoNotSwampTheMeasuredOnes() {
+        QFETCH(QString, name);
+        QFETCH(QString, profile);
+        // Most of either program is untouched, so most of its weight must stay what training counted.
+        box.must({buildPath("bin/pgolens"), "report", corpusPath(name, "new/ir"), "-p",
+                  corpusPath(name, "old/" + profile), "--baseline", corpusPath(name, "old/ir"),
+                  "--fail-estimated-over", "50"});
+    }
+
     void clangMatchesMostAllocationContextsAgain() {
         repair("boost", corpusPath("boost", "old/memprof.profdata"), "old", "repaired");
         const auto idsWith = [this](const QString& profile) {
