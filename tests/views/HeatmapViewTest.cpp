@@ -82,6 +82,18 @@ private Q_SLOTS:
         VERIFY_CONTAINS(cellText(shown.find<Table>("Lands nowhere"), 0, "In the profile"), "counters");
     }
 
+    void sourceMarksTheCountsThatAreEstimated() {
+        const Shown shown(exampleInputs(), "source");
+        const FunctionId function = shown.select("Redactor::apply");
+        const int first = int((*shown.explorer().match())[function].position.line) - 1;
+        // The trained branch and its code stand on the fourth and fifth line, and the new ones below them.
+        const CodeRow measured = shown.source->row(first + 4);
+        const CodeRow estimated = shown.source->row(first + 6);
+        QCOMPARE(measured.count, "89.9k");
+        QVERIFY2(estimated.count.startsWith(u'≈'), qPrintable(estimated.count));
+        VERIFY_CONTAINS(estimated.description, "estimated");
+    }
+
     void treemapShowsTheDifferenceOfProfilesAlone() {
         const Shown shown(nestedSamples(box_), "treemap");
         shown.explorer().setComparison(

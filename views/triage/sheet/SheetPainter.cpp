@@ -1,5 +1,6 @@
 #include "views/triage/sheet/SheetPainter.h"
 
+#include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/Syntax.h"
@@ -133,7 +134,7 @@ private:
             painter_.setPen(cell.count == 0 ? theme().mutedText : theme().text);
             painter_.drawText(count.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
                               toQt(markIfEstimated(formatShortCount(cell.count),
- sheet_.parts(side)[cell.parts.front()].isEstimated)));
+ sheet_.parts(spot.side)[cell.parts.front()].isEstimated)));
         }
         painter_.setPen(theme().mutedText);
         if (const QRect number = take(geometry_.numberWidth()); !cell.number.isEmpty())
