@@ -42,7 +42,8 @@ public:
     Estimator(const Function& function, const FlowEvidence& evidence)
         : function_(function), evidence_(evidence), order_(function),
           surroundings_(function, evidence.known, order_), expected_(evidence.shares),
-          rules_(function.blocks.size()), isReleased_(function.blocks.size()), exitShares_(function.edges.size()) {
+          rules_(function.blocks.size()), isReleased_(function.blocks.size()),
+          exitShares_(function.edges.size()) {
         const auto ran = [](std::optional<std::uint64_t> count) { return count > 0; };
         knownEntries_ = evidence.known.edges.front();
         if (!knownEntries_ && llvm::none_of(evidence.known.blocks, ran))

@@ -119,7 +119,9 @@ private Q_SLOTS:
             {{1, 1}}, {{2, 0.97F}, {4, 0.03F}}, {{3, 1}}, {{1, 1}, {5, 1e-6F}}, {{-1, 1}}, {{-1, 1}}};
         for (const auto [index, targets] : llvm::enumerate(successors)) {
             Block& block = function.blocks.emplace_back();
-            block.terminator = index == 3 ? Terminator::Invoke : index > 3 ? Terminator::Return : Terminator::Branch;
+            block.terminator = index == 3  ? Terminator::Invoke
+                               : index > 3 ? Terminator::Return
+                                           : Terminator::Branch;
             block.edges.begin = function.edges.size();
             for (const auto& [to, probability] : targets)
                 function.edges.push_back({BlockId(index), to < 0 ? BlockId() : BlockId(to), probability});

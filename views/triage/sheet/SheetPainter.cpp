@@ -134,7 +134,7 @@ private:
             painter_.setPen(cell.count == 0 ? theme().mutedText : theme().text);
             painter_.drawText(count.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
                               toQt(markIfEstimated(formatShortCount(cell.count),
- sheet_.parts(spot.side)[cell.parts.front()].isEstimated)));
+                                                   sheet_.parts(spot.side)[cell.parts.front()].isEstimated)));
         }
         painter_.setPen(theme().mutedText);
         if (const QRect number = take(geometry_.numberWidth()); !cell.number.isEmpty())
@@ -275,7 +275,9 @@ SheetGeometry::SheetGeometry(const Sheet& sheet, QSize size, int topRow)
     rowHeight_ = metrics.height() + 5;
     headingHeight_ = metrics.height() + 12;
     letterWidth_ = qCeil(QFontMetricsF(codeFont()).horizontalAdvance('0'));
-    countWidth_ = sheet.highestCount == 0 ? 0 : metrics.horizontalAdvance(toQt(markIfEstimated("99.9M", true))) + padding;
+    countWidth_ = sheet.highestCount == 0
+                      ? 0
+                      : metrics.horizontalAdvance(toQt(markIfEstimated("99.9M", true))) + padding;
     numberWidth_ = metrics.horizontalAdvance(QString::number(std::max(lastLine, 999U))) + 2 * padding;
 }
 
