@@ -29,7 +29,8 @@ Words inputsOf(const UnitSource& unit) {
     llvm::BumpPtrAllocator memory;
     llvm::StringSaver saver(memory);
     llvm::SmallVector<const char*> words;
-    llvm::cl::TokenizeGNUCommandLine(runProgram(unit.command + Words{"-M"}, unit.directory), saver, words);
+    llvm::cl::TokenizeGNUCommandLine(runProgram(unit.command + Words{"-M", "-w"}, unit.directory), saver,
+                                     words);
     Words inputs;
     for (const char* word : words)
         if (std::string path = absolutePath(word, unit.directory); fs::is_regular_file(path))
