@@ -140,7 +140,7 @@ private:
                 pairEdgesByTarget(oldBlock, block);
             return;
         }
-        const Choice old = choiceOf(before_.function, oldBlock, oldTargets_);
+        const BranchChoice old = choiceOf(before_.function, oldBlock, oldTargets_);
         const auto origins = pairOutcomes(old, choiceOf(after_.function, block, newTargets_));
         if (after_.function[after_.function.edgesOf(block).front().to].terminator != Terminator::Unreachable)
             for (const std::uint32_t slot : casesNowInDefault(old, origins))

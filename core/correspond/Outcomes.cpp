@@ -16,7 +16,7 @@ bool isSameTarget(const Outcome& before, const Outcome& after) {
     return before.target != 0 && before.target == after.target;
 }
 
-Origins pairTwoWays(const Choice& before, const Choice& after) {
+Origins pairTwoWays(const BranchChoice& before, const BranchChoice& after) {
     // The lowest bit tells a comparison from its opposite, also where the operands have changed.
     bool isCrossed = ((before.instruction.detail ^ after.instruction.detail) & 1) != 0;
     if (before.instruction.test() != after.instruction.test()) {
@@ -33,7 +33,7 @@ Origins pairTwoWays(const Choice& before, const Choice& after) {
 /// Pairs cases by their code first, since inserting one enumerator gives all later ones other values.
 class CasePairer {
 public:
-    CasePairer(const Choice& before, const Choice& after)
+    CasePairer(const BranchChoice& before, const BranchChoice& after)
         : before_(before.outcomes), after_(after.outcomes), origins_(after_.size()), isUsed_(before_.size()) {
         for (std::uint32_t old = 1; old < before_.size(); ++old)
             byValue_.emplace(before_[old].caseValue, old);
@@ -97,18 +97,19 @@ private:
 
 } // namespace
 
-Choice choiceOf(const Function& function, const Block& block, llvm::ArrayRef<std::uint64_t> targets) {
-    Choice choice = {function.instructionsOf(block).back(), block.terminator == Terminator::Switch};
+BranchChoice choiceOf(const Function& function, const Block& block, llvm::ArrayRef<std::uint64_t> targets) {
+    BranchChoice choice = {function.instructionsOf(block).back(), block.terminator == Terminator::Switch};
     for (const Edge& edge : function.edgesOf(block))
         choice.outcomes.push_back({edge.to ? targets[edge.to.index()] : 0, edge.caseValue});
     return choice;
 }
 
-Choice choiceOf(const Function& function, const Select& select) {
+BranchChoice choiceOf(const Function& function, const Select& select) {
     return {function.instructions[select.instruction], false, {{}, {}}};
 }
 
-std::vector<std::optional<std::uint32_t>> pairOutcomes(const Choice& before, const Choice& after) {
+std::vector<std::optional<std::uint32_t>> pairOutcomes(const BranchChoice& before,
+                                                       const BranchChoice& after) {
     assert(before.isSwitch == after.isSwitch && "a switch has no outcome in common with a branch");
     if (after.isSwitch)
         return CasePairer(before, after).pair();
@@ -117,7 +118,7 @@ std::vector<std::optional<std::uint32_t>> pairOutcomes(const Choice& before, con
                                                                      : Origins(after.outcomes.size());
 }
 
-std::vector<std::uint32_t> casesNowInDefault(const Choice& before,
+std::vector<std::uint32_t> casesNowInDefault(const BranchChoice& before,
                                              llvm::ArrayRef<std::optional<std::uint32_t>> origins) {
     std::vector<bool> isPaired(before.outcomes.size());
     for (const std::optional<std::uint32_t> origin : origins)

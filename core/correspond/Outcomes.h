@@ -18,23 +18,23 @@ struct Outcome {
 };
 
 /// A branch or a select, whose first outcome is "true", or a switch, whose first is the default.
-struct Choice {
+struct BranchChoice {
     Instruction instruction;
     bool isSwitch = false;
     llvm::SmallVector<Outcome, 2> outcomes;
 };
 
 /// `targets` has `Outcome::target` by `BlockId`.
-Choice choiceOf(const Function& function, const Block& block, llvm::ArrayRef<std::uint64_t> targets);
-Choice choiceOf(const Function& function, const Select& select);
+BranchChoice choiceOf(const Function& function, const Block& block, llvm::ArrayRef<std::uint64_t> targets);
+BranchChoice choiceOf(const Function& function, const Select& select);
 
 /// For each outcome of `after`, the index of the same one in `before`; none for a new case.
 /// A condition is followed through its inversion, and a case by the code that it leads to.
-std::vector<std::optional<std::uint32_t>> pairOutcomes(const Choice& before, const Choice& after);
+std::vector<std::optional<std::uint32_t>> pairOutcomes(const BranchChoice& before, const BranchChoice& after);
 
 /// The cases of `before` whose code lives on although `after` has no case for it, as when one switch becomes
 /// two. Their values now take the default. `origins` are as from `pairOutcomes`.
-std::vector<std::uint32_t> casesNowInDefault(const Choice& before,
+std::vector<std::uint32_t> casesNowInDefault(const BranchChoice& before,
                                              llvm::ArrayRef<std::optional<std::uint32_t>> origins);
 
 } // namespace pgolens

@@ -68,7 +68,7 @@ LocationId LocationTable::add(const llvm::DILocation& frame, LocationId caller) 
         facts_.locations.push_back(
             {scope, caller, frame.getLine(), frame.getColumn(), discriminator, frame.getBaseDiscriminator(),
              isProbe ? llvm::PseudoProbeDwarfDiscriminator::extractProbeIndex(discriminator) : 0});
-        if (const SourceText* text = sources_ ? sources_->textOf(frame.getFile()) : nullptr) {
+        if (const SourceTokens* text = sources_ ? sources_->textOf(frame.getFile()) : nullptr) {
             facts_.locations.back().statementHash = text->statementAt(frame.getLine(), frame.getColumn());
             facts_.locations.back().phraseHash = text->phraseAt(frame.getLine(), frame.getColumn());
         }

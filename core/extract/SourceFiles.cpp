@@ -53,7 +53,7 @@ std::vector<std::string> SourceFiles::candidatesFor(const llvm::DIFile& file) {
     return candidates;
 }
 
-const SourceText* SourceFiles::textOf(const llvm::DIFile* file) {
+const SourceTokens* SourceFiles::textOf(const llvm::DIFile* file) {
     if (!file)
         return nullptr;
     const auto [entry, isNew] = texts_.try_emplace(file);
@@ -70,7 +70,7 @@ const SourceText* SourceFiles::textOf(const llvm::DIFile* file) {
             (hasMd5(*file) && llvm::MD5::hash(llvm::arrayRefFromStringRef((*bytes)->getBuffer())).digest() !=
                                   file->getChecksum()->Value))
             continue;
-        entry->second = std::make_unique<SourceText>((*bytes)->getBuffer());
+        entry->second = std::make_unique<SourceTokens>((*bytes)->getBuffer());
         break;
     }
     return entry->second.get();
@@ -78,7 +78,7 @@ const SourceText* SourceFiles::textOf(const llvm::DIFile* file) {
 
 std::uint32_t SourceFiles::textHashOf(const llvm::DISubprogram& function) {
     const auto [entry, isNew] = functions_.try_emplace({function.getFile(), function.getLine()});
-    if (const SourceText* text = isNew ? textOf(function.getFile()) : nullptr)
+    if (const SourceTokens* text = isNew ? textOf(function.getFile()) : nullptr)
         entry->second = text->functionAt(function.getLine());
     return entry->second;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/extract/SourceText.h"
+#include "core/extract/SourceTokens.h"
 #include "core/program/Unit.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -21,7 +21,7 @@ public:
     SourceFiles(const UnitSource& source, llvm::ArrayRef<std::string> compiled);
 
     /// Null if it cannot be found.
-    const SourceText* textOf(const llvm::DIFile* file);
+    const SourceTokens* textOf(const llvm::DIFile* file);
     /// See `Scope::textHash`.
     std::uint32_t textHashOf(const llvm::DISubprogram& function);
     /// The other files that were looked for, on which the facts therefore depend.
@@ -35,7 +35,7 @@ private:
     /// By their name without a folder.
     llvm::StringMap<std::vector<std::string>> compiled_;
     std::vector<std::string> searched_;
-    llvm::DenseMap<const llvm::DIFile*, std::unique_ptr<SourceText>> texts_;
+    llvm::DenseMap<const llvm::DIFile*, std::unique_ptr<SourceTokens>> texts_;
     llvm::DenseMap<std::pair<const llvm::DIFile*, unsigned>, std::uint32_t> functions_;
 };
 

@@ -15,13 +15,14 @@ namespace {
 using Counts = llvm::SmallVector<std::optional<std::uint64_t>, 2>;
 
 /// What tells one branch or select from the others at its point: its condition, else its rank among them.
-std::array<std::uint64_t, 2> rolesOf(const Choice& choice, const CodeKeys& keys, std::uint32_t instruction) {
+std::array<std::uint64_t, 2> rolesOf(const BranchChoice& choice, const CodeKeys& keys,
+                                     std::uint32_t instruction) {
     return {mixHash(choice.instruction.test(), choice.isSwitch ? 1 : 0),
             mixHash(keys.rankOf(instruction), choice.isSwitch ? 3 : 2)};
 }
 
 /// Without debug information, its condition is all that is known of a branch.
-std::uint64_t bareKeyOf(const Choice& choice) {
+std::uint64_t bareKeyOf(const BranchChoice& choice) {
     return mixHash(choice.instruction.test(), choice.isSwitch ? 5 : 4);
 }
 
@@ -103,7 +104,7 @@ public:
     const CodeKeys& keys() const { return keys_; }
 
     /// The outcomes of the trained copies that are most like this one, and ran.
-    std::optional<Recalled> sharesOf(const Choice& choice, std::uint32_t instruction) const {
+    std::optional<Recalled> sharesOf(const BranchChoice& choice, std::uint32_t instruction) const {
         for (const CodeKey& key : keys_.keysOf(instruction))
             if (std::optional<Recalled> found = find(key.value, choice, instruction);
                 found && hasRun(found->counts))
@@ -119,7 +120,7 @@ public:
     }
 
     /// The outcomes of the trained copies whose executions are now all this one's.
-    std::optional<Recalled> countsOf(const Choice& choice, std::uint32_t instruction) const {
+    std::optional<Recalled> countsOf(const BranchChoice& choice, std::uint32_t instruction) const {
         for (const std::uint64_t key : ownKeysOf(instruction))
             if (std::optional<Recalled> found = find(key, choice, instruction);
                 found && found->basis != Basis::Model)
@@ -153,7 +154,7 @@ private:
         return llvm::any_of(counts, [](std::optional<std::uint64_t> count) { return count > 0; });
     }
 
-    static Counts countsFor(const ObservedChoice& observed, const Choice& choice) {
+    static Counts countsFor(const ObservedChoice& observed, const BranchChoice& choice) {
         Counts counts;
         const std::vector<std::optional<std::uint32_t>> origins = pairOutcomes(observed.choice, choice);
         for (const std::optional<std::uint32_t> origin : origins)
@@ -170,7 +171,7 @@ private:
         return {keys_.tagOf(instruction).isOnlyCopy ? keys.back().value : keys.front().value};
     }
 
-    std::optional<Recalled> find(std::uint64_t key, const Choice& choice, std::uint32_t instruction,
+    std::optional<Recalled> find(std::uint64_t key, const BranchChoice& choice, std::uint32_t instruction,
                                  bool isSameStatement = false) const {
         const bool isUntouched = isSameStatement || keys_.tagOf(instruction).isUntouched;
         const auto [condition, rank] = rolesOf(choice, keys_, instruction);
@@ -207,7 +208,7 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
     for (const auto [index, block, own, count] :
          llvm::enumerate(function.blocks, evidence.blocks, evidence.known.blocks)) {
         const bool isOpen = decides(block) && own.basis < Basis::TopUp;
-        const Choice choice = isOpen ? choiceOf(function, block, targets) : Choice();
+        const BranchChoice choice = isOpen ? choiceOf(function, block, targets) : BranchChoice();
         const std::uint32_t terminator = block.instructions.end - 1;
         const bool hasOwnCounts = evidence.known.edges[block.edges.begin].has_value();
         if (const auto moved = isOpen && !hasOwnCounts ? recall.countsOf(choice, terminator) : std::nullopt)

@@ -39,7 +39,7 @@ public:
 private:
     class Recall;
     struct ObservedChoice {
-        Choice choice;
+        BranchChoice choice;
         std::vector<std::uint64_t> counts;
     };
     void add(std::uint64_t key, const ObservedChoice& observed);

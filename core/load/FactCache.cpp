@@ -104,9 +104,12 @@ void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vec
     if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
         fs::create_directories(folder_))
         return;
-    // The latest goes first, so that it also wins over a damaged one.
-    for (unsigned variant = mostVariants - 1; variant > 0; --variant)
-        std::ignore = fs::rename(variantPath(path, variant - 1), variantPath(path, variant));
+    // The latest goes first. It takes the place of a damaged entry, and of its own twin from a parallel run.
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    const std::optional<CacheEntry> first = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
+    if (first && first->digest != digest)
+        for (unsigned variant = mostVariants - 1; variant > 0; --variant)
+            std::ignore = fs::rename(variantPath(path, variant - 1), variantPath(path, variant));
     llvm::consumeError(
         writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
 }

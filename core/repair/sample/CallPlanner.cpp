@@ -1,5 +1,7 @@
 #include "core/repair/sample/CallPlanner.h"
 
+#include "core/match/sample/SampleCode.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace pgolens {
@@ -14,7 +16,13 @@ const SourceFunction* CallPlanner::endOf(llvm::ArrayRef<Hop> way, Symbol callee)
 }
 
 Symbol CallPlanner::nameOf(Symbol old, const SourceFunction* today) const {
-    return !today || today->guid == SampleMoves::sourceGuidOf(old) ? old : moves_.symbolFor(*today);
+    if (!today || today->guid == old.guid)
+        return old;
+    if (today->guid != SampleMoves::sourceGuidOf(old))
+        return moves_.symbolFor(*today);
+    // The loader drops suffixes such as ".llvm.N" from the names in the code, but not from those in a
+    // profile.
+    return Symbol::of(calleeNameOf(old.name, moves_.profile()));
 }
 
 const SampleMove* CallPlanner::moveOf(Symbol old, const SourceFunction* today) const {

@@ -200,11 +200,11 @@ private Q_SLOTS:
         VERIFY_CONTAINS(report({"old.bc", "-p", "part.proftext"}).out, "only part of the profiled program");
     }
 
-    void aFrontEndProfileIsBrowsedWithTheReason() {
+    void aFrontEndProfileIsBrowsedButNotHeldAgainstIrWithoutItsCounters() {
         box.write("front.proftext", ":fe\nmain\n1\n1\n9\n");
         Run run = report({"-p", "front.proftext"});
         QCOMPARE(run.status, 0);
-        VERIFY_CONTAINS(run.out.simplified(), "cannot be matched to IR");
+        VERIFY_CONTAINS(run.out.simplified(), "Add the code");
         run = report({"old.bc", "-p", "front.proftext", "--format", "json"});
         QCOMPARE(run.status, 2);
         QCOMPARE(run.json().value("weight")["total"], 9);

@@ -179,7 +179,8 @@ private Q_SLOTS:
             R"([{"directory": ")" + sandbox_.path().toUtf8() +
                 R"(", "file": "a.cpp", "command": "clang++-16 -O2 -gmlt -fdebug-info-for-profiling -c a.cpp"}])");
         const IrText sampled = annotate({"-p", "samples", "--persist-staleness"}, "compile_commands.json");
-        QVERIFY(sampled.profiles("_Z4stepi").contains("function_entry_count 5000"));
+        // Clang 16 does not infer counts by flow, so it leaves the entry at the record's head count plus 1.
+        QVERIFY(sampled.profiles("_Z4stepi").contains("function_entry_count 5001"));
         VERIFY_CONTAINS(sampled.annotations().join('\n'), "NumMismatchedCallsites");
 
         const Run run = sandbox_.pgolens({"annotate", "compile_commands.json", "-p", "instr", "-o", "-"});

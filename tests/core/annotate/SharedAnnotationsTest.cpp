@@ -53,7 +53,9 @@ private Q_SLOTS:
         const Run run = sandbox.pgolens(command);
         QVERIFY2(run.status == (loads ? 0 : 2), qPrintable(run.err));
         if (!loads) {
-            VERIFY_CONTAINS(run.err, "pgolens: " + profile + ":");
+            // A front-end profile is sound, but no loader can apply it to bare IR.
+            const bool isFrontEnd = run.err.contains("front-end profile");
+            VERIFY_CONTAINS(run.err, "pgolens: " + (isFrontEnd ? ir : profile) + ":");
             return;
         }
 

@@ -9,9 +9,9 @@ namespace pgolens {
 
 /// Hashes of the tokens of one source file, in C, C++ or a language that is spelled like them. White space
 /// and comments play no part. Snapshots store the hashes, so they must never change.
-class SourceText {
+class SourceTokens {
 public:
-    explicit SourceText(llvm::StringRef text);
+    explicit SourceTokens(llvm::StringRef text);
 
     /// See `Location::statementHash`. Each is 0 where the line has no token.
     std::uint32_t statementAt(std::uint32_t line, std::uint32_t column) const;

@@ -1,4 +1,4 @@
-#include "core/extract/SourceText.h"
+#include "core/extract/SourceTokens.h"
 
 #include "core/extract/StableHash.h"
 
@@ -84,7 +84,7 @@ std::uint32_t known(const StableHash& hash) {
 
 } // namespace
 
-SourceText::SourceText(llvm::StringRef text) {
+SourceTokens::SourceTokens(llvm::StringRef text) {
     StatementCutter cutter;
     std::uint32_t line = 1;
     const char* lineStart = text.data();
@@ -120,7 +120,7 @@ SourceText::SourceText(llvm::StringRef text) {
 }
 
 /// The token that holds the column, else the line's first.
-const SourceText::Token* SourceText::tokenAt(std::uint32_t line, std::uint32_t column) const {
+const SourceTokens::Token* SourceTokens::tokenAt(std::uint32_t line, std::uint32_t column) const {
     const auto inLine = std::ranges::equal_range(tokens_, line, {}, &Token::line);
     if (inLine.empty())
         return nullptr;
@@ -128,7 +128,7 @@ const SourceText::Token* SourceText::tokenAt(std::uint32_t line, std::uint32_t c
     return &*(next == inLine.begin() ? next : next - 1);
 }
 
-std::uint32_t SourceText::statementAt(std::uint32_t line, std::uint32_t column) const {
+std::uint32_t SourceTokens::statementAt(std::uint32_t line, std::uint32_t column) const {
     const Token* token = tokenAt(line, column);
     if (!token)
         return 0;
@@ -136,7 +136,7 @@ std::uint32_t SourceText::statementAt(std::uint32_t line, std::uint32_t column) 
     return known(StableHash().add(statement.hash).add(token - tokens_.data() - statement.begin));
 }
 
-std::uint32_t SourceText::phraseAt(std::uint32_t line, std::uint32_t column) const {
+std::uint32_t SourceTokens::phraseAt(std::uint32_t line, std::uint32_t column) const {
     const Token* token = tokenAt(line, column);
     if (!token)
         return 0;
@@ -150,7 +150,7 @@ std::uint32_t SourceText::phraseAt(std::uint32_t line, std::uint32_t column) con
     return known(hash);
 }
 
-std::uint32_t SourceText::functionAt(std::uint32_t line) const {
+std::uint32_t SourceTokens::functionAt(std::uint32_t line) const {
     const Token* first = tokenAt(line, 0);
     if (!first)
         return 0;

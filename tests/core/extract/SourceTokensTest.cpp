@@ -1,4 +1,4 @@
-#include "core/extract/SourceText.h"
+#include "core/extract/SourceTokens.h"
 
 #include <QTest>
 
@@ -9,13 +9,13 @@ namespace {
 /// The statement's hash at the first `token` of `text`.
 std::uint32_t statementAt(const QByteArray& text, const char* token) {
     const QByteArray before = text.left(text.indexOf(token));
-    return SourceText(text.toStdString())
+    return SourceTokens(text.toStdString())
         .statementAt(before.count('\n') + 1, before.size() - before.lastIndexOf('\n'));
 }
 
 } // namespace
 
-class SourceTextTest : public QObject {
+class SourceTokensTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
@@ -42,7 +42,7 @@ private Q_SLOTS:
     }
 
     void aFunctionEndsAtItsClosingBrace() {
-        const auto hashOf = [](const char* text) { return SourceText(text).functionAt(2); };
+        const auto hashOf = [](const char* text) { return SourceTokens(text).functionAt(2); };
         QCOMPARE(hashOf("int a;\nint f() { if (a) { a = 1; } }\nint g;"),
                  hashOf("\nint f() {\n if (a) { a = 1; }\n}\nlong h;"));
         QCOMPARE_NE(hashOf("\nint f() { if (a) { a = 1; } a = 2; }"),
@@ -51,9 +51,9 @@ private Q_SLOTS:
 
     void unfinishedTextIsReadToItsEnd() {
         for (const char* text : {"/*", "\"a\\", "'", "a /* b", "#", "'\\"})
-            QCOMPARE(SourceText(text).statementAt(2, 1), 0);
+            QCOMPARE(SourceTokens(text).statementAt(2, 1), 0);
     }
 };
 
-QTEST_GUILESS_MAIN(SourceTextTest)
-#include "SourceTextTest.moc"
+QTEST_GUILESS_MAIN(SourceTokensTest)
+#include "SourceTokensTest.moc"
