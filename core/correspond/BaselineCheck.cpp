@@ -23,7 +23,8 @@ constexpr double leastNotableShare = 0.02;
 /// A baseline is other code if this share of the weight does not fit, and of the functions that ran too.
 constexpr double mostMisfitShare = 0.5;
 /// It is today's code, given by mistake, if the same functions do not fit both, with more than this share.
-constexpr double leastShareOfMistake = 0.001;
+/// Less than that is what an earlier repair may have held back.
+constexpr double leastShareOfMistake = 0.01;
 constexpr double leastShareOfMistakeWithoutHashes = 0.1;
 constexpr std::size_t mostNamedFunctions = 3;
 

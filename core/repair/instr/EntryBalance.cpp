@@ -1,6 +1,7 @@
 #include "core/repair/instr/EntryBalance.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace pgolens {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 constexpr double leastGrowth = 4;
 /// Entries pass for measured while no more than this share of them is estimated.
 constexpr double mostEstimatedShare = 0.02;
+/// A new call brings at most this many executions of blocks. Code that was inlined, or written out in the
+/// caller, is that small. A function that loops for long is more likely behind a guard that was paired
+/// wrongly, and scaling it would swamp the profile.
+constexpr double mostBlocksOfNewCall = 32;
 
 } // namespace
 
@@ -34,10 +39,16 @@ std::optional<Entries> EntryBalance::entriesOfNew(const Function& function, std:
     return Entries{toCount(calls), change.estimated > mostEstimatedShare * calls};
 }
 
-std::optional<Entries> EntryBalance::raisedEntries(const Function& function, std::uint64_t trained) const {
-    const double entries = static_cast<double>(trained) + changes_.lookup(function.key).measured;
+std::optional<Entries> EntryBalance::raisedEntries(const Function& function, std::uint64_t trained,
+                                                   llvm::ArrayRef<std::uint64_t> blockCounts) const {
+    const double blocksPerCall = std::accumulate(blockCounts.begin(), blockCounts.end(), 0.0) /
+                                 std::max(static_cast<double>(trained), 1.0);
+    const bool isCapped = blocksPerCall > mostBlocksOfNewCall;
+    const double entries =
+        static_cast<double>(trained) +
+        changes_.lookup(function.key).measured * (isCapped ? mostBlocksOfNewCall / blocksPerCall : 1);
     return entries >= std::max(leastGrowth * static_cast<double>(trained), 1.0)
-               ? std::optional(Entries{toCount(entries)})
+               ? std::optional(Entries{toCount(entries), isCapped})
                : std::nullopt;
 }
 

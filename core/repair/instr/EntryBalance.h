@@ -23,7 +23,9 @@ public:
     /// entered.
     std::optional<Entries> entriesOfNew(const Function& function, std::uint64_t inherited) const;
     /// For a function with one; none if its own count stands. Only measured calls overrule that.
-    std::optional<Entries> raisedEntries(const Function& function, std::uint64_t trained) const;
+    /// `blockCounts` are those of its `trained` entries.
+    std::optional<Entries> raisedEntries(const Function& function, std::uint64_t trained,
+                                         llvm::ArrayRef<std::uint64_t> blockCounts) const;
 
 private:
     struct Change {

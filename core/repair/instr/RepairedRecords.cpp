@@ -110,13 +110,15 @@ private:
         }
     }
 
-    std::optional<Entries> raisedEntries(const Function& function) const {
+    std::optional<Entries> raisedEntries(const Function& function,
+                                         llvm::ArrayRef<std::uint64_t> blockCounts) const {
         const std::optional<std::uint64_t> trained = moves_.calls().trainedEntriesOf(function);
-        return trained ? balance_.raisedEntries(function, *trained) : std::nullopt;
+        return trained ? balance_.raisedEntries(function, *trained, blockCounts) : std::nullopt;
     }
 
     void visitMoved(FunctionRef function, llvm::ArrayRef<const RecordStep*> steps) {
-        if (const std::optional<Entries> entries = raisedEntries(*function))
+        const Flow& counts = result_.replacements_[steps.front()->loss->id].made->flow.counts;
+        if (const std::optional<Entries> entries = raisedEntries(*function, counts.blocks))
             result_.replacements_[steps.front()->loss->id] =
                 keep(function, moves_.rescale(*steps.front()->move, topUp_, *entries));
         for (const RecordStep* step : steps)
@@ -125,7 +127,7 @@ private:
 
     void visitFitting(FunctionId id) {
         const FunctionMatch& function = match_[id];
-        const std::optional<Entries> entries = raisedEntries(*function.code);
+        const std::optional<Entries> entries = raisedEntries(*function.code, function.blockCounts);
         if (!entries || result_.replacements_.contains(id))
             return;
         const InstrRecord record = moves_.recordOf(id);

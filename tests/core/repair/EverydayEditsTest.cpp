@@ -258,7 +258,8 @@ int main() {
         VERIFY_CONTAINS(run.out, "is estimated");
         VERIFY_CONTAINS(run.out, QRegularExpression("900 +measured +line \\d+, calls a\n.*the same source"));
         VERIFY_CONTAINS(run.out, QRegularExpression("estimated +line \\d+, calls c\n"));
-        VERIFY_CONTAINS(run.out, "rule: its branch calls a function no more often than training did");
+        VERIFY_CONTAINS(run.out.simplified(),
+                        "rule: its branch calls a function no more often than training did");
         const QString total = box.must({"llvm-profdata-22", "show", "--detailed-summary", "repaired.prof"})
                                   .out.section("Total count: ", 1);
         QCOMPARE(json["repair"]["measured"].toInteger() + estimated, total.section('\n', 0, 0).toLongLong());
