@@ -93,9 +93,11 @@ void addChangedMacros(llvm::ArrayRef<Extent> extents, const Unit& unit, SourceCh
     for (const Extent& extent : extents) {
         const std::string whole = changes.textOf(extent.file);
         std::uint32_t number = 0;
-        for (const llvm::StringRef line : llvm::split(whole, '\n'))
-            if (++number >= extent.first && number <= extent.last)
+        for (const llvm::StringRef line : llvm::split(whole, '\n')) {
+            ++number;
+            if (number >= extent.first && number <= extent.last)
                 text += line.str() + '\n';
+        }
     }
     std::set<std::string> files;
     for (const Name input : unit.inputs)

@@ -71,7 +71,11 @@ private:
     static std::string describeRepair(const Analysis& analysis) {
         const Match& match = analysis.match();
         const Weights& weights = match.weights;
-        const std::uint64_t moved = llvm::SaturatingAdd(weights[State::Recovered], weights[State::Suspect]);
+        // Suspect weight stays suspect whether or not its repair is applied.
+        std::uint64_t moved = weights[State::Recovered];
+        for (const Proposal& proposal : analysis.recovery->proposals)
+            if (proposal.applied)
+                moved = llvm::SaturatingAdd(moved, match[proposal.function].weights[State::Suspect]);
         const auto percent = [&](std::uint64_t part) {
             return formatPercent(shareOf(part, weights.total()));
         };

@@ -17,6 +17,19 @@
 using namespace pgolens;
 using namespace pgolens::test;
 
+namespace {
+
+/// A window whose user has agreed to run the build's commands.
+struct TrustingWindow : TestWindow {
+    explicit TrustingWindow(const Inputs& inputs) {
+        explorer().setCommandApprover([](const CodeList&) { return true; });
+        explorer().open(inputs);
+        waitUntilIdle();
+    }
+};
+
+} // namespace
+
 class HistoryViewTest : public QObject {
     Q_OBJECT
     GitProject project_;
@@ -41,7 +54,7 @@ private Q_SLOTS:
     }
 
     void commitLeadsToItsLosses() {
-        const TestWindow shown(inputsWith("git:trained"));
+        const TrustingWindow shown(inputsWith("git:trained"));
         auto* commits = shown.find<Table>("Commits");
         auto* losses = shown.find<Table>("Losses");
         const QAbstractItemModelTester commitsTester(commits->model());
@@ -78,7 +91,7 @@ private Q_SLOTS:
         project_.must({"chmod", "+x", "configure"});
         Inputs inputs = inputsWith("git:trained");
         inputs.codeOptions.configure = {project_.stdPath("configure")};
-        const TestWindow shown(inputs);
+        const TrustingWindow shown(inputs);
         shown.explorer().showView("history");
         auto* verdict = shown.find<QLabel>("Verdict");
         QTRY_COMPARE_WITH_TIMEOUT(verdict->text(), "1 of 3 commits so far.", 120'000);

@@ -134,7 +134,7 @@ private Q_SLOTS:
 
         answerFileDialog(sandbox.path("fixed.profdata"));
         window.trigger("Repaired Profile");
-        VERIFY_CONTAINS(window.errors().back(), "nothing was repaired");
+        VERIFY_CONTAINS(window.errors().back(), "nothing was written");
         QVERIFY(!QFile::exists(sandbox.path("fixed.profdata")));
     }
 
