@@ -185,7 +185,9 @@ Match matchFiles(const QStringList& code, const QString& profile, const CodeOpti
                  const MatchOptions& options) {
     Job job;
     const std::shared_ptr<const Profile> loaded = must(loadProfile(profile.toStdString(), {}, job));
-    const ProfileKind kind = loaded->kinds().front();
+    // A file that has only a later layer is empty to the first loader, which is the one that tests run.
+    const ProfileKind first = loaded->kinds().front();
+    const ProfileKind kind = traitsOf(first).earlierLayer.value_or(first);
     std::vector<std::string> paths;
     for (const QString& path : code)
         paths.push_back(path.toStdString());
