@@ -16,12 +16,16 @@ std::string describeChange(const Report& report) {
     if (losses.weight == 0)
         return formatv("This change loses none of the profile{0}. The compiler takes {1} of the weight.",
                        report.change->unchecked > 0 ? " that could be checked" : "", share(weights.used()));
+    const RepairedWeight& repair = report.match().repair;
     return formatv(
         "This change loses {0} of the weight, in {1}; the compiler now takes {2}. Repair wins back {3} of "
-        "that loss{4}.",
+        "that loss{4}.{5}",
         share(losses.weight), formatAmount(losses.functions.size(), "function"), share(weights.used()),
         formatPercent(shareOf(losses.recovered, losses.weight)),
-        report.hasBaseline ? "" : ", and may win more with --baseline");
+        report.hasBaseline ? "" : ", and may win more with --baseline",
+        repair.estimated == 0
+            ? ""
+            : " Its result is " + formatPercent(shareOf(repair.estimated, repair.total())) + " estimated.");
 }
 
 void addGates(Document& document, const Report& report, const ReportOptions& options) {

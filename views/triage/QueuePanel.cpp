@@ -185,11 +185,16 @@ void QueuePanel::showProgress() {
         if (const Weights& weights = match[proposal.function].weights; proposal.applied)
             repaired = llvm::SaturatingAdd(repaired, weights[State::Recovered], weights[State::Suspect]);
     }
+    const QString estimates = match.repair.estimated == 0
+                                  ? QString()
+                                  : tr(" Its result is %1 estimated.")
+                                        .arg(percentText(match.repair.estimated, match.repair.total()));
     progress_->setText(proposals.empty()
                            ? QString()
                            : tr("%1 of %2 decided. Repair wins back %3 of the loss.")
-                                 .arg(toQt(formatCount(decided)), toQt(formatCount(proposals.size())),
-                                      percentText(repaired, match.weights.lost())));
+                                     .arg(toQt(formatCount(decided)), toQt(formatCount(proposals.size())),
+                                          percentText(repaired, match.weights.lost())) +
+                                 estimates);
 }
 
 void QueuePanel::showAcceptable() {
