@@ -6,6 +6,8 @@
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <QtWidgets>
 
 namespace pgolens {

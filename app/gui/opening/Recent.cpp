@@ -3,6 +3,8 @@
 #include "views/text/Text.h"
 
 #include <QSettings>
+#include <QVariantList>
+#include <QVariantMap>
 
 namespace pgolens {
 namespace {

@@ -4,6 +4,8 @@
 #include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <QObject>
 
 namespace pgolens {
