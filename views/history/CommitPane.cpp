@@ -58,7 +58,8 @@ QString diffOf(const NewLoss& loss) {
             rows += "<tr><td colspan=2>" + rich::muted(toQt(culprit.file)) + "</td></tr>";
         file = &culprit.file;
         const ChangedLine& change = culprit.change;
-        rows += QString("<tr bgcolor='%1'><td align=right>%2&nbsp;</td><td width='100%' "
+        rows += QString("<tr bgcolor='%1'><td align=right style='white-space:pre'>%2&nbsp;</td>"
+                        "<td width='100%' "
                         "style=\"font-family:'%3'\">%4</td></tr>")
                     .arg(theme().tint(theme().state(change.isAdded ? State::Matched : State::Stale)).name(),
                          rich::muted(QString::number(change.isAdded ? change.after : change.before)),
