@@ -1,6 +1,7 @@
 #include "core/correspond/BranchPairing.h"
 
 #include "core/correspond/Confidence.h"
+#include "core/correspond/OriginTable.h"
 #include "core/correspond/Outcomes.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -9,22 +10,6 @@
 
 namespace pgolens {
 namespace {
-
-/// The origins of today's parts of one sort, in which each old part is used once.
-template <typename IdType>
-struct Origins {
-    Origins(std::size_t oldCount, std::size_t newCount) : isUsed(oldCount), origins(newCount) {}
-
-    void pair(std::size_t old, std::size_t today, float confidence, Reason reason) {
-        if (isUsed[old] || origins[today].id)
-            return;
-        isUsed[old] = true;
-        origins[today] = {IdType(old), confidence, reason};
-    }
-
-    std::vector<bool> isUsed;
-    std::vector<Origin<IdType>> origins;
-};
 
 class BranchPairer {
 public:
@@ -169,7 +154,7 @@ private:
     const FingerprintedCode& before_;
     const FingerprintedCode& after_;
     CodePairing& pairing_;
-    Origins<BlockId> branches_;
+    OriginTable<BlockId> branches_;
     /// `Outcome::target` by `BlockId`.
     std::vector<std::uint64_t> oldTargets_;
     std::vector<std::uint64_t> newTargets_;
@@ -191,7 +176,7 @@ void pairBranches(const FingerprintedCode& before, const FingerprintedCode& afte
 
 void pairSelects(const FingerprintedCode& before, const FingerprintedCode& after, CodePairing& pairing) {
     const std::vector<Select>& oldSelects = before.function.selects;
-    Origins<SelectId> selects(oldSelects.size(), after.function.selects.size());
+    OriginTable<SelectId> selects(oldSelects.size(), after.function.selects.size());
     const auto pair = [&](std::size_t old, std::size_t today, float confidence, Reason reason) {
         if (!contradicts(before.tagOf(oldSelects[old].instruction),
                          after.tagOf(after.function.selects[today].instruction)))

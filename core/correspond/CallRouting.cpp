@@ -2,6 +2,7 @@
 
 #include "core/correspond/Alignment.h"
 #include "core/correspond/Confidence.h"
+#include "core/correspond/OriginTable.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallSet.h>
@@ -130,17 +131,10 @@ std::vector<std::string> callAnchors(const SourceFunction& node) {
 std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const SourceFunction& after,
                                       const Correspondence& correspondence, const Pins& pins,
                                       std::vector<std::string>& unusedPins) {
-    std::vector<Origin<SiteId>> origins(after.calls.size());
-    std::vector<bool> isUsed(before.calls.size());
-    const auto pair = [&](IndexPair calls, float confidence, Reason reason) {
-        if (isUsed[calls.first] || origins[calls.second].id)
-            return;
-        isUsed[calls.first] = true;
-        origins[calls.second] = {SiteId(calls.first), confidence, reason};
-    };
+    OriginTable<SiteId> table(before.calls.size(), after.calls.size());
     for (const Pins::value_type& pin : pins) {
         if (const std::optional<IndexPair> calls = findPin(callAnchors(before), callAnchors(after), pin))
-            pair(*calls, 1, Reason::Pinned);
+            table.pair(calls->first, calls->second, 1, Reason::Pinned);
         else
             unusedPins.push_back(pin.first);
     }
@@ -153,15 +147,15 @@ std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const Source
     for (const IndexPair& calls :
          pairUniqueKeys(keysOf(correspondence.pointsOfCalls(before, Revision::Trained), oldCallees),
                         keysOf(correspondence.pointsOfCalls(after, Revision::Today), newCallees)))
-        pair(calls, confidence::sameSource, Reason::SameSource);
+        table.pair(calls.first, calls.second, confidence::sameSource, Reason::SameSource);
     for (const IndexPair& calls : pairUniqueKeys(oldCallees, newCallees))
-        pair(calls, confidence::onlyCall, Reason::SameCalls);
+        table.pair(calls.first, calls.second, confidence::onlyCall, Reason::SameCalls);
 
     const auto gain = [&](std::uint32_t row, std::uint32_t column) {
         const SourceCall& old = before.calls[row];
         const SourceCall& today = after.calls[column];
-        if (origins[column].id || isUsed[row])
-            return origins[column].id == SiteId(row) ? gainOfKnownPair : 0.0;
+        if (table.origins[column].id || table.isUsed[row])
+            return table.origins[column].id == SiteId(row) ? gainOfKnownPair : 0.0;
         const double nearness = nearnessOf(old.place, today.place);
         if (oldCallees[row] == today.callee)
             return gainOfSameCallee + nearness;
@@ -170,10 +164,10 @@ std::vector<Origin<SiteId>> pairCalls(const SourceFunction& before, const Source
     };
     for (const IndexPair& calls : alignSequences(before.calls.size(), after.calls.size(), gain)) {
         const bool isSameCallee = oldCallees[calls.first] == newCallees[calls.second];
-        pair(calls, isSameCallee ? confidence::sameCallees : confidence::orderAlone,
-             isSameCallee ? Reason::SameCalls : Reason::SameOrder);
+        table.pair(calls.first, calls.second, isSameCallee ? confidence::sameCallees : confidence::orderAlone,
+                   isSameCallee ? Reason::SameCalls : Reason::SameOrder);
     }
-    return origins;
+    return std::move(table.origins);
 }
 
 } // namespace pgolens

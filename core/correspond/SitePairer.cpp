@@ -30,7 +30,7 @@ std::vector<std::uint64_t> sourceKeysOf(const FingerprintedCode& code, llvm::Arr
 
 SitePairer::SitePairer(const FingerprintedCode& before, const FingerprintedCode& after)
     : before_(before), after_(after), oldKeys_(keysOf(before)), newKeys_(keysOf(after)),
-      isUsed_(oldKeys_.size()), origins_(newKeys_.size()) {}
+      table_(oldKeys_.size(), newKeys_.size()) {}
 
 bool SitePairer::canPair(IndexPair sites) const {
     return !contradicts(before_.tagOf(before_.function.sites[sites.first].instruction),
@@ -38,10 +38,8 @@ bool SitePairer::canPair(IndexPair sites) const {
 }
 
 void SitePairer::pair(IndexPair sites, float confidence, Reason reason) {
-    if (isUsed_[sites.first] || origins_[sites.second].id || (reason != Reason::Pinned && !canPair(sites)))
-        return;
-    isUsed_[sites.first] = true;
-    origins_[sites.second] = {SiteId(sites.first), confidence, reason};
+    if (reason == Reason::Pinned || canPair(sites))
+        table_.pair(sites.first, sites.second, confidence, reason);
 }
 
 std::vector<Origin<SiteId>> SitePairer::finish(llvm::ArrayRef<Origin<BlockId>> blocks,
@@ -60,7 +58,7 @@ std::vector<Origin<SiteId>> SitePairer::finish(llvm::ArrayRef<Origin<BlockId>> b
               /*needsSameCallee=*/true, confidence::orderAlone, Reason::SameOrder);
     }
     alignInBlocks(blocks, /*needsSameCallee=*/false);
-    return std::move(origins_);
+    return std::move(table_.origins);
 }
 
 void SitePairer::alignInBlocks(llvm::ArrayRef<Origin<BlockId>> blocks, bool needsSameCallee) {
@@ -74,10 +72,10 @@ void SitePairer::align(Span oldSites, Span newSites, bool needsSameCallee, float
     std::vector<std::uint32_t> rows;
     std::vector<std::uint32_t> columns;
     for (std::uint32_t index = oldSites.begin; index < oldSites.end; ++index)
-        if (!isUsed_[index])
+        if (!table_.isUsed[index])
             rows.push_back(index);
     for (std::uint32_t index = newSites.begin; index < newSites.end; ++index)
-        if (!origins_[index].id)
+        if (!table_.origins[index].id)
             columns.push_back(index);
     const auto gain = [&](std::uint32_t row, std::uint32_t column) {
         const Site& before = before_.function.sites[rows[row]];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/correspond/BlockPairer.h"
+#include "core/correspond/OriginTable.h"
 
 #include <vector>
 
@@ -27,8 +28,7 @@ private:
     /// By `SiteId`: its kind and its callee.
     std::vector<std::uint64_t> oldKeys_;
     std::vector<std::uint64_t> newKeys_;
-    std::vector<bool> isUsed_;
-    std::vector<Origin<SiteId>> origins_;
+    OriginTable<SiteId> table_;
 };
 
 } // namespace pgolens

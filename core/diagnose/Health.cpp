@@ -30,7 +30,7 @@ std::string healthSentence(const Recovery& recovery, const Program* baseline,
     const Match& match = *recovery.match;
     const Weights& weights = match.weights;
     const auto percent = [&](std::uint64_t part) { return formatPercent(shareOf(part, weights.total())); };
-    const double estimated = shareOf(match.repair.estimated, match.repair.total());
+    const double estimated = match.repair.estimatedShare();
     const std::string estimates = formatPercent(estimated) + " of the repaired profile is estimated";
     const std::string estimatesClause = estimated > 0 ? "; " + estimates : "";
 

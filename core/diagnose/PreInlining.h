@@ -6,6 +6,12 @@
 
 namespace pgolens {
 
+/// Whether the match is of the first layer of an IR-level profile, with code. Only there does pre-inlining
+/// shape the hashes.
+inline bool followsPreInlining(const Match& match) {
+    return match.traits().countsBlocks && match.program && match.program->stage() == Stage::Instr;
+}
+
 /// What one source function contributes to an IR function: its own body, or all inlined copies of a callee.
 struct InlinedPart {
     Name function;

@@ -16,7 +16,7 @@ double CommitCost::takenShare() const {
 }
 
 double CommitCost::guessedShare() const {
-    return shareOf(repair.estimated, repair.total());
+    return repair.estimatedShare();
 }
 
 double CommitCost::abandonedShare() const {

@@ -192,6 +192,7 @@ Expected<std::vector<ChangeCost>> costsSince(const std::string& revision,
     analyzer->setRevision(before.revision);
     SourceChanges changes(*before.revision->overlay, nullptr, job);
 
+    const std::string buildNote = noteOnChangedBuild(*before.revision, job);
     std::vector<ChangeCost> costs;
     for (const auto [layer, today] : llvm::zip_equal(layers, matches)) {
         if (Error error = checkCanBeCompared(*today))
@@ -201,8 +202,8 @@ Expected<std::vector<ChangeCost>> costsSince(const std::string& revision,
         ChangeCost& cost =
             costs.emplace_back(ChangeCost{*fork, newLosses(before.analysis.match(), *today, changes)});
         addUnchecked(cost, before, *today);
-        if (std::string note = noteOnChangedBuild(*before.revision, job); !note.empty())
-            cost.notes.push_back(std::move(note));
+        if (!buildNote.empty())
+            cost.notes.push_back(buildNote);
     }
     return costs;
 }

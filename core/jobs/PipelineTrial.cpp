@@ -241,8 +241,8 @@ std::optional<PipelineFit> tryOtherPipelines(const Match& match, const Program* 
     const auto mismatches = [](const std::shared_ptr<const FunctionMatch>& function) {
         return function->mismatch == Mismatch::Hash && !function->code.unit->isFromSnapshot;
     };
-    if (!match.traits().countsBlocks || !match.program || match.program->stage() != Stage::Instr ||
-        match.profile->instr->isCoverage || llvm::none_of(match.functions, mismatches))
+    if (!followsPreInlining(match) || match.profile->instr->isCoverage ||
+        llvm::none_of(match.functions, mismatches))
         return std::nullopt;
     const Hashes hashes(*match.profile->instr->records);
     const std::vector<Suspect> suspects = suspectsIn(match, hashes);

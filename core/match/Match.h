@@ -4,6 +4,7 @@
 #include "core/profile/Profile.h"
 #include "core/profile/Remapping.h"
 #include "core/program/Program.h"
+#include "core/support/Format.h"
 #include "core/support/Job.h"
 
 #include <optional>
@@ -113,6 +114,7 @@ struct RepairedWeight {
     std::uint64_t estimated = 0;
 
     std::uint64_t total() const { return llvm::SaturatingAdd(measured, estimated); }
+    double estimatedShare() const { return shareOf(estimated, total()); }
     RepairedWeight& operator+=(const RepairedWeight& other) {
         measured = llvm::SaturatingAdd(measured, other.measured);
         estimated = llvm::SaturatingAdd(estimated, other.estimated);

@@ -1,6 +1,7 @@
 #include "core/project/ProjectFile.h"
 
 #include "core/load/revision/Revision.h"
+#include "core/program/Overlay.h"
 #include "core/project/ProjectFields.h"
 #include "core/support/Files.h"
 #include "core/support/Format.h"
@@ -76,9 +77,7 @@ void changePaths(Inputs& inputs, llvm::function_ref<std::string(const std::strin
 
 /// Without links, since ".." leaves the folder that a link leads to.
 Path realFolderOf(const Path& file) {
-    std::error_code failure;
-    const Path real = std::filesystem::weakly_canonical(file.parent_path(), failure);
-    return failure ? file.parent_path() : real;
+    return withoutLinks(file.parent_path().string());
 }
 
 std::string relativePath(const Path& input, const Path& project) {

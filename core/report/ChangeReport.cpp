@@ -23,9 +23,8 @@ std::string describeChange(const Report& report) {
         share(losses.weight), formatAmount(losses.functions.size(), "function"), share(weights.used()),
         formatPercent(shareOf(losses.recovered, losses.weight)),
         report.hasBaseline ? "" : ", and may win more with --baseline",
-        repair.estimated == 0
-            ? ""
-            : " Its result is " + formatPercent(shareOf(repair.estimated, repair.total())) + " estimated.");
+        repair.estimated == 0 ? ""
+                              : " Its result is " + formatPercent(repair.estimatedShare()) + " estimated.");
 }
 
 void addGates(Document& document, const Report& report, const ReportOptions& options) {

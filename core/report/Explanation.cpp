@@ -85,7 +85,7 @@ void addUnpaired(const Comparison& comparison, Document& document) {
 } // namespace
 
 std::string describeEstimates(const Match& match) {
-    const double estimated = shareOf(match.repair.estimated, match.repair.total());
+    const double estimated = match.repair.estimatedShare();
     return llvm::formatv("In the repaired profile, {0} of the weight is measured and {1} is estimated.",
                          formatPercent(1 - estimated), formatPercent(estimated));
 }

@@ -16,9 +16,6 @@ void addNewLosses(Document& document, const NewLosses& losses, std::uint64_t tot
 /// The fields "new_loss", "recovered", "regained" and "functions".
 void writeLossFields(llvm::json::OStream& json, const NewLosses& losses, std::optional<std::size_t> top);
 
-/// "parse_all", as people know it.
-std::string labelOf(const NewLoss& loss);
-
 /// What `report --since` prints in place of the whole report, and its part of the JSON.
 Document composeChange(llvm::ArrayRef<Report> reports, const ReportOptions& options);
 void writeChangeCsv(llvm::ArrayRef<Report> reports, const ReportOptions& options, llvm::raw_ostream& out);

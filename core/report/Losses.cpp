@@ -43,10 +43,6 @@ void writeLoss(llvm::json::OStream& json, const NewLoss& loss) {
 
 } // namespace
 
-std::string labelOf(const NewLoss& loss) {
-    return foldedName(labelOf(loss.name, loss.guid));
-}
-
 void addNewLosses(Document& document, const NewLosses& losses, std::uint64_t total,
                   std::optional<std::size_t> top) {
     Document::Table table = {{{"Lost", numeric}, {"Repair wins back", numeric}, {"Function"}, {"Line"}},
@@ -54,7 +50,8 @@ void addNewLosses(Document& document, const NewLosses& losses, std::uint64_t tot
     for (const NewLoss& loss : costliest(losses, top))
         table.rows.push_back(
             {{formatPercent(shareOf(loss.weight, total)), formatPercent(shareOf(loss.recovered, total)),
-              labelOf(loss), loss.line == 0 ? "" : loss.file + ':' + std::to_string(loss.line)},
+              foldedName(labelOf(loss.name, loss.guid)),
+              loss.line == 0 ? "" : loss.file + ':' + std::to_string(loss.line)},
              describeEdit(loss)});
     const std::size_t hidden = losses.functions.size() - table.rows.size();
     if (!table.rows.empty())

@@ -77,8 +77,7 @@ std::string describeGate(const Report& report, double percent) {
 
 double estimatedPercent(const Report& report) {
     const RepairedWeight& weight = report.match().repair;
-    return std::max(100 * shareOf(weight.estimated, weight.total()),
-                    report.csLayer ? estimatedPercent(*report.csLayer) : 0);
+    return std::max(100 * weight.estimatedShare(), report.csLayer ? estimatedPercent(*report.csLayer) : 0);
 }
 
 bool passesEstimateGate(const Report& report, double percent) {

@@ -36,7 +36,7 @@ std::vector<Column> queueColumns(const std::shared_ptr<const Analysis>& analysis
     };
     const auto repaired = [at, match](std::size_t row) { return (*match)[at(row).function].repair; };
     Column estimated = numberColumn(QObject::tr("Estimated"), [repaired](std::size_t row) {
-                           return shareOf(repaired(row).estimated, repaired(row).total());
+                           return repaired(row).estimatedShare();
                        }).explained(explain("estimated"));
     estimated.text = [repaired](std::size_t row) {
         return repaired(row).estimated == 0 ? u"–"_qs

@@ -142,8 +142,7 @@ void WeightBar::paintEvent(QPaintEvent* /*event*/) {
         return;
     // Estimates are a part of the repaired profile and no state, so they hatch the bar and take no room in
     // it.
-    const double length =
-        std::max(2.0 * barHeight / 3, shareOf(repair_.estimated, repair_.total()) * width());
+    const double length = std::max(2.0 * barHeight / 3, repair_.estimatedShare() * width());
     const std::vector<Part> all = parts();
     const auto repaired =
         llvm::find_if(llvm::reverse(all), [](const Part& part) { return part.state <= State::Suspect; });

@@ -1,3 +1,4 @@
+#include "core/diagnose/PreInlining.h"
 #include "core/diagnose/causes/Causes.h"
 #include "core/profile/CountSummary.h"
 
@@ -19,7 +20,7 @@ std::uint64_t coldThresholdOf(const InstrRecords& records) {
 void findColdFunctionsMarkedHot(CauseSearch& search) {
     const Match& match = search.match;
     // Only the loader of IR-level counters compares the two.
-    if (!match.traits().countsBlocks || match.program->stage() != Stage::Instr)
+    if (!followsPreInlining(match))
         return;
     Functions functions;
     for (const auto [index, function] : llvm::enumerate(match.functions))

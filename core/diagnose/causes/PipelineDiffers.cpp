@@ -7,11 +7,6 @@
 namespace pgolens {
 namespace {
 
-/// The flags that are weighed here shape the first layer of an IR-level profile, and no other.
-bool followsPreInlining(const Match& match) {
-    return match.traits().countsBlocks && match.program->stage() == Stage::Instr;
-}
-
 constexpr llvm::StringLiteral verdict =
     "The profile was most likely trained with other flags than this build has.";
 

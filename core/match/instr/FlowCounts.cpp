@@ -29,6 +29,11 @@ bool hashFits(std::uint64_t hash, const Function& function, const InstrProfile& 
     return hash == (profile.isCoverage ? function.coverageHash : function.hash);
 }
 
+bool recordFits(const InstrRecord& record, const Function& function, const InstrProfile& profile) {
+    return hashFits(record.hash, function, profile) &&
+           record.counters.size() == counterCount(function, profile);
+}
+
 std::size_t counterCount(const Function& function, const InstrProfile& profile) {
     return profile.isFrontEnd ? function.frontEndCounters
                               : planFor(function, profile).counted.size() + function.selects.size();

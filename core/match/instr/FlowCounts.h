@@ -30,6 +30,9 @@ bool hasValueSites(const Function& function, const InstrProfile& profile, ValueK
 /// How many counters the function has under the profile's flags.
 std::size_t counterCount(const Function& function, const InstrProfile& profile);
 
+/// Whether the record has the function's hash, and its number of counters.
+bool recordFits(const InstrRecord& record, const Function& function, const InstrProfile& profile);
+
 /// Spreads `counterCount` counters over all edges and blocks, by conservation of flow.
 FlowCounts spreadCounters(const Function& function, const InstrProfile& profile,
                           llvm::ArrayRef<std::uint64_t> counters);

@@ -145,8 +145,7 @@ std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrPr
     std::vector<FunctionRef> functions;
     if (baseline)
         for (const FunctionRef& function : baseline->withKey(record.key))
-            if (hashFits(record.hash, *function, profile) &&
-                counterCount(*function, profile) == record.counters.size())
+            if (recordFits(record, *function, profile))
                 functions.push_back(function);
     return functions;
 }

@@ -132,9 +132,8 @@ std::vector<std::uint64_t> RecordMaker::countSelects(const Function& function, c
         std::optional<double> paired =
             origin.id ? trueShareOf(trained->code, counts, origin.id.index()) : std::nullopt;
         if (paired) {
-            const Instruction& old =
-                trained->code.instructions[trained->code.selects[origin.id.index()].instruction];
-            if (pairOutcomes({old, false, {{}, {}}}, choiceOf(function, select)).front() != 0)
+            const BranchChoice old = choiceOf(trained->code, trained->code.selects[origin.id.index()]);
+            if (pairOutcomes(old, choiceOf(function, select)).front() != 0)
                 paired = 1 - *paired;
         }
         const std::uint64_t executions = flow.blocks[select.block.index()];

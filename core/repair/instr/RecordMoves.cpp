@@ -76,8 +76,7 @@ std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef co
         move.confidence = confidence::function.at(
             move.pairing.confidence(spreadCounters(*loss.before, profile(), move.record.counters).blocks));
         move.evidence = describePairing(move.pairing);
-    } else if (hashFits(move.record.hash, *code, profile()) &&
-               move.record.counters.size() == counterCount(*code, profile())) {
+    } else if (recordFits(move.record, *code, profile())) {
         move.way = RecordMove::Way::Renamed;
         move.confidence = confidenceOfEqualHash;
         move.evidence = "the same hash and counters";

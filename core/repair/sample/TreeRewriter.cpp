@@ -135,12 +135,17 @@ private:
                 .checksum = profile_.isProbeBased ? instance.today->hash : 0};
     }
 
+    /// The nearest trained instance among `instance` and its callers; null if there is none.
+    static const SampleRecord* nearestTrained(const Instance* instance) {
+        while (instance && !instance->trained)
+            instance = instance->caller;
+        return instance ? instance->trained : nullptr;
+    }
+
     static void setTotal(SampleRecord& record, const Instance& instance) {
-        const Instance* model = instance.caller;
-        while (model && !model->trained)
-            model = model->caller;
-        record.total = toCount(static_cast<double>(ownSamplesOf(record)) *
-                               (model ? totalPerSample(*model->trained) : 1));
+        const SampleRecord* model = nearestTrained(instance.caller);
+        record.total =
+            toCount(static_cast<double>(ownSamplesOf(record)) * (model ? totalPerSample(*model) : 1));
         for (const SampleRecord& inlinee : record.inlinees)
             record.total = llvm::SaturatingAdd(record.total, inlinee.total);
     }
@@ -347,10 +352,8 @@ private:
             }
             return found;
         });
-        const Instance* owner = &instance;
-        while (owner && !owner->trained)
-            owner = owner->caller;
-        return owner && donors.contains(owner->trained->function.guid);
+        const SampleRecord* owner = nearestTrained(&instance);
+        return owner && donors.contains(owner->function.guid);
     }
 
     void gatherSources(Draft& draft, llvm::ArrayRef<const SampleRecord*> dissolved) const {

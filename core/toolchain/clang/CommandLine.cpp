@@ -73,6 +73,11 @@ bool isClStyle(ArrayRef<std::string> command) {
     return driverName(command.front()) == "cl";
 }
 
+bool isSourceLanguage(StringRef language) {
+    return isAnyOf(
+        language, {"c", "c++", "c++-module", "objective-c", "objective-c++", "cpp-output", "c++-cpp-output"});
+}
+
 bool compilesSource(ArrayRef<std::string> command, StringRef file) {
     const bool isCl = isClStyle(command);
     StringRef language = "none";
@@ -92,9 +97,7 @@ bool compilesSource(ArrayRef<std::string> command, StringRef file) {
     }
     if (llvm::is_contained(command, "-cc1") || llvm::is_contained(command, "-emit-pch"))
         return false;
-    return language == "none" ? hasSourceExtension(file)
-                              : isAnyOf(language, {"c", "c++", "c++-module", "objective-c", "objective-c++",
-                                                   "cpp-output", "c++-cpp-output"});
+    return language == "none" ? hasSourceExtension(file) : isSourceLanguage(language);
 }
 
 Words withoutOutputs(ArrayRef<std::string> command) {

@@ -24,6 +24,9 @@ llvm::StringRef driverName(llvm::StringRef program);
 /// Whether the command is in the style of Microsoft's compiler.
 bool isClStyle(llvm::ArrayRef<std::string> command);
 
+/// Whether a value of `-x` names C, C++ or Objective-C source.
+bool isSourceLanguage(llvm::StringRef language);
+
 /// Whether the command takes `file` for C, C++ or Objective-C source.
 bool compilesSource(llvm::ArrayRef<std::string> command, llvm::StringRef file);
 

@@ -1,5 +1,7 @@
 #include "core/toolchain/clang/FrontEndJob.h"
 
+#include "core/toolchain/clang/CommandLine.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -22,9 +24,7 @@ std::optional<FrontEndJob> FrontEndJob::parse(ArrayRef<std::string> words) {
 }
 
 bool FrontEndJob::compilesSource() const {
-    return isAnyOf(language_, {"c", "c++", "c++-module", "objective-c", "objective-c++", "cpp-output",
-                               "c++-cpp-output"}) &&
-           !has({"-emit-pch", "-fopenmp-is-*", "-fsycl-is-device"});
+    return isSourceLanguage(language_) && !has({"-emit-pch", "-fopenmp-is-*", "-fsycl-is-device"});
 }
 
 bool FrontEndJob::has(ArrayRef<StringRef> patterns) const {

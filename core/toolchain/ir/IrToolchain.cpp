@@ -26,7 +26,6 @@ public:
     Expected<std::unique_ptr<llvm::Module>> makeIr(const UnitSource& source, Stage stage,
                                                    llvm::LLVMContext& context,
                                                    Compilation& compilation) const override {
-        compilation.isAtLoader = source.asIs;
         compilation.optLevel = source.optLevel;
         compilation.lto = source.lto;
         // Clang's driver adds this to every build with a sample profile.
