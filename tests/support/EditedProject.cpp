@@ -1,5 +1,6 @@
 #include "tests/support/EditedProject.h"
 
+#include "tests/support/Code.h"
 #include "tests/support/Paths.h"
 
 #include <QRegularExpression>
@@ -20,12 +21,9 @@ QString compilerFor(const QString& source) {
 } // namespace
 
 EditedProject::EditedProject(const QString& source, const QByteArray& both) : source_(source), both_(both) {
-    write(
-        "compile_commands.json",
-        QString(
-            R"([{"directory": "%1", "file": "%2", "command": "%3 -O2 -gline-tables-only -fdebug-info-for-profiling -c %2"}])")
-            .arg(path(), source, compilerFor(source))
-            .toUtf8());
+    writeDatabase(
+        *this, "compile_commands.json",
+        {{compilerFor(source), "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-c", source}});
     writeRevision('+');
     must({buildPath("bin/pgolens"), "snapshot", ".", "-o", "old.pgosnap"});
     writeRevision('-');

@@ -1,5 +1,7 @@
 #include "tests/support/GitProject.h"
 
+#include "tests/support/Paths.h"
+
 #include <QDirIterator>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -96,6 +98,10 @@ void GitProject::configure(const QStringList& flags, const QString& folder) cons
 void GitProject::trainProgram(const QStringList& flags) const {
     configure(flags);
     train(sourcesIn("shop"), "app.profdata", QStringList("-I" + path("shop/include")) + flags);
+}
+
+void GitProject::snapshot(const QString& name, const QString& kind) const {
+    must({buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", kind, "-o", name});
 }
 
 } // namespace pgolens::test

@@ -23,6 +23,8 @@ public:
     void configure(const QStringList& flags = {}, const QString& folder = "shop") const;
     /// Configures, and trains "app.profdata" on the files as they are.
     void trainProgram(const QStringList& flags = {}) const;
+    /// Saves a snapshot of the configured build.
+    void snapshot(const QString& name = "app.pgosnap", const QString& kind = "instr") const;
 
     // Each changes the control flow of one function.
     void editMix() const {

@@ -23,8 +23,7 @@ namespace {
 struct TrustingWindow : TestWindow {
     explicit TrustingWindow(const Inputs& inputs) {
         explorer().setCommandApprover([](const CodeList&) { return true; });
-        explorer().open(inputs);
-        waitUntilIdle();
+        open(inputs);
     }
 };
 
@@ -43,8 +42,7 @@ class HistoryViewTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         project_.trainProgram();
-        project_.must(
-            {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "instr", "-o", "app.pgosnap"});
+        project_.snapshot();
         project_.editStep();
         project_.commit("Guard <b>step</b>");
         project_.editMix();

@@ -52,9 +52,6 @@ class MergingViewsTest : public QObject {
 
 private Q_SLOTS:
     void initTestCase() {
-        // Unsaved decisions of an earlier run would come back, and the window would ask about them.
-        for (const char* variable : {"XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
-            qputenv(variable, box_.path("home").toUtf8());
         box_.write("a.c", program);
         box_.compile("a.c", "a.ll");
         box_.must({"clang-22", "-O2", "-fprofile-generate", "a.c", "-o", "a.out"});

@@ -71,10 +71,6 @@ void answerQuestion(QMessageBox::StandardButton answer) {
         [answer](QDialog& dialog) { qobject_cast<QMessageBox*>(&dialog)->button(answer)->click(); });
 }
 
-QDir draftFolder() {
-    return QFileInfo(QSettings().fileName()).dir().filePath("unsaved");
-}
-
 /// What a killed window leaves: its draft, which no process holds.
 QString leaveDraftBehind() {
     const QString draft = draftFolder().entryInfoList({"*.pgolens"}).value(0).filePath();

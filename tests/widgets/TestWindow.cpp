@@ -43,6 +43,10 @@ Inputs corpusInputs(const QString& name, const QString& profile, bool withBaseli
     return inputs;
 }
 
+QDir draftFolder() {
+    return QFileInfo(QSettings().fileName()).dir().filePath("unsaved");
+}
+
 void waitUntilIdle() {
     constexpr int limitMs = 500'000;
     QCoreApplication::processEvents();
@@ -54,6 +58,8 @@ void waitUntilIdle() {
 TestWindow::TestWindow() {
     QCoreApplication::setOrganizationName("pgolens-tests");
     QSettings().clear();
+    // The unsaved decisions of a run that was killed would come back, and the window would ask about them.
+    [[maybe_unused]] static const bool hasNoOldDrafts = draftFolder().removeRecursively();
     window_ = std::make_unique<MainWindow>();
     QObject::connect(&explorer(), &Explorer::failed, window_.get(),
                      [this](const QString& error) { errors_ << error; });
@@ -68,6 +74,10 @@ TestWindow::TestWindow() {
 }
 
 TestWindow::TestWindow(const Inputs& inputs) : TestWindow() {
+    open(inputs);
+}
+
+void TestWindow::open(const Inputs& inputs) {
     explorer().open(inputs);
     waitUntilIdle();
     if (!errors_.isEmpty())

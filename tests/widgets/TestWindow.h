@@ -4,6 +4,7 @@
 #include "views/shell/View.h"
 #include "views/widgets/Table.h"
 
+#include <QDir>
 #include <QMainWindow>
 
 namespace pgolens::test {
@@ -13,6 +14,9 @@ Inputs exampleInputs();
 /// A corpus case's new IR with one of its profiles, as in ("boost", "old/instr.profdata").
 Inputs corpusInputs(const QString& name, const QString& profile, bool withBaseline = false);
 
+/// Where the window keeps unsaved decisions.
+QDir draftFolder();
+
 /// Runs the event loop until no view has work left. It ends the test program if that never happens.
 void waitUntilIdle();
 
@@ -20,7 +24,6 @@ void waitUntilIdle();
 class TestWindow {
 public:
     TestWindow();
-    /// Inputs that fail to load end the test program.
     explicit TestWindow(const Inputs& inputs);
     ~TestWindow();
 
@@ -29,6 +32,8 @@ public:
     /// What the window has reported as errors.
     const QStringList& errors() const { return errors_; }
 
+    /// Inputs that fail to load end the test program.
+    void open(const Inputs& inputs);
     View* showView(const QString& name) const;
     void showProfile(ProfileKind kind) const;
     /// Selects the heaviest function whose full name holds `part`.

@@ -4,6 +4,7 @@
 #include "tests/support/Matching.h"
 
 #include <QFile>
+#include <QJsonDocument>
 #include <QRandomGenerator>
 #include <QStandardPaths>
 #include <QTest>
@@ -232,5 +233,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(FrontEndProfileTest)
 #include "FrontEndProfileTest.moc"
-
-#include <QJsonDocument>

@@ -14,8 +14,7 @@ namespace {
 /// Trains, and saves the snapshot that every other form of the baseline is held to.
 void trainWithSnapshot(const GitProject& project, const QStringList& flags = {}) {
     project.trainProgram(flags);
-    project.must(
-        {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "instr", "-o", "app.pgosnap"});
+    project.snapshot();
 }
 
 /// What `repair` prints and writes.
@@ -150,8 +149,7 @@ private Q_SLOTS:
         project.write("app.profdata", QString("%1:250:100\n 1: 100\n 2: 50\n 3: 100\n !CFGChecksum: %2\n")
                                           .arg(step.captured(2), step.captured(1))
                                           .toUtf8());
-        project.must(
-            {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "probe", "-o", "app.pgosnap"});
+        project.snapshot("app.pgosnap", "probe");
         project.git({"worktree", "add", "-q", "../old", "trained"});
         project.configure({"-g"}, "old");
         project.editStep();
@@ -176,8 +174,7 @@ private Q_SLOTS:
         const QString cmake = "cmake -B build -DCMAKE_C_COMPILER=clang-22 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
         const auto runCmake = [&] { project.must(QStringList{"env", "-C", "shop"} + cmake.split(' ')); };
         runCmake();
-        project.must(
-            {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "instr", "-o", "app.pgosnap"});
+        project.snapshot();
         project.trainProgram({"-Ishop/build"});
         project.edit("CMakeLists.txt", "CHECKED 0", "CHECKED 1");
         project.edit("CMakeLists.txt", "-O2)", "-O2)\ntarget_compile_definitions(app PRIVATE CAREFUL)");

@@ -45,8 +45,7 @@ class HistoryTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         project_.trainProgram();
-        project_.must(
-            {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "instr", "-o", "app.pgosnap"});
+        project_.snapshot();
         project_.write("shop/README", "A shop.\n");
         commits_ += project_.commit("Describe it");
         project_.git({"checkout", "-q", "-b", "side"});
@@ -131,8 +130,7 @@ private Q_SLOTS:
 
     void snapshotOfEditedFilesNamesNoCommit() {
         project_.edit("include/limit.h", "extern", "\nextern");
-        project_.must(
-            {buildPath("bin/pgolens"), "snapshot", "shop/build", "--kind", "instr", "-o", "edited.pgosnap"});
+        project_.snapshot("edited.pgosnap");
         project_.git({"checkout", "-q", "."});
         VERIFY_CONTAINS(
             project_.pgolens({"history", "shop/build", "-p", "app.profdata", "--baseline", "edited.pgosnap"})

@@ -1,6 +1,7 @@
 #include "tests/support/Code.h"
 #include "tests/support/IrText.h"
 
+#include <QRegularExpression>
 #include <QStandardPaths>
 #include <QTest>
 
@@ -160,5 +161,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(OtherCompilersTest)
 #include "OtherCompilersTest.moc"
-
-#include <QRegularExpression>

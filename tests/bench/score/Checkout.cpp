@@ -11,7 +11,6 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <filesystem>
-#include <future>
 #include <set>
 
 namespace pgolens::bench {
@@ -89,16 +88,12 @@ std::string Checkout::build(const Words& flags) const {
     const auto compileAndLink = [&](const std::string& folder) {
         const TemporaryFolder scratch = orThrow(TemporaryFolder::create());
         Words objects;
-        std::vector<std::packaged_task<void()>> compilations;
-        for (const UnitSource& unit : units_) {
-            objects.push_back(scratch.file(llvm::Twine(objects.size()) + ".o"));
-            compilations.emplace_back([&flags, &unit, object = objects.back()] {
-                runProgram(unit.command + flags + Words{"-w", "-c", "-o", object}, unit.directory);
-            });
-        }
-        Job(options_.jobs).forEach(units_.size(), [&](std::size_t index) { compilations[index](); });
-        for (std::packaged_task<void()>& compilation : compilations)
-            compilation.get_future().get();
+        for (std::size_t index = 0; index < units_.size(); ++index)
+            objects.push_back(scratch.file(llvm::Twine(index) + ".o"));
+        Job(options_.jobs).forEach(units_.size(), [&](std::size_t index) {
+            const UnitSource& unit = units_[index];
+            runProgram(unit.command + flags + Words{"-w", "-c", "-o", objects[index]}, unit.directory);
+        });
         // A C++ driver also links C.
         const auto cpp = llvm::find_if(units_, [](const UnitSource& unit) {
             return llvm::StringRef(unit.command.front()).contains("++");

@@ -54,7 +54,7 @@ private Q_SLOTS:
         QVERIFY2(run.status == (loads ? 0 : 2), qPrintable(run.err));
         if (!loads) {
             // A front-end profile is sound, but no loader can apply it to bare IR.
-            const bool isFrontEnd = run.err.contains("front-end profile");
+            const bool isFrontEnd = profile.endsWith("diag_FE.proftext");
             VERIFY_CONTAINS(run.err, "pgolens: " + (isFrontEnd ? ir : profile) + ":");
             return;
         }

@@ -101,7 +101,7 @@ private Q_SLOTS:
     void confidentPairsAreRightAndFlowIsConserved() {
         QFETCH(bool, keepsSource);
         functions_ = blocks_ = sites_ = {};
-        for (quint32 seed = 1; seed <= 4; ++seed) {
+        for (quint32 seed = 1; seed <= 8; ++seed) {
             const Sandbox box;
             Author author(seed, Author::Style::Repetitive, 80);
             const CompiledListing old(box, author, keepsSource);

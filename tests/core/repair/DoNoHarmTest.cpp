@@ -1,6 +1,7 @@
 #include "core/jobs/Analysis.h"
 #include "core/load/CodeLoader.h"
 #include "core/support/Format.h"
+#include "tests/support/Findings.h"
 #include "tests/support/Paths.h"
 #include "tests/support/RandomEdits.h"
 #include "tests/support/Sandbox.h"
@@ -54,10 +55,7 @@ struct Reading {
 /// A random program before and after random edits, both trained, and the old profile repaired.
 struct Experiment : Sandbox {
     explicit Experiment(quint32 seed) : author(seed, Author::Style::Runnable, 24), old(author) {
-        write("compile_commands.json",
-              QString(R"([{"directory": "%1", "file": "a.c", "command": "clang-22 -O2 -c a.c"}])")
-                  .arg(path())
-                  .toUtf8());
+        writeDatabase(*this, {"a.c"});
         build(old, "old");
         author.edit();
         today.emplace(author);

@@ -1,4 +1,6 @@
+#include "tests/support/Code.h"
 #include "tests/support/EditedProject.h"
+#include "tests/support/Findings.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Profiles.h"
 
@@ -18,14 +20,6 @@ const QByteArray newBranch = R"(APART void work(int x) {
     if (x % 10) a(); else b();
 }
 int main(void) { for (int i = 0; i < 1000; ++i) work(i); })";
-
-QString database(const Sandbox& box, const QStringList& commands) {
-    QStringList entries;
-    for (const QString& command : commands)
-        entries << QString(R"({"directory": "%1", "file": "%2", "command": "clang-22 -O2 -c %3"})")
-                       .arg(box.path(), command.section(' ', 0, 0), command);
-    return box.write("compile_commands.json", ('[' + entries.join(',') + ']').toUtf8());
-}
 
 QString countersOf(const Sandbox& box, const QString& profile) {
     return llvmText(box, {profile}, /*isSample=*/false);
@@ -150,7 +144,9 @@ int main(void) {
         box.write("u.c", QByteArray(shared).replace('@', ""));
         box.train({"u.c"}, "plain.prof", {"-DN=100"});
         box.train({"u.c"}, "fast.prof", {"-DN=9000", "-DFAST"});
-        database(box, {"u.c -DN=100 -o plain.o", "u.c -DN=9000 -DFAST -o fast.o"});
+        writeDatabase(box, "compile_commands.json",
+                      {{"clang-22", "-O2", "-c", "-DN=100", "-o", "plain.o", "u.c"},
+                       {"clang-22", "-O2", "-c", "-DN=9000", "-DFAST", "-o", "fast.o", "u.c"}});
         const QString pgolens = buildPath("bin/pgolens");
         box.must({pgolens, "merge", "plain.prof", "fast.prof", "-o", "old.prof"});
         box.must({pgolens, "snapshot", ".", "--kind", "instr", "-o", "old.pgosnap"});
@@ -175,13 +171,13 @@ int main(void) {
                   "volatile int t; int main(void) { for (int i = 0; i < 54321; i++) if (i % 5) t += i; }");
         box.train({"tool.c"}, "tool.prof");
         box.train({"test.c"}, "test.prof");
-        database(box, {"tool.c", "test.c"});
+        writeDatabase(box, {"tool.c", "test.c"});
         const QString pgolens = buildPath("bin/pgolens");
         box.must({pgolens, "merge", "tool.prof", "test.prof", "-o", "old.prof"});
         box.must({pgolens, "snapshot", ".", "--kind", "instr", "-o", "old.pgosnap"});
         box.write("tool.c",
                   "volatile int s;\nint main(int c, char** v) { if (c > 1) s = 1; if (c > 2) s = 3; }");
-        database(box, {"tool.c"});
+        writeDatabase(box, {"tool.c"});
         const auto repaired = [&] {
             box.must({pgolens, "repair", ".", "-p", "old.prof", "--baseline", "old.pgosnap", "-o",
                       "repaired.prof"});
