@@ -9,17 +9,6 @@
 namespace pgolens {
 namespace {
 
-Error checkComparable(const Match& before, const Match& after) {
-    const Profile earlier = onlyLayer(*before.profile, before.kind);
-    const Profile later = onlyLayer(*after.profile, after.kind);
-    if (Error error = checkCompatible(earlier, later, "compared"))
-        return error;
-    if (before.kind != after.kind && !isSampleKind(before.kind))
-        return problem(earlier.path + " is " + describeContent(earlier) + " and " + later.path + " is " +
-                       describeContent(later) + "; they cannot be compared");
-    return Error::success();
-}
-
 void addFunctions(ProfileDiff& diff, const Match& match, FunctionChange::Side FunctionChange::* which) {
     for (const auto [index, function] : llvm::enumerate(match.functions)) {
         const std::uint64_t weight = function->weights.total();
@@ -64,9 +53,21 @@ void rank(std::vector<Change>& changes) {
 
 } // namespace
 
+Error checkComparable(const Profile& before, ProfileKind beforeKind, const Profile& after,
+                      ProfileKind afterKind) {
+    const Profile earlier = onlyLayer(before, beforeKind);
+    const Profile later = onlyLayer(after, afterKind);
+    if (Error error = checkCompatible(earlier, later, "compared"))
+        return error;
+    if (beforeKind != afterKind && !isSampleKind(beforeKind))
+        return problem(earlier.path + " is " + describeContent(earlier) + " and " + later.path + " is " +
+                       describeContent(later) + "; they cannot be compared");
+    return Error::success();
+}
+
 Expected<ProfileDiff> compareProfiles(std::shared_ptr<const Match> before,
                                       std::shared_ptr<const Match> after) {
-    if (Error error = checkComparable(*before, *after))
+    if (Error error = checkComparable(*before->profile, before->kind, *after->profile, after->kind))
         return error;
     const ProfileKind kind = after->kind;
     ProfileDiff diff{std::move(before), std::move(after)};

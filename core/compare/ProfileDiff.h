@@ -82,6 +82,14 @@ struct ChangedHint {
     AllocationHint after = AllocationHint::None;
 };
 
+/// What there was of a profile that was repaired before it was compared.
+struct DiffRepair {
+    std::shared_ptr<const Profile> given;
+    /// What the overlap would have been.
+    double overlapAsGiven = 0;
+    RepairedWeight weight;
+};
+
 struct ProfileDiff {
     std::shared_ptr<const Match> before;
     std::shared_ptr<const Match> after;
@@ -96,6 +104,11 @@ struct ProfileDiff {
     /// to compare.
     std::size_t editedFunctions = 0;
 
+    /// Set if `before` is of a repaired profile.
+    std::optional<DiffRepair> repair;
+    /// The first profile as the user knows it.
+    const Profile& givenBefore() const { return repair ? *repair->given : *before->profile; }
+
     /// Indices into `functions`, by `FunctionMatch::guid` of either side.
     std::unordered_map<Guid, std::size_t> byGuid;
     /// Null for a function without weight on both sides.
@@ -104,6 +117,10 @@ struct ProfileDiff {
         return found == byGuid.end() ? nullptr : &functions[found->second];
     }
 };
+
+/// Fails, naming both files, if the layers are of kinds that cannot be compared.
+Error checkComparable(const Profile& before, ProfileKind beforeKind, const Profile& after,
+                      ProfileKind afterKind);
 
 /// Compares two profiles, each matched to the same program or to none. Kinds that differ are refused.
 Expected<ProfileDiff> compareProfiles(std::shared_ptr<const Match> before,

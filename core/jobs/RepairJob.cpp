@@ -67,6 +67,16 @@ Error checkAllUnitsRead(llvm::ArrayRef<FailedUnit> failedUnits) {
 
 Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Inputs& inputs,
                                        const Decisions& decisions, Job& job) {
+    // The functions of a failed unit would look deleted, and their records could be given to others.
+    for (const Analysis& layer : layers)
+        if (const Match& match = layer.match(); match.program && !match.traits().earlierLayer)
+            if (Error error = checkAllUnitsRead(match.program->failedUnits()))
+                return error;
+    return previewRepair(std::move(layers), inputs, decisions, job);
+}
+
+Expected<RepairedProfile> previewRepair(std::vector<Analysis> layers, const Inputs& inputs,
+                                        const Decisions& decisions, Job& job) {
     assert(!layers.empty());
     const std::shared_ptr<const Profile> given = layers.front().match().profile;
     const std::string obstacle = whyNotMatchable(layers.front().match()).str();
@@ -76,10 +86,6 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
     std::erase_if(layers, [](const Analysis& layer) {
         return !layer.match().program || layer.match().traits().earlierLayer;
     });
-    // The functions of a failed unit would look deleted, and their records could be given to others.
-    for (const Analysis& layer : layers)
-        if (Error error = checkAllUnitsRead(layer.match().program->failedUnits()))
-            return error;
     RepairedProfile result = {
         .profile = *given, .layers = std::move(layers), .options = inputs.recoveryOptions};
     for (const Analysis& layer : result.layers) {
@@ -103,6 +109,30 @@ Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Input
     // It is no longer what that file holds.
     result.profile.path.clear();
     return result;
+}
+
+Expected<std::shared_ptr<const Match>> repairedMatch(const Analysis& analysis,
+                                                     llvm::ArrayRef<std::shared_ptr<const Analysis>> open,
+                                                     Inputs inputs, const Decisions& decisions, Job& job) {
+    const Match& given = analysis.match();
+    if (const llvm::StringRef obstacle = whyNotMatchable(given); !obstacle.empty())
+        return fileProblem(given.profile->path, "it cannot be repaired: " + obstacle, "wrong-kind");
+    std::vector<Analysis> layers = {analysis};
+    for (const std::shared_ptr<const Analysis>& other : open)
+        if (other->match().profile == given.profile && other->match().kind == given.traits().earlierLayer)
+            layers.insert(layers.begin(), *other);
+    // Repairing a CS layer compiles the code again, so it is done only where that layer is wanted.
+    inputs.profileOptions.kind = given.kind;
+    Expected<RepairedProfile> repaired = previewRepair(std::move(layers), inputs, decisions, job);
+    if (!repaired)
+        return repaired.takeError();
+    const Match& last = repaired->layers.back().match();
+    Match match = matchProfile(std::make_shared<const Profile>(std::move(repaired->profile)), given.kind,
+                               last.kind == given.kind ? last.program : given.program, given.options, job);
+    match.repair = last.repair;
+    if (Error error = job.checkCancelled())
+        return error;
+    return std::make_shared<const Match>(std::move(match));
 }
 
 Expected<RepairedProfile> repairProfileFile(const Inputs& inputs, const Decisions& decisions,

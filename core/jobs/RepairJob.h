@@ -23,6 +23,16 @@ struct RepairedProfile {
 Expected<RepairedProfile> repairLayers(std::vector<Analysis> layers, const Inputs& inputs,
                                        const Decisions& decisions, Job& job);
 
+/// The same for a profile that is only looked at, and so also where a unit could not be read.
+Expected<RepairedProfile> previewRepair(std::vector<Analysis> layers, const Inputs& inputs,
+                                        const Decisions& decisions, Job& job);
+
+/// What the compiler makes of the layer of `analysis` once it is repaired. A CS layer is repaired on top of
+/// its first layer, whose analysis is looked for among `open`.
+Expected<std::shared_ptr<const Match>> repairedMatch(const Analysis& analysis,
+                                                     llvm::ArrayRef<std::shared_ptr<const Analysis>> open,
+                                                     Inputs inputs, const Decisions& decisions, Job& job);
+
 /// What `repair` writes.
 struct RepairRequest {
     std::string output;

@@ -1,3 +1,4 @@
+#include "core/jobs/CompareJob.h"
 #include "core/load/ProfileFiles.h"
 #include "core/support/Format.h"
 #include "views/compare/DiffLists.h"
@@ -16,29 +17,40 @@ namespace {
 
 using Lists = std::shared_ptr<const DiffLists>;
 
-/// Both are matched as the compiler would, without repair, so that the result is that of `pgolens diff`.
-Expected<Lists> compareWith(const Match& first, const std::string& path, ProfileOptions options, Job& job) {
+/// All that a comparison needs of the explorer, for another thread.
+struct FirstProfile {
+    std::shared_ptr<const Analysis> analysis;
+    std::vector<std::shared_ptr<const Analysis>> open;
+    Inputs inputs;
+    Decisions decisions;
+    bool isRepaired = false;
+};
+
+/// The result is that of `pgolens diff`.
+Expected<ProfileDiff> diffWith(const FirstProfile& first, const std::string& path, Job& job) {
+    const Match& given = first.analysis->match();
+    ProfileOptions options = first.inputs.profileOptions;
     options.kind.reset();
     Expected<std::shared_ptr<const Profile>> second = loadProfile(path, options, job);
     if (!second)
         return second.takeError();
-    if (!llvm::is_contained((*second)->kinds(), first.kind))
+    if (!llvm::is_contained((*second)->kinds(), given.kind))
         return fileProblem(path,
                            "it holds " + describeContent(**second) +
-                               ", which cannot be compared with the open " + describeKind(first.kind),
+                               ", which cannot be compared with the open " + describeKind(given.kind),
                            "wrong-kind");
+    if (first.isRepaired)
+        return compareRepaired(*first.analysis, first.open, *second, given.kind, first.inputs,
+                               first.decisions, job);
     job.report({"Comparing the profiles"});
     const auto match = [&](std::shared_ptr<const Profile> profile) {
-        return shareLarge(matchProfile(std::move(profile), first.kind, first.program, first.options, job));
+        return shareLarge(matchProfile(std::move(profile), given.kind, given.program, given.options, job));
     };
-    const std::shared_ptr<const Match> before = match(first.profile);
+    const std::shared_ptr<const Match> before = match(given.profile);
     const std::shared_ptr<const Match> after = match(*second);
     if (Error error = job.checkCancelled())
         return error;
-    Expected<ProfileDiff> diff = compareProfiles(before, after);
-    if (!diff)
-        return diff.takeError();
-    return shareLarge(DiffLists(std::move(*diff)));
+    return compareProfiles(before, after);
 }
 
 /// With the digits that llvm-profdata prints.
@@ -47,11 +59,17 @@ QString overlapText(double share) {
 }
 
 QString detailsOf(const ProfileDiff& diff) {
-    const auto describe = [](const Match& match) {
-        return toQt(match.profile->path).section('/', -2) + " (" +
-               weightText(match.weights.total(), match.kind) + ')';
+    const auto describe = [](const Profile& file, const Match& match) {
+        return toQt(file.path).section('/', -2) + " (" + weightText(match.weights.total(), match.kind) + ')';
     };
-    QString text = QObject::tr("First: %1. Second: %2.").arg(describe(*diff.before), describe(*diff.after));
+    QString text =
+        (diff.repair ? QObject::tr("First: the repair of %1. Second: %2.")
+                     : QObject::tr("First: %1. Second: %2."))
+            .arg(describe(diff.givenBefore(), *diff.before), describe(*diff.after->profile, *diff.after));
+    if (diff.repair)
+        text += QObject::tr(" Without repair they overlap by %1. Of the repair, %2 is estimated.")
+                    .arg(overlapText(diff.repair->overlapAsGiven),
+                         toQt(formatPercent(diff.repair->weight.estimatedShare())));
     if (isSampleKind(diff.before->kind))
         text +=
             QObject::tr(" Scaled to one total, they are %1 alike.").arg(overlapText(diff.overlap.similarity));
@@ -87,7 +105,8 @@ class CompareView : public View {
 public:
     explicit CompareView(Explorer& explorer)
         : View(explorer), pages_(new QStackedWidget), headline_(paragraph({}, TextStyle::Headline)),
-          details_(paragraph({}, TextStyle::Muted)), table_(new Table(explorer, tr("Changes"))) {
+          details_(paragraph({}, TextStyle::Muted)), repairs_(new QCheckBox(tr("Repair first"))),
+          table_(new Table(explorer, tr("Changes"))) {
         pages_->addWidget(makeInvitation());
         pages_->addWidget(makeResult());
         fill(body(), pages_);
@@ -113,8 +132,10 @@ protected:
             if (std::exchange(first_, {match.profile->path, match.kind}) != first_ || second_.empty())
                 second_ = otherOpenProfile();
         }
-        // The thresholds decide the class of an allocation.
-        if (changes & Change::Profile || (changes & Change::Match && match.traits().weighsAllocations))
+        repairs_->setVisible(explorer().analysis()->recoverer != nullptr);
+        // Decisions change the repair, and the thresholds the class of an allocation.
+        if (changes & Change::Profile ||
+            (changes & Change::Match && (isRepaired() || match.traits().weighsAllocations)))
             second_.empty() ? runner_.cancel() : compare(second_);
         else if (changes & Change::Names && lists_)
             showTopic();
@@ -167,6 +188,13 @@ private:
         QHBoxLayout* row = controlRow();
         topics_ = addChoices(row, topics());
         row->addStretch(1);
+        row->addWidget(new Activity(runner_, tr("Comparing")));
+        repairs_->setObjectName("Compare repaired");
+        repairs_->setToolTip(pgolens::toolTip(
+            {}, {tr("Repair the first profile under the open decisions, and then compare")}));
+        repairs_->setChecked(true);
+        row->addWidget(repairs_);
+        connect(repairs_, &QCheckBox::toggled, this, [this] { compare(second_); });
         connect(topics_, &QButtonGroup::idClicked, this, [this] {
             table_->setCurrentRow(std::nullopt);
             table_->sortBy(-1, Qt::AscendingOrder);
@@ -190,10 +218,17 @@ private:
         }
     }
 
+    bool isRepaired() const { return repairs_->isChecked() && explorer().analysis()->recoverer; }
+
     void compare(const std::string& path) {
         runner_.run(
-            [first = explorer().match(), path, options = explorer().inputs().profileOptions](Job& job) {
-                return compareWith(*first, path, options, job);
+            [first = FirstProfile{explorer().analysis(), explorer().analyses(), explorer().inputs(),
+                                  explorer().decisions(), isRepaired()},
+             path](Job& job) -> Expected<Lists> {
+                Expected<ProfileDiff> diff = diffWith(first, path, job);
+                if (!diff)
+                    return diff.takeError();
+                return shareLarge(DiffLists(std::move(*diff)));
             },
             [this, path](Expected<Lists> lists) {
                 if (!lists) {
@@ -201,7 +236,7 @@ private:
                     return explorer().reportError(lists.takeError());
                 }
                 // Another profile may have been chosen while this view was hidden.
-                if (!explorer().match() || (*lists)->diff.before->profile != explorer().match()->profile)
+                if (!explorer().match() || &(*lists)->diff.givenBefore() != explorer().match()->profile.get())
                     return;
                 second_ = path;
                 showLists(std::move(*lists));
@@ -215,7 +250,9 @@ private:
         if (!lists_)
             return table_->clear();
         const ProfileDiff& diff = lists_->diff;
-        headline_->setText(tr("The two profiles overlap by %1.").arg(overlapText(diff.overlap.overlap)));
+        headline_->setText((diff.repair ? tr("After repair, the two profiles overlap by %1.")
+                                        : tr("The two profiles overlap by %1."))
+                               .arg(overlapText(diff.overlap.overlap)));
         details_->setText(detailsOf(diff));
         const bool isMemory = diff.before->traits().weighsAllocations;
         for (const auto& [id, choice] : llvm::enumerate(topics())) {
@@ -236,10 +273,19 @@ private:
         table_->setRows(lists_->size(topic()), diffColumns(lists_, topic(), explorer().foldsNames()));
     }
 
+    /// In the explorer's match, whose ids are not those of a repaired profile.
+    FunctionId idOf(const FunctionChange& function) const {
+        if (!lists_->diff.repair && function.before.id)
+            return function.before.id;
+        for (const Proposal& proposal : explorer().analysis()->recovery->proposals)
+            if (lists_->diff.repair && proposal.applied && proposal.newName.guid() == function.guid)
+                return proposal.function;
+        return explorer().functionIndex()->find(function.guid);
+    }
+
     bool selectRow(std::size_t row) {
         const FunctionChange& function = lists_->functionAt(topic(), row);
-        const FunctionId id =
-            function.before.id ? function.before.id : explorer().functionIndex()->find(function.guid);
+        const FunctionId id = idOf(function);
         const ChangePlace* place = lists_->placeAt(topic(), row);
         const Position position = place ? place->position : Position();
         if (id)
@@ -251,6 +297,7 @@ private:
     QStackedWidget* pages_;
     QLabel* headline_;
     QLabel* details_;
+    QCheckBox* repairs_;
     QButtonGroup* topics_ = nullptr;
     Table* table_;
     /// The paths of both profiles, so that the comparison outlasts a reload.

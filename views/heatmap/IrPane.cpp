@@ -3,6 +3,7 @@
 #include "core/diagram/Labels.h"
 #include "core/diagram/Palette.h"
 #include "core/jobs/Annotation.h"
+#include "core/jobs/RepairJob.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/CodeView.h"
@@ -10,6 +11,7 @@
 #include "views/widgets/Widgets.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 
 namespace pgolens {
 namespace {
@@ -24,9 +26,17 @@ bool comesFrom(const IrLine& line, const Position& position) {
 
 } // namespace
 
-IrPane::IrPane(Explorer& explorer) : View(explorer), code_(new CodeView(tr("IR"), Language::Ir)) {
+IrPane::IrPane(Explorer& explorer)
+    : View(explorer), code_(new CodeView(tr("IR"), Language::Ir)), repaired_(new QCheckBox(tr("Repaired"))) {
     QHBoxLayout* row = controlRow();
     row->addWidget(plainLabel(tr("IR as the profile loader leaves it"), TextStyle::Muted), 1);
+    repaired_->setObjectName("Repaired IR");
+    repaired_->setToolTip(pgolens::toolTip({}, {tr("Load the repaired profile in place of the given one")}));
+    row->addWidget(repaired_);
+    connect(repaired_, &QCheckBox::toggled, this, [this] {
+        forgetUnits();
+        refresh({});
+    });
     fill(body(), column({row->parentWidget(), code_}, code_));
     setFocusProxy(code_);
     connect(code_, &CodeView::rowChosen, this, [this](int index) {
@@ -36,12 +46,21 @@ IrPane::IrPane(Explorer& explorer) : View(explorer), code_(new CodeView(tr("IR")
     });
 }
 
+bool IrPane::showsRepair() const {
+    return repaired_->isChecked() && explorer().analysis()->recoverer;
+}
+
+void IrPane::forgetUnits() {
+    repair_.reset();
+    units_.clear();
+    unitLoader_.cancel();
+    showMessage({});
+}
+
 void IrPane::refresh(Changes changes) {
-    if (changes & Change::Profile) {
-        units_.clear();
-        unitLoader_.cancel();
-        showMessage({});
-    }
+    repaired_->setVisible(explorer().analysis()->recoverer != nullptr);
+    if (changes & Change::Profile || (changes & Change::Match && showsRepair()))
+        forgetUnits();
     const FunctionMatch* function = explorer().selectedFunction();
     if (!function || !function->code)
         return showMessage(!explorer().match()->program ? tr("Open the code too, to see its IR.")
@@ -64,19 +83,31 @@ void IrPane::loadUnit(const Unit* unit) {
     if (unitLoader_.isRunning() && loading_ == unit)
         return;
     loading_ = unit;
+    // The match whose profile was loaded, and the result.
+    using Loaded = std::pair<std::shared_ptr<const Match>, std::shared_ptr<const UnitListing>>;
     unitLoader_.run(
-        [unit, match = explorer().match(), options = explorer().inputs().profileOptions](
-            Job& job) -> Expected<std::shared_ptr<const UnitListing>> {
-            Expected<std::string> text = annotatedText(unit->source, *match, options, job);
+        [unit, match = showsRepair() ? repair_ : explorer().match(), analysis = explorer().analysis(),
+         open = explorer().analyses(), inputs = explorer().inputs(),
+         decisions = explorer().decisions()](Job& job) mutable -> Expected<Loaded> {
+            if (Error error = match ? Error::success()
+                                    : repairedMatch(*analysis, open, inputs, decisions, job).moveInto(match))
+                return error;
+            Expected<std::string> text = annotatedText(unit->source, *match, inputs.profileOptions, job);
             if (!text)
                 return text.takeError();
-            return UnitListing::create(*text, unit->source.path, job);
-        },
-        [this, unit](Expected<std::shared_ptr<const UnitListing>> listing) {
+            Expected<std::shared_ptr<const UnitListing>> listing =
+                UnitListing::create(*text, unit->source.path, job);
             if (!listing)
+                return listing.takeError();
+            return Loaded(match, *listing);
+        },
+        [this, unit, isRepaired = showsRepair()](Expected<Loaded> loaded) {
+            if (!loaded)
                 return showMessage(
-                    tr("The IR cannot be shown. %1").arg(toQt(llvm::toString(listing.takeError()))));
-            units_.insert(units_.begin(), {unit, std::move(*listing)});
+                    tr("The IR cannot be shown. %1").arg(toQt(llvm::toString(loaded.takeError()))));
+            if (isRepaired)
+                repair_ = loaded->first;
+            units_.insert(units_.begin(), {unit, std::move(loaded->second)});
             units_.resize(std::min(units_.size(), unitsKept));
             refresh({});
         });

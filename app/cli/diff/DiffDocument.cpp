@@ -27,8 +27,8 @@ public:
     Composer(const ProfileDiff& diff, std::size_t top) : diff_(diff), top_(top) {}
 
     Document compose() {
-        document_.add(
-            Document::Title{diff_.before->profile->path + " compared with " + diff_.after->profile->path});
+        document_.add(Document::Title{diff_.givenBefore().path + (diff_.repair ? ", repaired," : "") +
+                                      " compared with " + diff_.after->profile->path});
         addOverlap();
         addFunctions("Became hot", functionsThat(diff_, &FunctionChange::becameHot));
         addFunctions("Went cold", functionsThat(diff_, &FunctionChange::wentCold));
@@ -40,7 +40,10 @@ public:
             document_.add(
                 Document::Paragraph{"The code of " + formatAmount(diff_.editedFunctions, "function") +
                                     " differs between the profiles, so branches and value sites are not "
-                                    "compared there. Repair the older profile first to include them."});
+                                    "compared there." +
+                                    (diff_.repair ? ""
+                                                  : " With --code and --baseline the older profile is "
+                                                    "repaired first, which includes them.")});
         else if (!hasChanges_)
             document_.add(Document::Paragraph{"No function, branch or value site has changed."});
         return std::move(document_);
@@ -58,6 +61,11 @@ private:
             if (share)
                 text += "; " + name.str() + ": " + formatOverlap(*share);
         document_.add(Document::Paragraph{text + "."});
+        if (diff_.repair)
+            document_.add(Document::Paragraph{
+                "Without repair the overlap is " + formatOverlap(diff_.repair->overlapAsGiven) +
+                ". Of the repaired profile, " + formatPercent(diff_.repair->weight.estimatedShare()) +
+                " is estimated."});
         document_.add(Document::Paragraph{llvm::formatv(
             "Each is {0}, with {1} {2} before and {3} after. Shares are of each profile's own total.",
             (traitsOf(kind).article + " " + describeKind(kind)).str(),

@@ -20,6 +20,12 @@ public:
         json_.attribute("kind", kindName(diff_.after->kind));
         sides(*diff_.before, *diff_.after);
         json_.attribute("overlap", diff_.overlap.overlap);
+        if (const std::optional<DiffRepair>& repair = diff_.repair)
+            json_.attributeObject("repair", [&] {
+                json_.attribute("measured", repair->weight.measured);
+                json_.attribute("estimated", repair->weight.estimated);
+                json_.attribute("overlap_as_given", repair->overlapAsGiven);
+            });
         json_.attribute("similarity", diff_.overlap.similarity);
         json_.attributeObject("value_overlap", [&] {
             constexpr std::array roles = {SiteRole::IndirectCall, SiteRole::MemOp, SiteRole::VTable};
@@ -54,7 +60,7 @@ private:
     }
 
     void write(const Match& match) {
-        text("profile", match.profile->path);
+        text("profile", &match == diff_.before.get() ? diff_.givenBefore().path : match.profile->path);
         json_.attribute("total", match.weights.total());
     }
 
