@@ -71,11 +71,11 @@ std::optional<CacheEntry> decodeCacheEntry(llvm::StringRef bytes) {
     return entry;
 }
 
-FactCache::FactCache() : start_(std::chrono::system_clock::now()) {
+FactCache::FactCache(llvm::StringRef subject) : start_(std::chrono::system_clock::now()) {
     if (llvm::SmallString<256> folder; llvm::sys::path::cache_directory(folder))
         folder_ = joinPath(folder, "pgolens/facts");
     tool_ = version().str() + " " LLVM_VERSION_STRING " " +
-            identityOfProgram(installedPath("libexec/pgolens/pgolens-worker"));
+            identityOfProgram(installedPath("libexec/pgolens/pgolens-worker")) + subject.str();
 }
 
 std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage) {

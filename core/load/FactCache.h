@@ -26,7 +26,9 @@ std::optional<CacheEntry> decodeCacheEntry(llvm::StringRef bytes);
 /// reads each file once. A cache that cannot be read or written only costs time, so nothing here fails.
 class FactCache {
 public:
-    FactCache();
+    /// With a `subject`, the entries hold something else that is made from units, and are kept apart from
+    /// those of any other subject.
+    explicit FactCache(llvm::StringRef subject = {});
 
     std::optional<CacheEntry> find(const UnitSource& source, Stage stage);
     /// `dependencies` are the files besides `source.path` that the facts were made from, and `unit` is their
@@ -43,7 +45,7 @@ private:
 
     /// Empty if the user has no cache folder.
     std::string folder_;
-    /// What every key has: this build of pgolens.
+    /// What every key has: this build of pgolens, and the subject.
     std::string tool_;
     llvm::sys::TimePoint<> start_;
     std::mutex mutex_;

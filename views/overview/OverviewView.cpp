@@ -2,6 +2,7 @@
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
 #include "views/overview/Cards.h"
+#include "views/overview/ImpactCard.h"
 #include "views/shell/View.h"
 #include "views/text/Glossary.h"
 #include "views/text/Text.h"
@@ -62,8 +63,8 @@ class OverviewView : public View {
 public:
     explicit OverviewView(Explorer& explorer)
         : View(explorer), health_(paragraph({}, TextStyle::Headline)), top_(new QVBoxLayout),
-          facts_(new QVBoxLayout), findings_(new QVBoxLayout), moreFindings_(new QToolButton),
-          worstTable_(new Table(explorer, tr("Costliest losses"))),
+          impact_(new ImpactCard(explorer)), facts_(new QVBoxLayout), findings_(new QVBoxLayout),
+          moreFindings_(new QToolButton), worstTable_(new Table(explorer, tr("Costliest losses"))),
           failedTable_(new Table(explorer, tr("Failed units"))) {
         health_->setObjectName("Health");
         worstTable_->setEmptyText(tr("No weight is lost."));
@@ -82,6 +83,7 @@ public:
         column->setSpacing(10);
         column->addWidget(health_);
         column->addLayout(top_);
+        column->addWidget(impact_);
         column->addWidget(failedTable_);
         column->addLayout(findings_);
         column->addWidget(moreFindings_, 0, Qt::AlignLeft);
@@ -134,6 +136,7 @@ private:
         if (QWidget* steps = nextSteps(explorer()))
             top << steps;
         replace(*top_, top);
+        impact_->refresh();
         replace(*facts_, {factCard(summary.facts)});
         showFindings();
 
@@ -170,11 +173,15 @@ private:
     /// New widgets join the end of the window's focus chain, far from where they are shown.
     void orderTabStops() {
         QWidget* last = findChild<QScrollArea*>();
+        QList<QWidget*> parts;
         for (const QLayout* layout : {top_, findings_})
             for (int index = 0; index < layout->count(); ++index)
-                for (QWidget* stop : layout->itemAt(index)->widget()->findChildren<QWidget*>())
-                    if ((stop->focusPolicy() & Qt::TabFocus) != 0)
-                        setTabOrder(std::exchange(last, stop), stop);
+                parts << layout->itemAt(index)->widget();
+        parts.insert(top_->count(), impact_);
+        for (const QWidget* part : parts)
+            for (QWidget* stop : part->findChildren<QWidget*>())
+                if ((stop->focusPolicy() & Qt::TabFocus) != 0)
+                    setTabOrder(std::exchange(last, stop), stop);
         setTabOrder(last, moreFindings_);
         setTabOrder(moreFindings_, worstTable_->grid());
     }
@@ -183,6 +190,7 @@ private:
 
     QLabel* health_;
     QVBoxLayout* top_;
+    ImpactCard* impact_;
     QVBoxLayout* facts_;
     QVBoxLayout* findings_;
     QToolButton* moreFindings_;

@@ -83,12 +83,8 @@ public:
         if (Error error = overlay_ ? overlay_->addTo(job) : Error::success())
             return error;
         Expected<std::string> ir = emitIr(*staged);
-        // A build with probes has to do without unique names where the source names a local function's
-        // symbol, as an alias does.
-        if (!ir && job.has({"-funique-internal-linkage-names"}) &&
-            !staged->own.has({"-funique-internal-linkage-names"})) {
+        if (!ir && dropAddedUniqueNames(*staged)) {
             llvm::consumeError(ir.takeError());
-            job.remove({"-funique-internal-linkage-names"});
             ir = emitIr(*staged);
         }
         if (!ir)
@@ -152,12 +148,8 @@ private:
     }
 
     void addIncludedFiles() {
-        // Preprocessed source gives no rule.
-        if (const auto rule = llvm::expectedToOptional(readFile(scratch_.file("unit.d"))))
-            for (const std::string& file : prerequisitesOf((*rule)->getBuffer()))
-                // Implicit modules are built anew, from headers that the rule names too.
-                if (!llvm::StringRef(file).starts_with(scratch_.path()))
-                    compilation_.dependencies.push_back(absolutePath(file));
+        llvm::append_range(compilation_.dependencies,
+                           includedFiles(scratch_.file("unit.d"), scratch_.path()));
     }
 
     Error findMacros(const FrontEndJob& job) {

@@ -1,5 +1,7 @@
 #include "core/toolchain/clang/StageJob.h"
 
+#include "core/toolchain/Programs.h"
+
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 
@@ -30,17 +32,26 @@ void removeProfiles(FrontEndJob& job) {
                 "-ftest-coverage", "-fprofile-arcs"});
 }
 
+/// Drops what chooses the functions to instrument.
+void removeTrainingFilters(FrontEndJob& job) {
+    job.remove({"-fprofile-list=*", "-fprofile-function-groups=*", "-fprofile-selected-function-group=*"});
+}
+
 bool standsForTraining(const UnitSource& source, const FrontEndJob& own) {
     if (source.role == BuildRole::ByCommand)
         return !own.has({"-fprofile-instrument-use*"}) || own.has({"-fprofile-instrument=*"});
     return source.role == BuildRole::Training;
 }
 
-void useProfile(FrontEndJob& job, unsigned version, Stage stage, const std::string& path) {
+std::string instrumentationOf(Stage stage) {
+    return stage == Stage::FrontEnd ? "clang" : stage == Stage::CsInstr ? "csllvm" : "llvm";
+}
+
+/// `kind` is as `-fprofile-instrument=` names it.
+void useProfile(FrontEndJob& job, unsigned version, const std::string& kind, const std::string& path) {
     // Earlier releases tell the kind from the file.
     if (version >= firstToNameProfileKind)
-        job.add(
-            {stage == Stage::FrontEnd ? "-fprofile-instrument-use=clang" : "-fprofile-instrument-use=llvm"});
+        job.add({"-fprofile-instrument-use=" + kind});
     job.add({"-fprofile-instrument-use-path=" + path});
 }
 
@@ -51,22 +62,19 @@ void setUpInstrumentation(StageJob& staged, const ClangDriver& driver, unsigned 
         job.add({"-debug-info-kind=line-tables-only"});
     const bool isTraining = standsForTraining(source, staged.own);
     if (!isTraining)
-        job.remove(
-            {"-fprofile-list=*", "-fprofile-function-groups=*", "-fprofile-selected-function-group=*"});
+        removeTrainingFilters(job);
     if (!source.appliedProfile.empty())
-        useProfile(job, version, stage, source.appliedProfile);
+        useProfile(job, version, stage == Stage::FrontEnd ? "clang" : "llvm", source.appliedProfile);
     // A front-end profile is applied in place of its counters.
     if (stage == Stage::FrontEnd && !source.appliedProfile.empty())
         return;
     if (stage == Stage::Instr && !isTraining && version == LLVM_VERSION_MAJOR) {
-        useProfile(job, version, stage, driver.emptyInstrProfile());
+        useProfile(job, version, "llvm", driver.emptyInstrProfile());
         staged.printOption = "-print-before=pgo-instr-use";
         return;
     }
     // Hashes and the order of counters differ between releases, and only instrumented IR shows them.
-    job.add({stage == Stage::FrontEnd  ? "-fprofile-instrument=clang"
-             : stage == Stage::CsInstr ? "-fprofile-instrument=csllvm"
-                                       : "-fprofile-instrument=llvm"});
+    job.add({"-fprofile-instrument=" + instrumentationOf(stage)});
     if (!isTraining && version >= firstToDefineMacros)
         job.add({"-U__LLVM_INSTR_PROFILE_GENERATE", "-D__LLVM_INSTR_PROFILE_USE"});
     // Later releases print the instrumentation pass under the second name.
@@ -115,6 +123,44 @@ Expected<StageJob> stageJobOf(const ClangDriver& driver, const DriverPlan& plan,
         break;
     }
     return staged;
+}
+
+Expected<StageJob> optimizedJobOf(const ClangDriver& driver, const DriverPlan& plan, const UnitSource& source,
+                                  Stage stage, const std::string& profile) {
+    Expected<FrontEndJob> own = jobFor(source, plan);
+    if (!own)
+        return own.takeError();
+    StageJob staged{*own, *own};
+    const bool isSampled = stage == Stage::Lines || stage == Stage::Probes;
+    if (Error error =
+            isSampled ? setUpSampling(staged, driver, source, stage == Stage::Probes) : Error::success())
+        return error;
+    removeProfiles(staged.job);
+    removeTrainingFilters(staged.job);
+    if (isSampled)
+        staged.job.add({"-fprofile-sample-use=" + profile});
+    else
+        useProfile(staged.job, plan.version, instrumentationOf(stage), profile);
+    return staged;
+}
+
+bool dropAddedUniqueNames(StageJob& staged) {
+    const llvm::StringRef flag = "-funique-internal-linkage-names";
+    if (!staged.job.has(flag) || staged.own.has(flag))
+        return false;
+    staged.job.remove(flag);
+    return true;
+}
+
+std::vector<std::string> includedFiles(const std::string& dependencyFile, llvm::StringRef scratch) {
+    std::vector<std::string> files;
+    // Preprocessed source gives no rule.
+    if (const auto rule = llvm::expectedToOptional(readFile(dependencyFile)))
+        for (const std::string& file : prerequisitesOf((*rule)->getBuffer()))
+            // Implicit modules are built anew, from headers that the rule names too.
+            if (!llvm::StringRef(file).starts_with(scratch))
+                files.push_back(absolutePath(file));
+    return files;
 }
 
 } // namespace pgolens
