@@ -33,6 +33,14 @@ std::string describeAmounts(const std::array<std::size_t, optimizationKindCount>
     return llvm::join(llvm::ArrayRef(parts).drop_back(), ", ") + " and " + parts.back();
 }
 
+/// The file's name, with its folder's where that is needed to tell it from `other`.
+std::string shortNameOf(llvm::StringRef file, llvm::StringRef other) {
+    namespace path = llvm::sys::path;
+    const llvm::StringRef name = path::filename(file);
+    return name == path::filename(other) ? joinPath(path::filename(path::parent_path(file)), name)
+                                         : name.str();
+}
+
 } // namespace
 
 void ImpactSum::add(const FunctionImpact& function) {
@@ -42,6 +50,8 @@ void ImpactSum::add(const FunctionImpact& function) {
     const auto& [before, after] = function.code;
     if (before.size != 0 && temperatureOf(before) != "hot" && temperatureOf(after) == "hot")
         ++notInHotSection;
+    if (!function.reallyDiffers())
+        return;
     size.before += before.size + before.splitSize;
     size.after += after.size + after.splitSize;
 }
@@ -55,8 +65,9 @@ ImpactSum sumOf(const Impact& impact) {
 
 std::string describeImpact(const Impact& impact) {
     const ImpactSum sum = sumOf(impact);
-    const std::string other =
-        impact.against.empty() ? "the repaired one" : llvm::sys::path::filename(impact.against).str();
+    const std::string other = impact.against.empty()
+                                  ? "the repaired one"
+                                  : shortNameOf(impact.against, impact.given->profile->path);
     const std::string losses = describeAmounts(sum.lost);
     std::string text = (impact.against.empty() ? "The " : "Against " + other + ", the ") +
                        (impact.given->weights.lost() > 0 ? "stale" : "given") + " profile loses " +
@@ -75,11 +86,12 @@ std::string describeBuilds(const Impact& impact) {
         return impact.isPartial
                    ? "No unit could be compiled."
                    : "Both profiles give each function of the code the same counts, so nothing was compiled.";
-    std::string text =
-        llvm::formatv("Before is the build with this profile, and after that with {0}. In {1}, {2}",
-                      impact.against.empty() ? "the repaired one" : impact.against,
-                      formatAmount(impact.compiledUnits, "compiled unit"),
-                      formatAmount(impact.functions.size(), "function differs", "functions differ"));
+    std::string text = llvm::formatv(
+        "Before is the build with this profile, and after that with {0}. In {1}, {2}",
+        impact.against.empty() ? "the repaired one" : impact.against,
+        formatAmount(impact.compiledUnits, "compiled unit"),
+        formatAmount(llvm::count_if(impact.functions, std::mem_fn(&FunctionImpact::reallyDiffers)),
+                     "function differs", "functions differ"));
     if (const BeforeAndAfter<std::uint64_t> size = sumOf(impact).size; size.before != 0 || size.after != 0)
         text += llvm::formatv(", with {0} bytes of code before and {1} after", formatCount(size.before),
                               formatCount(size.after));

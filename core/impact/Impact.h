@@ -47,6 +47,12 @@ struct FunctionImpact {
     BeforeAndAfter<FunctionCode> code;
     /// Real differences first, each by falling count.
     std::vector<ChangedOptimization> optimizations;
+
+    /// False if it has the same code, and only decisions that the other build makes elsewhere.
+    bool reallyDiffers() const {
+        return code.before != code.after ||
+               (!optimizations.empty() && optimizations.front().elsewhere.empty());
+    }
 };
 
 /// What a profile's losses cost in the compiler's decisions.

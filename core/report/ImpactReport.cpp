@@ -46,15 +46,19 @@ Document compose(const Impact& impact, const ReportOptions& options) {
     Document document;
     document.add(Document::Title{"Impact of " + impact.given->profile->path});
     document.add(Document::Paragraph{describeImpact(impact)});
-    const llvm::ArrayRef<FunctionImpact> shown = firstOf(impact.functions, options);
-    document.add(Document::Paragraph{describeBuilds(impact) +
-                                     (shown.size() < impact.functions.size() && !shown.empty()
-                                          ? " Below are the hottest " + formatCount(shown.size()) + '.'
-                                          : "")});
+    std::vector<const FunctionImpact*> differing;
+    for (const FunctionImpact& function : impact.functions)
+        if (function.reallyDiffers())
+            differing.push_back(&function);
+    const llvm::ArrayRef<const FunctionImpact*> shown = firstOf(differing, options);
+    std::string builds = describeBuilds(impact);
+    if (!shown.empty() && shown.size() < differing.size())
+        builds += " Below are the hottest " + formatCount(shown.size()) + '.';
+    document.add(Document::Paragraph{builds});
     for (const std::string& note : impact.notes)
         document.add(Document::Paragraph{note});
-    for (const FunctionImpact& function : shown)
-        addFunction(document, function, impact, options);
+    for (const FunctionImpact* function : shown)
+        addFunction(document, *function, impact, options);
     return document;
 }
 

@@ -28,6 +28,7 @@ void ImpactRun::start(const std::string& against) {
                 measureImpact(*analysis, inputs, decisions, {.against = against, .keepsObjects = true}, job);
             if (!impact)
                 return impact.takeError();
+            std::erase_if(impact->functions, std::not_fn(&FunctionImpact::reallyDiffers));
             return shareLarge(std::move(*impact));
         },
         [this](Expected<std::shared_ptr<const Impact>> impact) {
