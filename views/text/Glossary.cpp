@@ -27,9 +27,10 @@ constexpr GlossaryEntry entries[] = {
     {"site", "A call, an allocation or another instruction of which the profile records something."},
     {"value site", "An instruction whose values were recorded: an indirect call's targets, a memory "
                    "operation's sizes, or the vtables that a virtual call loads."},
-    {"promoted",
-     "The target passes LLVM's thresholds: where the site's record is used, the compiler tests for it "
-     "and takes a direct path."},
+    {"promoted", "The compiler tests for the target and takes a direct path, provided that the types agree."},
+    {"after repair",
+     "The compiler loses the site's record, and promotes the target with the repaired profile."},
+    {"undecided", "Whether the target is promoted is up to the link, or to the sample loader's inlining."},
     {"cut off", "The target is beyond the number that LLVM annotates on a site, so no pass sees it."},
     {"unresolved", "The profile has a value that names no function or vtable that is known."},
     {"synthetic", "The count was not measured. MemProf only lists a site's callees, and each counts 1."},

@@ -22,11 +22,15 @@ bool isValueSite(const SiteMatch& site, ProfileKind kind) {
 }
 
 /// Terms of the glossary.
-QStringList marksOf(const SiteMatch& site, const Target& target, TargetFate fate) {
+QStringList marksOf(const SiteMatch& site, const Target& target, Promotion promotion) {
     QStringList marks;
-    if (fate == TargetFate::Promoted)
+    if (promotion == Promotion::Yes)
         marks << "promoted";
-    if (fate == TargetFate::CutOff)
+    if (promotion == Promotion::AfterRepair)
+        marks << "after repair";
+    if (promotion == Promotion::Undecided)
+        marks << "undecided";
+    if (promotion == Promotion::CutOff)
         marks << "cut off";
     if (site.role != SiteRole::MemOp && target.name.empty())
         marks << "unresolved";
@@ -75,7 +79,7 @@ QString explained(const QStringList& marks) {
 
 } // namespace
 
-ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<SiteRole> role) {
+ValueSites findValueSites(const std::shared_ptr<const Match>& match, std::optional<SiteRole> role) {
     std::vector<std::pair<std::uint64_t, ValueSiteRef>> found;
     std::map<SiteRole, std::size_t> counts;
     for (const auto& [function, each] : llvm::enumerate(match->functions)) {
@@ -89,16 +93,17 @@ ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<Site
         }
     }
     llvm::stable_sort(found, [](const auto& left, const auto& right) { return left.first > right.first; });
-    ValueSites result = {.match = std::move(match), .countByRole = std::move(counts)};
+    ValueSites result = {.match = match, .countByRole = std::move(counts), .rules = PromotionRules(*match)};
     llvm::append_range(result.sites, llvm::make_second_range(found));
-    if (!result.match->traits().weighsAllocations)
-        result.hotCount = hotThreshold(*result.match->profile, result.match->kind);
     return result;
 }
 
 QString siteRemark(const SiteMatch& site, ProfileKind kind) {
     if (site.state != State::Matched && site.state != State::Unknown)
         return stateText(site.state) + ": " + toQt(site.cause);
+    if (traitsOf(kind).isSampled && site.role == SiteRole::IndirectCall)
+        return QObject::tr(
+            "Judged by the sum over the function's instances; the compiler judges each by itself");
     // Only instrumentation counts a site's runs apart from its targets.
     const std::uint64_t recorded = recordedCount(site);
     if (!traitsOf(kind).countsBlocks || site.count <= recorded)
@@ -143,24 +148,36 @@ std::vector<Column> valueSiteColumns(const std::shared_ptr<const ValueSites>& si
 std::vector<Column> targetColumns(const std::shared_ptr<const ValueSites>& sites, std::size_t row,
                                   bool folded) {
     const std::shared_ptr<const SiteMatch> site(sites, &(*sites)[row]);
-    const auto marks = [site, fates = fatesOf(*site, sites->match->kind, sites->hotCount)](
-                           std::size_t index) { return marksOf(*site, site->targets[index], fates[index]); };
+    const auto verdicts = std::make_shared<const std::vector<TargetVerdict>>(
+        sites->rules.judge((*sites->match)[sites->sites[row].function], *site));
+    const auto marks = [site, verdicts](std::size_t index) {
+        return marksOf(*site, site->targets[index], (*verdicts)[index].promotion);
+    };
+    const auto why = [verdicts](std::size_t index) {
+        const auto& [promotion, reason] = (*verdicts)[index];
+        const QString text = toQt(printable(reason));
+        return promotion == Promotion::No && !reason.empty() ? QObject::tr("not promoted: %1").arg(text)
+                                                             : text;
+    };
     const auto name = [site, words = ownWords(*site)](std::size_t index, bool fold) {
         const QString text = targetText(site->targets[index], site->role, fold);
         const QString word = fold ? words.value(static_cast<qsizetype>(index)) : QString();
         return word.isEmpty() ? text : text + " [" + word + ']';
     };
     return {
-        labelColumn(QObject::tr("Target"), folded, name).stretched(6),
+        labelColumn(QObject::tr("Target"), folded, name).stretched(1),
         countColumn(QObject::tr("Count"), [site](std::size_t index) { return site->targets[index].count; }),
         shareColumn(QObject::tr("Share"),
                     [site, total = recordedCount(*site)](std::size_t index) {
                         return shareOf(site->targets[index].count, total);
-                    })
-            .stretched(),
+                    }),
         textColumn(QObject::tr("Notes"), [marks](std::size_t index) { return marks(index).join(", "); })
-            .explained(explained({"promoted", "cut off", "unresolved", "synthetic"}))
-            .withToolTip([marks](std::size_t index) { return toolTip({}, {explained(marks(index))}); })};
+            .explained(
+                explained({"promoted", "after repair", "undecided", "cut off", "unresolved", "synthetic"}))
+            .withToolTip([marks](std::size_t index) { return toolTip({}, {explained(marks(index))}); }),
+        textColumn(QObject::tr("Why"), why)
+            .stretched(12)
+            .explained(QObject::tr("The rule of LLVM's that decides, under the unit's own options."))};
 }
 
 } // namespace pgolens

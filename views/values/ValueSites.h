@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/match/Promotion.h"
 #include "views/models/Column.h"
 
 #include <map>
@@ -19,8 +20,7 @@ struct ValueSites {
     std::vector<ValueSiteRef> sites;
     /// Of all sites, listed or not.
     std::map<SiteRole, std::size_t> countByRole;
-    /// The count from which LLVM promotes an indirect call.
-    std::uint64_t hotCount = 0;
+    PromotionRules rules;
 
     const SiteMatch& operator[](std::size_t row) const {
         return (*match)[sites[row].function].sites[sites[row].site];
@@ -28,7 +28,7 @@ struct ValueSites {
 };
 
 /// Those of one role, or all. A direct call counts only where the profile names its targets.
-ValueSites findValueSites(std::shared_ptr<const Match> match, std::optional<SiteRole> role);
+ValueSites findValueSites(const std::shared_ptr<const Match>& match, std::optional<SiteRole> role);
 
 /// What the targets do not show: that the compiler loses the site, or that runs are missing. Often empty.
 QString siteRemark(const SiteMatch& site, ProfileKind kind);

@@ -20,6 +20,17 @@ QString whyNoSites(const Match& match) {
     return QObject::tr("The profile has no such sites.");
 }
 
+QString whyNoTargets(const SiteMatch& site, const Match& match) {
+    if (match.traits().earlierLayer && site.role == SiteRole::IndirectCall)
+        return QObject::tr("The CS layer records no call targets. The profile's first layer has them.");
+    if (!match.traits().countsBlocks || !match.profile->instr->isFrontEnd)
+        return QObject::tr("The profile has no target for this site.");
+    return site.role == SiteRole::MemOp
+               ? QObject::tr("A front-end profile records no sizes.")
+               : QObject::tr("The profile has no target for this site. A front-end profile records them only "
+                             "with -mllvm -enable-value-profiling.");
+}
+
 /// All value sites, and the targets of one.
 class ValuesView : public View {
 public:
@@ -106,7 +117,7 @@ private:
         shown_ = row;
         siteTable_->setCurrentRow(row);
         targetTable_->setCurrentRow(std::nullopt);
-        targetTable_->setEmptyText(row ? tr("The profile has no target for this site.") : QString());
+        targetTable_->setEmptyText(row ? whyNoTargets((*sites_)[*row], *sites_->match) : QString());
         targetTable_->setRemark(row ? siteRemark((*sites_)[*row], sites_->match->kind) : QString());
         if (row)
             targetTable_->setRows((*sites_)[*row].targets.size(),
