@@ -36,10 +36,13 @@ bool canAlias(const Function& function) {
            llvm::none_of(function.users(), llvm::IsaPred<llvm::GlobalAlias, llvm::GlobalIFunc>);
 }
 
+/// A call and a return.
+constexpr std::uint64_t thunkSize = 2;
+
 bool canThunk(const Function& function) {
-    const bool isSmallerThanThunk = function.size() == 1 && function.front().sizeWithoutDebug() < 2;
     const llvm::AttributeList attributes = function.getAttributes();
-    return !isSmallerThanThunk && !function.isVarArg() && llvm::isCallableCC(function.getCallingConv()) &&
+    return function.getInstructionCount() > thunkSize && !function.isVarArg() &&
+           llvm::isCallableCC(function.getCallingConv()) &&
            !attributes.hasAttrSomewhere(llvm::Attribute::InAlloca) &&
            !attributes.hasAttrSomewhere(llvm::Attribute::Preallocated);
 }
@@ -115,7 +118,10 @@ FoldPlan LinkageRules::plan(std::vector<Function*> twins) const {
         if (twin != plan.kept)
             if (const std::optional<Retirement> retirement = retirementOf(*twin, !plan.kept))
                 plan.retirements.push_back(*retirement);
-    if (!plan.kept && plan.retirements.size() < 2)
+    // Private shared code is one more copy, for which the others have to make up.
+    const std::uint64_t size = twins.front()->getInstructionCount();
+    const std::uint64_t thunks = std::ranges::count(plan.retirements, FoldMethod::Thunk, &Retirement::method);
+    if (!plan.kept && plan.retirements.size() * size <= size + thunks * thunkSize)
         plan.retirements.clear();
     return plan;
 }

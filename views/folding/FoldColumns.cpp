@@ -69,6 +69,15 @@ std::vector<Column> groupColumns(const std::shared_ptr<const FoldPreview>& previ
             return QObject::tr("kept apart");
         return at(row).warning.empty() ? QString() : QObject::tr("⚠ behave differently");
     };
+    const auto saved = [at, keptApart](std::size_t row) -> std::uint64_t {
+        return isKeptApart(at(row), keptApart) ? 0 : at(row).saved;
+    };
+    // It sorts by what folding would save, so that a group stays in its place when it is kept apart.
+    Column savings = countColumn(QObject::tr("Saved"), [at](std::size_t row) { return at(row).saved; });
+    savings.text = [saved](std::size_t row) {
+        return saved(row) == 0 ? u"–"_qs : toQt(formatCount(saved(row)));
+    };
+    savings.exact = [saved](std::size_t row) { return QString::number(saved(row)); };
     const std::uint64_t most = preview->groups.empty() ? 0 : preview->groups.front().saved;
     return {nameColumn(QObject::tr("First member"),
                        [at](std::size_t row) { return Symbol{Name(at(row).members.front().symbol)}; }),
@@ -77,27 +86,30 @@ std::vector<Column> groupColumns(const std::shared_ptr<const FoldPreview>& previ
             countColumn(QObject::tr("Members"), [at](std::size_t row) { return at(row).members.size(); }),
             countColumn(QObject::tr("Size"), [at](std::size_t row) { return at(row).size; })
                 .explained(QObject::tr("Of one member, in IR instructions.")),
-            countColumn(QObject::tr("Saved"), [at](std::size_t row) { return at(row).saved; })
+            std::move(savings)
                 .explained(QObject::tr("The IR instructions that folding removes."))
-                .withBar([at, most](std::size_t row) { return shareOf(at(row).saved, most); }),
+                .withBar([saved, most](std::size_t row) { return shareOf(saved(row), most); }),
             entriesColumn([at](std::size_t row) { return at(row).entryCount; }),
             textColumn(QObject::tr("Note"), note).withToolTip([at](std::size_t row) {
                 return toolTip({}, {sentence(toQt(at(row).warning))});
             })};
 }
 
-std::vector<Column> memberColumns(const std::shared_ptr<const FoldGroup>& group) {
+std::vector<Column> memberColumns(const std::shared_ptr<const FoldGroup>& group, bool isApart) {
     const auto at = [group](std::size_t row) -> const FoldMember& { return group->members[row]; };
     return {
         countColumn("#", [](std::size_t row) { return row + 1; }),
         nameColumn(QObject::tr("Function"), [at](std::size_t row) { return Symbol{Name(at(row).symbol)}; }),
         entriesColumn([at](std::size_t row) { return at(row).entryCount; }),
-        textColumn(QObject::tr("Becomes"), [at](std::size_t row) { return toQt(methodName(at(row).method)); })
+        textColumn(QObject::tr("Becomes"),
+                   [at, isApart](std::size_t row) {
+                       return isApart ? QObject::tr("unchanged") : toQt(methodName(at(row).method));
+                   })
             .explained(QObject::tr("One member is kept. The others are erased, or become an alias or a thunk "
                                    "where their address or linkage matters."))};
 }
 
-std::vector<Column> instructionColumns(const std::shared_ptr<const FoldGroup>& group) {
+std::vector<Column> instructionColumns(const std::shared_ptr<const FoldGroup>& group, bool isApart) {
     const auto at = [group](std::size_t row) -> const FoldedInstruction& { return group->instructions[row]; };
     std::vector<Column> columns = {
         textColumn(QObject::tr("Instruction"),
@@ -115,7 +127,8 @@ std::vector<Column> instructionColumns(const std::shared_ptr<const FoldGroup>& g
                               return instruction.before[index];
                           })
                 .explained(displayName(Name(member.symbol), 0, false)));
-    columns.push_back(profileColumn(QObject::tr("After"), group, &FoldedInstruction::after)
+    columns.push_back(profileColumn(isApart ? QObject::tr("If folded") : QObject::tr("After"), group,
+                                    &FoldedInstruction::after)
                           .explained(QObject::tr("The folded function's profile.")));
     return columns;
 }

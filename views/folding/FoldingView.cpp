@@ -1,6 +1,7 @@
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/folding/FoldColumns.h"
+#include "views/shell/LoadedInputs.h"
 #include "views/shell/View.h"
 #include "views/text/Text.h"
 #include "views/widgets/Activity.h"
@@ -11,22 +12,6 @@
 
 namespace pgolens {
 namespace {
-
-/// The compiler takes one profile of counts and one of allocations: the one that is shown, and the first
-/// other.
-Inputs inputsToFold(const Explorer& explorer) {
-    const Match& shown = *explorer.match();
-    Inputs inputs = explorer.inputs();
-    inputs.profiles = {shown.profile->path};
-    for (const std::shared_ptr<const Analysis>& analysis : explorer.analyses())
-        if (const Match& other = analysis->match();
-            other.traits().weighsAllocations != shown.traits().weighsAllocations) {
-            if (other.profile != shown.profile)
-                inputs.profiles.push_back(other.profile->path);
-            break;
-        }
-    return inputs;
-}
 
 /// The symbols that are kept apart from no twin.
 std::vector<std::string> unusedSymbols(const FoldPreview& preview, std::set<std::string> keptApart) {
@@ -118,7 +103,7 @@ private:
     void load() {
         asked_ = explorer().decisions();
         runner_.run(
-            [inputs = inputsToFold(explorer()), decisions = asked_,
+            [inputs = inputsToLoad(explorer()), decisions = asked_,
              repair = repaired_->isChecked()](Job& job) {
                 return previewFolding(inputs, decisions, {.repair = repair, .mergeFunctions = true}, job);
             },
@@ -170,7 +155,9 @@ private:
             }
         summary_->setText(
             tr("Folding %1 saves %2. Export > Annotated IR does it.")
-                .arg(toQt(formatAmount(folded, "group")), toQt(formatAmount(saved, "IR instruction"))));
+                .arg(toQt(formatAmount(folded, "group")), toQt(formatAmount(saved, "IR instruction"))) +
+            (explorer().match()->traits().earlierLayer ? tr(" The counts are those of the first layer.")
+                                                       : QString()));
         groups_->setRows(preview_->groups.size(), groupColumns(preview_, apart));
         keepApart_->setChecked(group_ && isKeptApart(*group_, apart));
     }
@@ -181,7 +168,8 @@ private:
         members_->setCurrentRow(std::nullopt);
         instructions_->setCurrentRow(std::nullopt);
         keepApart_->setEnabled(group_ != nullptr);
-        keepApart_->setChecked(group_ && isKeptApart(*group_, explorer().decisions().keptApart));
+        const bool isApart = group_ && isKeptApart(*group_, explorer().decisions().keptApart);
+        keepApart_->setChecked(isApart);
         warning_->setVisible(group_ && !group_->warning.empty());
         instructions_->setEmptyText(group_ ? tr("No member has a profile for any instruction.") : QString());
         if (!group_) {
@@ -189,8 +177,8 @@ private:
             return instructions_->clear();
         }
         warning_->setText(u"⚠ "_qs + sentence(toQt(group_->warning)));
-        members_->setRows(group_->members.size(), memberColumns(group_));
-        instructions_->setRows(group_->instructions.size(), instructionColumns(group_));
+        members_->setRows(group_->members.size(), memberColumns(group_, isApart));
+        instructions_->setRows(group_->instructions.size(), instructionColumns(group_, isApart));
     }
 
     void selectMember(std::size_t row) {

@@ -12,7 +12,8 @@ namespace {
 QString twins(const QString& body, const QString& aTail, const QString& aProfile, const QString& bTail,
               const QString& bProfile) {
     const auto define = [&body](const QString& name, const QString& tail, const QString& profile) {
-        return "define i32 @" + name + "(i32 %x, i64 %size, ptr %p) personality ptr @unwind" + tail + " {\n" +
+        return "define i32 @" + name + "(i32 %x, i64 %size, ptr %p) personality ptr @unwind" + tail +
+               " {\n%larger_than_a_thunk = add i32 %x, 1\n" +
                QString(body).replace("%PROFILE", profile.isEmpty() ? "" : ", !prof !{" + profile + "}") +
                "\n}\n";
     };

@@ -21,6 +21,11 @@ QString pairOf(const QString& pattern, const QString& a, const QString& b) {
            QString(pattern).replace("@F", "@b").replace("%1", b) + "\n";
 }
 
+/// With one more instruction, so that two thunks and shared code are smaller than two copies.
+QString larger(QString module) {
+    return module.replace("ret i32 %x", "%y = add i32 %x, 1\nret i32 %y");
+}
+
 const QString allocator = "declare ptr @_Znwm(i64)\n";
 const QString allocates =
     "define ptr @F() { %p = call ptr @_Znwm(i64 8) %1\nstore i8 0, ptr %p\nret ptr %p }";
@@ -35,7 +40,8 @@ private Q_SLOTS:
         QTest::addColumn<QString>("methods");
         const auto row = [](const char* name, const QString& a, const QString& b, const QString& tail,
                             const QString& rest, const char* methods) {
-            QTest::newRow(name) << branching(a + " i32 @a", tail) + branching(b + " i32 @b", tail) + rest
+            QTest::newRow(name) << larger(branching(a + " i32 @a", tail) + branching(b + " i32 @b", tail)) +
+                                       rest
                                 << methods;
         };
         row("visible", "", "", "", "", "a kept, b thunk");
@@ -73,9 +79,9 @@ private Q_SLOTS:
     }
 
     void callsToAnInterposableFunctionStay() {
-        const FoldedModule folded =
-            fold(branching("weak i32 @a", entered(30), "i32 1, i32 2") +
-                 branching("weak i32 @b", entered(4), "i32 1, i32 1") + caller("c", "a"));
+        const FoldedModule folded = fold(larger(branching("weak i32 @a", entered(30), "i32 1, i32 2") +
+                                                branching("weak i32 @b", entered(4), "i32 1, i32 1")) +
+                                         caller("c", "a"));
         VERIFY_CONTAINS(folded.ir.function("c"), "call i32 @a(");
         VERIFY_CONTAINS(folded.ir.function("a"), "define weak i32 @a");
         VERIFY_CONTAINS(folded.ir.function("a.folded"), "define private");
@@ -102,6 +108,9 @@ private Q_SLOTS:
             "define i32 @F(i1 %c, ...) inlinehint" + entered(9) + "{" + selects + "ret i32 %s }", "3", "4");
         QTest::newRow("smaller than a thunk")
             << pairOf("define void @F() %1 { ret void }", entered(1), entered(2));
+        QTest::newRow("as small as a thunk")
+            << pairOf("define i32 @F(i32 %x) { %r = add i32 %x, 1\nret i32 %r }", "", "");
+        QTest::newRow("two thunks that save nothing") << branching("weak i32 @a") + branching("weak i32 @b");
         QTest::newRow("other cases") << pairOf("define i32 @F(i32 %x) { switch i32 %x, label %n [i32 %1, "
                                                "label %y]\ny: ret i32 1\nn: ret i32 2 }",
                                                "1", "2");
@@ -135,7 +144,7 @@ private Q_SLOTS:
     void probesDoNotKeepFunctionsApart() {
         const FoldedModule folded = fold(pairOf("define i32 @F(i32 %x) { call void @llvm.pseudoprobe(i64 %1, "
                                                 "i64 1, i32 0, i64 -1)\n%r = add i32 %x, 1\n"
-                                                "ret i32 %r }",
+                                                "%s = mul i32 %r, %r\nret i32 %s }",
                                                 "111", "222"));
         QCOMPARE(folded.methods(), "a kept, b thunk");
         VERIFY_CONTAINS(folded.ir.function("a"), "(i64 111, i64 1, i32 0, i64 -1)");
