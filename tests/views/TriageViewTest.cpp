@@ -1,4 +1,5 @@
 #include "core/project/ProjectFile.h"
+#include "tests/support/GitProject.h"
 #include "tests/support/Sandbox.h"
 #include "tests/widgets/Gestures.h"
 #include "tests/widgets/TestWindow.h"
@@ -24,7 +25,11 @@ Inputs countsOnly() {
 }
 
 struct Triage : TestWindow {
-    explicit Triage(const Inputs& inputs = countsOnly()) : TestWindow(inputs) { showView("triage"); }
+    explicit Triage(const Inputs& inputs = countsOnly()) {
+        explorer().setCommandApprover([](const CodeList&) { return true; });
+        open(inputs);
+        showView("triage");
+    }
 
     /// To wherever the focus is, as from a keyboard.
     void type(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
@@ -276,20 +281,81 @@ private Q_SLOTS:
     void picksAnotherFunction() {
         const Triage triage;
         QString likeliest;
-        whenDialogOpens([&likeliest](QDialog& dialog) {
+        QString promised;
+        whenDialogOpens([&](QDialog& dialog) {
             const auto* table = dialog.findChild<Table*>();
             waitUntilIdle();
             likeliest = cellText(table, 0, "Function");
             QTest::keyClicks(table->filterBox(), "hashBody");
             waitUntilIdle();
             QTest::keyClick(table->filterBox(), Qt::Key_Return);
+            waitUntilIdle();
+            promised = QRegularExpression(R"(\d+% sure)").match(visibleText(&dialog)).captured();
             QTest::keyClick(table->grid(), Qt::Key_Return);
         });
         triage.type(Qt::Key_F);
         QCOMPARE(likeliest, "countTokens");
+        QVERIFY2(!promised.isEmpty() && triage.card().split('\n').contains(promised), qPrintable(promised));
         QCOMPARE(triage.decisions().repairs.at(countWords), Decision(Verdict::Accepted, "_Z8hashBodyPKcm"));
         VERIFY_CONTAINS(triage.card(), u"countWords  →  hashBody"_qs);
         VERIFY_CONTAINS(triage.sheet().excerpts.today.lines.front(), "hashBody");
+    }
+
+    void groupsLeadToTheEditAndAreDecidedAtOnce() {
+        const GitProject project;
+        project.edit(
+            "include/limit.h", "#define LIMIT(x) (x)\n",
+            "static inline int LIMIT(int x) {\n#ifdef SLOW\n    sink = 1;\n#else\n    sink = 2;\n#endif\n"
+            "    return x;\n}\n");
+        project.edit("src/main.c", "sum += sink", "sum += LIMIT(i)");
+        const QString trained = project.commit("Limit both");
+        project.trainProgram();
+        project.edit("include/limit.h", "    return x;",
+                     "    if (sink == -7)\n        sink++;\n    return x;");
+        project.editStep();
+        project.commit("Guard <b>both</b>");
+        const Triage triage({{project.stdPath("shop/build")},
+                             {project.stdPath("app.profdata")},
+                             {"git:" + trained.toStdString()}});
+        const auto* groups = triage.find<Table>("Causes");
+        QCOMPARE(columnTexts(groups, "Cause"),
+                 QStringList({"All losses", "Edit of LIMIT, limit.h:3", "No shared cause"}));
+        triage.type(Qt::Key_G);
+        QCOMPARE(columnTexts(triage.queue, "Function"), QStringList({"mix", "scale"}));
+        VERIFY_CONTAINS(triage.card(), "It is inlined here");
+
+        // The caller's text is the same. The cursor is on the call, and C shows what changed below it.
+        VERIFY_CONTAINS(triage.sheet()[*triage.code->current()].text, "LIMIT(i)");
+        triage.type(Qt::Key_C);
+        const Spot added = triage.spotOf(Side::Today, "sink == -7");
+        QVERIFY(triage.sheet()[added].isEdited);
+        QCOMPARE(triage.sheet()[added].count, 4000U);
+        for (const Side side : bothSides) {
+            VERIFY_CONTAINS(triage.sheet().describe(triage.spotOf(side, "sink = 1")), "left this branch out");
+            QVERIFY(triage.sheet()[triage.spotOf(side, "sink = 2")].leftOut.isEmpty());
+        }
+        triage.type(Qt::Key_C);
+        VERIFY_CONTAINS(triage.sheet().excerpts.today.lines.front(), "mix");
+
+        const std::uint64_t recovered = triage.weight(State::Recovered);
+        triage.type(Qt::Key_R, Qt::AltModifier);
+        QCOMPARE(triage.verdicts(), QStringList(2, "rejected"));
+        QCOMPARE(columnTexts(groups, "Open"), QStringList({"1/3", "0/2", "1"}));
+        QCOMPARE(triage.explorer().undoStack().count(), 1);
+        triage.type(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(triage.weight(State::Recovered), recovered);
+        // A verdict on one loss outlasts that on its group.
+        triage.type(Qt::Key_R);
+        click(triage.find<QPushButton>("Accept group"));
+        QCOMPARE(triage.verdicts(), QStringList({"rejected", "accepted"}));
+        triage.type(Qt::Key_O, Qt::AltModifier);
+        QVERIFY(triage.decisions() == Decisions());
+
+        triage.find<QComboBox>("Group by")->setCurrentText("by commit");
+        waitUntilIdle();
+        clickRow(groups, 1);
+        VERIFY_CONTAINS(cellText(groups, 1, "Cause"), " Guard <b>both</b>");
+        QCOMPARE(triage.verdicts().size(), 3);
     }
 
     void theCommandLineRepeatsTheProject() {

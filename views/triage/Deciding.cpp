@@ -1,11 +1,14 @@
 #include "views/triage/Deciding.h"
 
 #include "core/diagram/Labels.h"
+#include "core/project/ProjectFile.h"
 #include "core/support/Format.h"
 #include "views/text/Text.h"
 #include "views/triage/sheet/Sheet.h"
 
 #include <llvm/ADT/StringExtras.h>
+
+#include <set>
 
 namespace pgolens {
 
@@ -53,6 +56,43 @@ void acceptAll(Explorer& explorer, int leastPercent) {
     const QString amount = toQt(formatAmount(accepted, "proposal"));
     explorer.decide(QObject::tr("Accept %1").arg(amount), std::move(decisions));
     explorer.notify(QObject::tr("Accepted %1.").arg(amount));
+}
+
+bool canJudge(const Proposal& proposal, Verdict verdict) {
+    // Rejecting keeps a record that would be dropped.
+    return !proposal.newName.empty() ||
+           (verdict == Verdict::Rejected ? proposal.isDead : verdict != Verdict::Accepted);
+}
+
+std::vector<DecisionKey> recordsToDecide(const Explorer& explorer, llvm::ArrayRef<FunctionId> functions,
+                                         Verdict verdict) {
+    const std::set<FunctionId> members(functions.begin(), functions.end());
+    std::set<DecisionKey> keys;
+    for (const Proposal& proposal : explorer.analysis()->recovery->proposals)
+        if (members.contains(proposal.function) && canJudge(proposal, verdict) &&
+            (decisionOn(explorer, proposal.key).verdict == Verdict::Open) != (verdict == Verdict::Open))
+            keys.insert(proposal.key);
+    return {keys.begin(), keys.end()};
+}
+
+void decideGroup(Explorer& explorer, const QString& verb, llvm::ArrayRef<FunctionId> functions,
+                 Verdict verdict) {
+    const std::vector<DecisionKey> keys = recordsToDecide(explorer, functions, verdict);
+    Decisions decisions = explorer.decisions();
+    for (const DecisionKey& key : keys) {
+        decisions.repairs[key].verdict = verdict;
+        if (decisions.repairs[key] == Decision())
+            decisions.repairs.erase(key);
+    }
+    const QString amount = toQt(formatAmount(keys.size(), "loss", "losses"));
+    explorer.decide(verb + ' ' + amount, std::move(decisions));
+    explorer.notify(QObject::tr("%1 now %2.").arg(amount, toQt(verdictName(verdict))));
+}
+
+void pickFunction(Decision& decision, const Proposal& proposal, Name name) {
+    decision.verdict = Verdict::Accepted;
+    if (name != proposal.newName)
+        decision = {Verdict::Accepted, name.str()};
 }
 
 } // namespace pgolens

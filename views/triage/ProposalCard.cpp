@@ -1,13 +1,17 @@
 #include "views/triage/ProposalCard.h"
 
 #include "core/support/Format.h"
+#include "views/drawing/Drawing.h"
 #include "views/text/Glossary.h"
 #include "views/text/Text.h"
 #include "views/triage/Controls.h"
 #include "views/triage/sheet/Sheet.h"
 #include "views/widgets/RichText.h"
+#include "views/widgets/Table.h"
 
+#include <QAction>
 #include <QGridLayout>
+#include <QToolButton>
 
 namespace pgolens {
 namespace {
@@ -52,7 +56,7 @@ std::pair<QString, QString> effectOf(const Proposal& proposal, const RecoveryOpt
 ProposalCard::ProposalCard(Explorer& explorer)
     : explorer_(explorer), title_(new ShortLabel(TextStyle::Headline, Qt::ElideMiddle)), state_(new QLabel),
       loss_(new ShortLabel), evidence_(new ShortLabel), confidence_(plainLabel({}, TextStyle::Headline)),
-      effect_(plainLabel({}, TextStyle::Muted)) {
+      effect_(plainLabel({}, TextStyle::Muted)), cause_(new ShortLabel) {
     setObjectName("Proposal");
     state_->setTextFormat(Qt::RichText);
     state_->setMinimumWidth(fontMetrics().horizontalAdvance(stateText(State::Recovered)) * 5 / 4);
@@ -65,12 +69,35 @@ ProposalCard::ProposalCard(Explorer& explorer)
     grid->addWidget(state_, 1, 0);
     grid->addWidget(loss_, 1, 1);
     grid->addWidget(effect_, 1, 2, Qt::AlignRight);
-    grid->addWidget(plainLabel(tr("Evidence"), TextStyle::Muted), 2, 0);
-    grid->addWidget(evidence_, 2, 1, 1, 2);
+    showCulprit_ = buttonFor(keyAction(this, tr("Show the change"), tr("Go to the function that has changed"),
+                                       {Qt::Key_S}, [this] { showCulprit(); }));
+    showCulprit_->setProperty("link", true);
+    showCulprit_->setFocusPolicy(Qt::TabFocus);
+    auto* change = new QHBoxLayout;
+    change->addWidget(cause_, 1);
+    change->addWidget(showCulprit_);
+    grid->addWidget(plainLabel(tr("Change"), TextStyle::Muted), 2, 0);
+    grid->addLayout(change, 2, 1, 1, 2);
+    grid->addWidget(plainLabel(tr("Evidence"), TextStyle::Muted), 3, 0);
+    grid->addWidget(evidence_, 3, 1, 1, 2);
     grid->setColumnStretch(1, 1);
 }
 
-void ProposalCard::showProposal(const Proposal& proposal) {
+void ProposalCard::showCulprit() {
+    const FunctionId culprit = culprit_;
+    explorer_.select({.function = culprit});
+    // Triage has only the functions that lose weight themselves.
+    if (!rowOf(explorer_.analysis()->recovery->proposals, culprit, &Proposal::function))
+        explorer_.showView("source");
+}
+
+void ProposalCard::showProposal(const Proposal& proposal, const LossCause* cause) {
+    culprit_ = cause ? cause->culprit : FunctionId();
+    cause_->display(cause ? toQt(printable(cause->explanation)) +
+                                (cause->hasRivals ? tr(" Other changes may add to it.") : QString())
+                          : tr("None is known."));
+    showCulprit_->defaultAction()->setEnabled(static_cast<bool>(culprit_));
+    showCulprit_->setVisible(static_cast<bool>(culprit_));
     const Match& match = *explorer_.match();
     const FunctionMatch& function = match[proposal.function];
     title_->display(titleOf(proposal, function, explorer_.foldsNames()));

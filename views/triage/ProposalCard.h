@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/diagnose/LossCauses.h"
 #include "views/explorer/Explorer.h"
 
 #include <QWidget>
 
 class QLabel;
+class QToolButton;
 
 namespace pgolens {
 
@@ -15,10 +17,12 @@ class ProposalCard : public QWidget {
 public:
     explicit ProposalCard(Explorer& explorer);
 
-    /// One of the current analysis's proposals.
-    void showProposal(const Proposal& proposal);
+    /// One of the current analysis's proposals. `cause` may be null.
+    void showProposal(const Proposal& proposal, const LossCause* cause);
 
 private:
+    void showCulprit();
+
     Explorer& explorer_;
     ShortLabel* title_;
     QLabel* state_;
@@ -26,6 +30,9 @@ private:
     ShortLabel* evidence_;
     QLabel* confidence_;
     QLabel* effect_;
+    ShortLabel* cause_;
+    QToolButton* showCulprit_ = nullptr;
+    FunctionId culprit_;
 };
 
 } // namespace pgolens

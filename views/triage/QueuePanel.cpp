@@ -35,9 +35,9 @@ std::vector<Column> queueColumns(const std::shared_ptr<const Analysis>& analysis
         return at(row).newName.empty() ? u"–"_qs : confidenceText(at(row).confidence);
     };
     const auto repaired = [at, match](std::size_t row) { return (*match)[at(row).function].repair; };
-    Column estimated = numberColumn(QObject::tr("Estimated"), [repaired](std::size_t row) {
+    Column estimated = numberColumn(QObject::tr("Est."), [repaired](std::size_t row) {
                            return repaired(row).estimatedShare();
-                       }).explained(explain("estimated"));
+                       }).explained(QObject::tr("Its estimated share. %1").arg(explain("estimated")));
     estimated.text = [repaired](std::size_t row) {
         return repaired(row).estimated == 0 ? u"–"_qs
                                             : percentText(repaired(row).estimated, repaired(row).total());
@@ -116,7 +116,8 @@ void QueuePanel::reload() {
     std::vector<const Proposal*> rows;
     current_ = nullptr;
     for (const Proposal& proposal : analysis_->recovery->proposals) {
-        if (isListed(proposal, static_cast<Shown>(shown_->currentIndex())))
+        if (isListed(proposal, static_cast<Shown>(shown_->currentIndex())) &&
+            (only_.empty() || only_.contains(proposal.function)))
             rows.push_back(&proposal);
         if (!rows.empty() && rows.back()->function == earlier)
             current_ = rows.back();
@@ -132,6 +133,12 @@ void QueuePanel::reload() {
 
 const Proposal* QueuePanel::current() const {
     return current_;
+}
+
+void QueuePanel::goToListed() {
+    if (!rows_->empty() && !rowOf(*rows_, current_))
+        explorer_.select({.function = rows_->front()->function});
+    followSelection();
 }
 
 void QueuePanel::followSelection() {

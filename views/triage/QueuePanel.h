@@ -4,6 +4,8 @@
 
 #include <QWidget>
 
+#include <set>
+
 class QComboBox;
 class QLabel;
 class QSpinBox;
@@ -21,6 +23,10 @@ public:
 
     /// Takes the explorer's current analysis.
     void reload();
+    /// From the next `reload` on, lists only these functions' losses; all if there are none.
+    void restrictTo(llvm::ArrayRef<FunctionId> functions) { only_ = {functions.begin(), functions.end()}; }
+    /// Selects the first listed loss, unless the current one is listed.
+    void goToListed();
     /// The selected function's proposal, else the one that was current, else the first. Null if none is
     /// listed.
     const Proposal* current() const;
@@ -52,6 +58,7 @@ private:
     std::shared_ptr<const std::vector<const Proposal*>> rows_ =
         std::make_shared<std::vector<const Proposal*>>();
     const Proposal* current_ = nullptr;
+    std::set<FunctionId> only_;
 };
 
 } // namespace pgolens

@@ -11,6 +11,7 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QButtonGroup>
+#include <QComboBox>
 #include <QDir>
 #include <QPushButton>
 
@@ -31,7 +32,8 @@ QStringList trainedRoots(const Explorer& explorer) {
 } // namespace
 
 SheetPane::SheetPane(Explorer& explorer)
-    : explorer_(explorer), view_(new SheetView), differences_(plainLabel({}, TextStyle::Muted)),
+    : explorer_(explorer), view_(new SheetView), callees_(new QComboBox),
+      differences_(plainLabel({}, TextStyle::Muted)),
       pair_(new ShortLabel(TextStyle::Normal, Qt::ElideMiddle)), evidence_(new ShortLabel(TextStyle::Muted)) {
     auto* footer = new QWidget;
     auto* lines = new QVBoxLayout(footer);
@@ -75,6 +77,20 @@ QWidget* SheetPane::makeControls() {
                      [this] { view_->pin(); });
     unpin_ = keyAction(view_, tr("Unpin"), tr("Leave this pair to pgolens again"), {Qt::Key_U},
                        [this] { unpin(); });
+    callees_->setObjectName("Code to show");
+    callees_->setAccessibleName(tr("Code to show"));
+    callees_->setToolTip(tr("The function, or a changed callee that is inlined into it (C)"));
+    callees_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    callees_->setMinimumContentsLength(12);
+    callees_->setMaximumWidth(60 * fontMetrics().averageCharWidth());
+    callees_->setFocusPolicy(Qt::TabFocus);
+    callees_->hide();
+    connect(callees_, &QComboBox::activated, this, [this](int index) {
+        openCallee(index == 0 ? std::nullopt : std::optional<std::size_t>(index - 1));
+    });
+    keyAction(callees_, tr("Callee"), {}, {Qt::Key_C}, [this] { openNextCallee(); });
+    row->addSpacing(8);
+    row->addWidget(callees_, 20);
     row->addStretch(1);
     row->addWidget(differences_);
     row->addSpacing(4);
@@ -86,6 +102,9 @@ QWidget* SheetPane::makeControls() {
 }
 
 void SheetPane::showProposal(const Proposal* proposal) {
+    if (!proposal || proposal->function != request_.proposal.function ||
+        proposal->after != request_.proposal.after)
+        request_.callee.reset();
     request_.analysis = proposal ? explorer_.analysis() : nullptr;
     request_.proposal = proposal ? *proposal : Proposal();
     load();
@@ -94,6 +113,7 @@ void SheetPane::showProposal(const Proposal* proposal) {
 void SheetPane::load() {
     if (!request_.analysis) {
         runner_.cancel();
+        callees_->hide();
         return view_->setSheet(nullptr);
     }
     const DecisionKey& key = request_.proposal.key;
@@ -102,8 +122,35 @@ void SheetPane::load() {
     runner_.run([request = request_](Job&) { return shareLarge(makeSheet(request)); },
                 [this](std::shared_ptr<const Sheet> sheet) {
                     grains_->button(static_cast<int>(sheet->grain))->setChecked(true);
+                    listCallees(*sheet);
                     view_->setSheet(std::move(sheet));
                 });
+}
+
+void SheetPane::listCallees(const Sheet& sheet) {
+    callees_->clear();
+    callees_->addItem(
+        tr("Its own code; %1 (C)").arg(toQt(formatAmount(sheet.callees.size(), "changed callee"))));
+    for (const ChangedCallee& callee : sheet.callees)
+        callees_->addItem(tr("Inlined %1 (%2)").arg(callee.name, callee.change));
+    callees_->setCurrentIndex(sheet.shownCallee ? static_cast<int>(*sheet.shownCallee) + 1 : 0);
+    callees_->setVisible(!sheet.callees.empty());
+}
+
+void SheetPane::openCallee(std::optional<std::size_t> index) {
+    if (const FunctionId function = index ? view_->sheet()->callees[*index].function : FunctionId())
+        return explorer_.select({.function = function});
+    request_.callee = index;
+    load();
+}
+
+/// The one at the cursor, else the next in the list, and after the last the function itself.
+void SheetPane::openNextCallee() {
+    const Sheet& sheet = *view_->sheet();
+    if (const std::optional<Spot> spot = view_->current(); spot && sheet[*spot].callee)
+        return openCallee(sheet[*spot].callee);
+    const std::size_t next = sheet.shownCallee ? *sheet.shownCallee + 1 : 0;
+    openCallee(next < sheet.callees.size() ? std::optional(next) : std::nullopt);
 }
 
 void SheetPane::showState() {

@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QButtonGroup;
+class QComboBox;
 class QLabel;
 
 namespace pgolens {
@@ -29,6 +30,9 @@ Q_SIGNALS:
 private:
     QWidget* makeControls();
     void load();
+    void listCallees(const Sheet& sheet);
+    void openCallee(std::optional<std::size_t> index);
+    void openNextCallee();
     void showState();
     void selectLine();
     void pin(Spot one, Spot other);
@@ -37,6 +41,8 @@ private:
     Explorer& explorer_;
     SheetView* view_;
     QButtonGroup* grains_ = nullptr;
+    /// The function, then its changed callees.
+    QComboBox* callees_;
     QLabel* differences_;
     ShortLabel* pair_;
     ShortLabel* evidence_;

@@ -4,6 +4,7 @@
 #include "views/triage/CandidateDialog.h"
 #include "views/triage/Controls.h"
 #include "views/triage/Deciding.h"
+#include "views/triage/GroupsPanel.h"
 #include "views/triage/ProposalCard.h"
 #include "views/triage/QueuePanel.h"
 #include "views/triage/SheetPane.h"
@@ -30,21 +31,24 @@ std::optional<DecisionKey> onlyDifference(const Decisions& one, const Decisions&
 class TriageView : public View {
 public:
     explicit TriageView(Explorer& explorer)
-        : View(explorer), keeper_(explorer, this), queue_(new QueuePanel(explorer, body())),
-          unused_(new UnusedPanel(explorer)), card_(new ProposalCard(explorer)),
-          pane_(new SheetPane(explorer)), nothing_(paragraph({}, TextStyle::Muted)),
-          pages_(new QStackedWidget) {
-        QWidget* side = splitter("triage queue", Qt::Vertical, {{queue_, 75}, {unused_, 25}});
+        : View(explorer), keeper_(explorer, this), groups_(new GroupsPanel(explorer, body())),
+          queue_(new QueuePanel(explorer, body())), unused_(new UnusedPanel(explorer)),
+          card_(new ProposalCard(explorer)), pane_(new SheetPane(explorer)),
+          nothing_(paragraph({}, TextStyle::Muted)), pages_(new QStackedWidget) {
+        QWidget* side =
+            splitter("triage groups and queue", Qt::Vertical, {{groups_, 38}, {queue_, 62}, {unused_, 25}});
         side->setFocusProxy(queue_);
         setSidePanel(side);
         nothing_->setAlignment(Qt::AlignCenter);
         pages_->addWidget(column({card_, makeButtons(), pane_}, pane_));
         pages_->addWidget(nothing_);
-        fill(body(), pages_);
+        fill(body(), column({groups_->bar(), pages_}, pages_));
         setFocusProxy(pane_);
         addMenuAction(Menu::File, keeper_.saveAction());
         addMenuAction(Menu::File, keeper_.saveAsAction());
 
+        connect(groups_, &GroupsPanel::groupChosen, this, &TriageView::showGroup);
+        connect(groups_, &GroupsPanel::causesFound, this, &TriageView::showCard);
         connect(queue_, &QueuePanel::relisted, this, &TriageView::showCurrent);
         connect(queue_, &QueuePanel::activated, pane_, qOverload<>(&QWidget::setFocus));
         connect(pane_, &SheetPane::left, queue_, qOverload<>(&QWidget::setFocus));
@@ -63,9 +67,13 @@ protected:
     }
 
     void refresh(Changes changes) override {
-        if (changes & Change::Profile)
+        if (changes & Change::Profile) {
             pane_->showProposal(nullptr);
+            groups_->findCauses();
+            queue_->restrictTo({});
+        }
         if (changes & Change::Match) {
+            groups_->showVerdicts();
             queue_->reload();
             unused_->reload();
         }
@@ -117,6 +125,19 @@ private:
         return row->parentWidget();
     }
 
+    void showGroup() {
+        const LossGroup* group = groups_->current();
+        queue_->restrictTo(group ? llvm::ArrayRef(group->functions) : llvm::ArrayRef<FunctionId>());
+        queue_->reload();
+        queue_->goToListed();
+        showCurrent();
+    }
+
+    void showCard() {
+        if (shown_)
+            card_->showProposal(*shown_, groups_->causeOf(shown_->function));
+    }
+
     void showCurrent() {
         shown_ = queue_->current();
         pane_->showProposal(shown_);
@@ -127,9 +148,9 @@ private:
                 isHealthy ? tr("The compiler takes all of this profile, so there is nothing to triage.")
                           : tr("No loss is listed. The box above the queue shows the others."));
         }
-        card_->showProposal(*shown_);
-        accept_->setEnabled(!shown_->newName.empty());
-        reject_->setEnabled(!shown_->newName.empty());
+        showCard();
+        accept_->setEnabled(canJudge(*shown_, Verdict::Accepted));
+        reject_->setEnabled(canJudge(*shown_, Verdict::Rejected));
         reopen_->setEnabled(decisionOn(explorer(), shown_->key) != Decision());
     }
 
@@ -140,7 +161,9 @@ private:
         changeDecision(explorer(), verb, proposal->key,
                        [verdict](Decision& decision) { decision.verdict = verdict; });
         if (!queue_->goToUndecided())
-            explorer().notify(tr("No listed loss is open. Ctrl+Shift+E exports the repaired profile."));
+            explorer().notify(groups_->current()
+                                  ? tr("No listed loss is open. G goes to the next group.")
+                                  : tr("No listed loss is open. Ctrl+Shift+E exports the repaired profile."));
     }
 
     void pick() {
@@ -151,11 +174,8 @@ private:
         const Name name = askForFunction(this, explorer(), proposal);
         if (name.empty())
             return;
-        changeDecision(explorer(), tr("Pick a function for"), proposal.key, [&](Decision& decision) {
-            decision.verdict = Verdict::Accepted;
-            if (name != proposal.newName)
-                decision = {Verdict::Accepted, name.str()};
-        });
+        changeDecision(explorer(), tr("Pick a function for"), proposal.key,
+                       [&](Decision& decision) { pickFunction(decision, proposal, name); });
     }
 
     /// Undo and redo go to the loss that they change, so that nothing happens out of sight.
@@ -171,6 +191,7 @@ private:
     }
 
     ProjectKeeper keeper_;
+    GroupsPanel* groups_;
     QueuePanel* queue_;
     UnusedPanel* unused_;
     ProposalCard* card_;

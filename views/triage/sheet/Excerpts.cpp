@@ -33,6 +33,10 @@ TextExcerpt extentOf(FunctionRef code, llvm::ArrayRef<Part> parts) {
     return excerpt;
 }
 
+TextExcerpt extentOf(const Scope& callee, const Function& host) {
+    return {.start = {callee.file, callee.line}, .lastLine = lastLineOf(callee, host), .isOfCallee = true};
+}
+
 /// A function that is only inlined has no unit of its own; most builds have one folder for all.
 QString directoryOf(FunctionRef code, const Program& program) {
     if (code)
@@ -62,7 +66,7 @@ std::optional<std::string> textAt(const QString& path) {
     return file ? std::optional((*file)->getBuffer().str()) : std::nullopt;
 }
 
-void takeLines(TextExcerpt& excerpt, const std::optional<std::string>& content) {
+void takeLines(TextExcerpt& excerpt, const std::optional<std::string>& content, const Unit* unit) {
     if (!content || content->empty() || excerpt.start.line == 0)
         return;
     const std::string text = normalizeText(*content);
@@ -77,6 +81,13 @@ void takeLines(TextExcerpt& excerpt, const std::optional<std::string>& content) 
     if (number < excerpt.lastLine)
         excerpt.lines.clear();
     unindent(excerpt.lines);
+    if (!unit ||
+        llvm::none_of(excerpt.lines, [](const QString& line) { return line.trimmed().startsWith('#'); }))
+        return;
+    excerpt.leftOut = findLeftOutLines(text, *unit, excerpt.start.file);
+    std::erase_if(excerpt.leftOut, [&excerpt](const LeftOutLines& lines) {
+        return lines.last < excerpt.start.line || lines.first > excerpt.lastLine;
+    });
 }
 
 QString findTrainedSource(const Analysis& analysis, const Proposal& proposal, const QString& file,
@@ -100,13 +111,15 @@ QString findTrainedSource(const Analysis& analysis, const Proposal& proposal, co
 } // namespace
 
 Sides<TextExcerpt> readExcerpts(const Analysis& analysis, const Proposal& proposal,
-                                const Comparison& comparison, const Sides<QStringList>& roots) {
-    Sides<TextExcerpt> excerpts = {extentOf(proposal.before, comparison.before),
-                                   extentOf(proposal.after, comparison.after)};
+                                const Comparison& comparison, const Sides<QStringList>& roots,
+                                const InlinedChange* callee) {
+    Sides<TextExcerpt> excerpts = {
+        callee ? extentOf(*callee->trained, *proposal.before) : extentOf(proposal.before, comparison.before),
+        callee ? extentOf(*callee->today, *proposal.after) : extentOf(proposal.after, comparison.after)};
     const Program& today = *analysis.match().program;
     const QString todaysFile =
         findSource(toQt(excerpts.today.start.file), directoryOf(proposal.after, today), roots.today);
-    takeLines(excerpts.today, textAt(todaysFile));
+    takeLines(excerpts.today, textAt(todaysFile), proposal.after.unit);
     if (!analysis.baseline || analysis.baseline->units().empty())
         return excerpts;
     const Name file = excerpts.trained.start.file;
@@ -115,7 +128,8 @@ Sides<TextExcerpt> readExcerpts(const Analysis& analysis, const Proposal& propos
     const std::optional<std::string> fromGit =
         sourceFromGit(unit, file.text(), checkout.toStdString(), Job());
     takeLines(excerpts.trained,
-              fromGit ? fromGit : textAt(findTrainedSource(analysis, proposal, toQt(file), roots)));
+              fromGit ? fromGit : textAt(findTrainedSource(analysis, proposal, toQt(file), roots)),
+              proposal.before.unit);
     return excerpts;
 }
 

@@ -34,13 +34,23 @@ std::vector<Cell> sourceCells(llvm::ArrayRef<Part> parts, const TextExcerpt& exc
     for (const auto [index, part] : llvm::enumerate(parts))
         if (excerpt.holds(part.position))
             cells[part.position.line - excerpt.start.line].parts.push_back(index);
+    for (const LeftOutLines& lines : excerpt.leftOut) {
+        const QString text =
+            toQt(printable(lines.directive)) + '\n' +
+            (lines.isCertain ? QObject::tr("The preprocessor left this branch out.")
+                             : QObject::tr("No code came of this branch, so the preprocessor "
+                                           "most likely left it out."));
+        for (Cell& cell : cells)
+            if (cell.line >= lines.first && cell.line <= lines.last)
+                cell.leftOut = text;
+    }
     return cells;
 }
 
 std::vector<Cell> partCells(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt, bool onlyCalls) {
     std::vector<Cell> cells;
     for (const auto [index, part] : llvm::enumerate(parts)) {
-        if (onlyCalls && !part.isCall)
+        if ((onlyCalls && !part.isCall) || (excerpt.isOfCallee && !excerpt.holds(part.position)))
             continue;
         Cell cell = {part.isCall ? Cell::Kind::Call : Cell::Kind::Block, toQt(printable(part.label))};
         if (excerpt.holds(part.position)) {
@@ -94,15 +104,17 @@ std::vector<IndexPair> alignText(Sides<Strip>& strips) {
     for (const Side side : bothSides)
         for (Cell& cell : strips[side].cells) {
             hashes[side].push_back(qHash(cell.text.simplified()));
-            cell.isEdited = true;
+            cell.isEdited = cell.leftOut.isEmpty();
         }
     std::vector<IndexPair> level = alignSequences(
         hashes.trained.size(), hashes.today.size(), [&](std::uint32_t old, std::uint32_t today) {
+            if (hashes.trained[old] != hashes.today[today])
+                return 0.0;
+            const Cell& cell = strips.today.cells[today];
             // A brace or an empty line says less than a statement does.
-            return hashes.trained[old] == hashes.today[today]
-                       ? 1.0 + std::min<qsizetype>(
-                                   QStringView(strips.today.cells[today].text).trimmed().size(), 8)
-                       : 0.0;
+            const double score = 1.0 + std::min<qsizetype>(QStringView(cell.text).trimmed().size(), 8);
+            // Of two branches of an #if that read alike, the one that is compiled is the partner.
+            return cell.leftOut.isEmpty() == strips.trained.cells[old].leftOut.isEmpty() ? score : score / 2;
         });
     for (const auto& [old, today] : level)
         strips.trained.cells[old].isEdited = strips.today.cells[today].isEdited = false;
@@ -195,6 +207,15 @@ void judgeCells(Sheet& sheet) {
         }
 }
 
+void markCallees(Sheet& sheet) {
+    for (Sides<Cell>& row : sheet.rows)
+        for (const Side side : bothSides)
+            for (const auto [index, callee] : llvm::enumerate(sheet.callees))
+                if (Cell& cell = row[side];
+                    !cell.callee && cell.line != 0 && callee.lines[side].contains(cell.line))
+                    cell.callee = index;
+}
+
 void survey(Sheet& sheet) {
     // A difference comes before any other cell, and today's side before the trained one.
     std::optional<std::pair<bool, std::uint64_t>> best;
@@ -205,7 +226,7 @@ void survey(Sheet& sheet) {
             const Cell& cell = sheet[spot];
             sheet.highestCount = std::max(sheet.highestCount, cell.count);
             sheet.longestText = std::max(sheet.longestText, cell.text.size());
-            const bool differs = cell.isEdited || cell.fate > Fate::Paired;
+            const bool differs = cell.isEdited || cell.callee || cell.fate > Fate::Paired;
             if (differs && !wasDifferent && !isDifferent)
                 sheet.differences.push_back(spot);
             isDifferent |= differs;
@@ -268,8 +289,18 @@ QString whyEmpty(const SheetRequest& request, const Sheet& sheet, Side side) {
 Sheet makeSheet(const SheetRequest& request) {
     Sheet sheet = {request.proposal.key, request.proposal.function};
     sheet.comparison = request.analysis->recoverer->compare(request.proposal, request.decisions);
-    sheet.excerpts = readExcerpts(*request.analysis, request.proposal, sheet.comparison, request.roots);
-    sheet.nameChange = nameChangeOf(request.analysis->match()[sheet.function].name, request.proposal.newName);
+    sheet.callees = findChangedCallees(*request.analysis, request.proposal, sheet.comparison);
+    const InlinedChange* callee = nullptr;
+    if (request.callee && *request.callee < sheet.callees.size() && sheet.callees[*request.callee].inlined) {
+        sheet.shownCallee = request.callee;
+        callee = &*sheet.callees[*request.callee].inlined;
+        moveIntoCallee(sheet.comparison, request.proposal, *callee);
+    } else {
+        sheet.nameChange =
+            nameChangeOf(request.analysis->match()[sheet.function].name, request.proposal.newName);
+    }
+    sheet.excerpts =
+        readExcerpts(*request.analysis, request.proposal, sheet.comparison, request.roots, callee);
     sheet.grain = request.grain.value_or(defaultGrain(sheet));
     Sides<Strip> strips;
     for (const Side side : bothSides) {
@@ -282,6 +313,8 @@ Sheet makeSheet(const SheetRequest& request) {
     spread(sheet, strips, hasBothTexts ? alignText(strips) : alignPairs(strips, sheet.comparison.pairs));
     addJoins(sheet, strips);
     judgeCells(sheet);
+    if (!callee)
+        markCallees(sheet);
     survey(sheet);
     return sheet;
 }

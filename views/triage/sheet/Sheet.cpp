@@ -18,6 +18,19 @@ QString confidenceText(double confidence) {
 
 QString Sheet::describe(Spot spot) const {
     const Cell& cell = (*this)[spot];
+    if (!cell.leftOut.isEmpty())
+        return cell.leftOut;
+    QString text = describeParts(spot);
+    if (!cell.callee)
+        return text;
+    const ChangedCallee& callee = callees[*cell.callee];
+    const QString inlined =
+        QObject::tr("%1 (%2) is inlined here; C opens it.").arg(callee.name, callee.change);
+    return text.isEmpty() ? inlined : text.section('\n', 0, 0) + '\n' + inlined + ' ' + text.section('\n', 1);
+}
+
+QString Sheet::describeParts(Spot spot) const {
+    const Cell& cell = (*this)[spot];
     if (cell.parts.empty())
         return {};
     const std::string& rule = parts(spot.side)[cell.parts.front()].rule;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/heatmap/Syntax.h"
+#include "views/triage/sheet/Callees.h"
 #include "views/triage/sheet/Excerpts.h"
 
 namespace pgolens {
@@ -27,6 +28,10 @@ struct Cell {
     Language language = Language::C;
     /// The other side has no such line of source.
     bool isEdited = false;
+    /// Why the compiler did not see the line; empty if it did.
+    QString leftOut;
+    /// The first of `Sheet::callees` that is inlined at the line.
+    std::optional<std::size_t> callee;
     Fate fate = Fate::NoCode;
     std::uint64_t count = 0;
     /// Indices into its side of the comparison, the busiest first.
@@ -56,6 +61,9 @@ struct Sheet {
     Grain grain = Grain::Blocks;
     Comparison comparison;
     Sides<TextExcerpt> excerpts;
+    std::vector<ChangedCallee> callees;
+    /// The one whose code is shown in place of the function's own.
+    std::optional<std::size_t> shownCallee;
     /// The full names from where they part, if they differ only in what folding hides.
     Sides<QString> nameChange;
     /// Why a side is empty, in words.
@@ -78,6 +86,7 @@ struct Sheet {
     }
     /// The cell and what it is paired with, in plain words.
     QString describe(Spot spot) const;
+    QString describeParts(Spot spot) const;
     /// The anchors that pin two cells of different sides; none unless both have a call or both a block.
     std::optional<Sides<std::string>> pinBetween(Spot one, Spot other) const;
     /// The trained anchors of the cell's pins.
@@ -91,6 +100,8 @@ struct SheetRequest {
     Sides<QStringList> roots;
     /// By default the source where both sides have it, else the blocks, else the calls.
     std::optional<Grain> grain;
+    /// An index into `Sheet::callees`.
+    std::optional<std::size_t> callee;
 };
 
 /// Not for the UI thread.

@@ -113,7 +113,7 @@ private:
             return theme().selection;
         if (cell.isEdited || cell.fate > Fate::Paired)
             return blend(theme().surface, colorOf(cell, spot.side), theme().isDark ? 0.17 : 0.12);
-        return theme().surface;
+        return cell.leftOut.isEmpty() ? theme().surface : theme().window;
     }
 
     void paintCell(Spot spot) {
@@ -141,16 +141,27 @@ private:
             painter_.drawText(number.adjusted(0, 0, -padding, 0), Qt::AlignRight | Qt::AlignVCenter,
                               cell.number);
         area.setRight(area.right() - 4);
+        if (cell.callee) {
+            const int width = painter_.fontMetrics().horizontalAdvance(QObject::tr("callee")) + padding;
+            painter_.save();
+            painter_.setRenderHint(QPainter::Antialiasing);
+            drawBadge(QPointF(area.right() - width / 2.0, QRectF(area).center().y()), QObject::tr("callee"),
+                      theme().accent);
+            painter_.restore();
+            area.setRight(area.right() - width);
+        }
         cell.kind == Cell::Kind::Source ? paintSource(cell, area) : paintPart(cell, area);
     }
 
     void paintSource(const Cell& cell, const QRect& area) {
         QTextLayout layout(cell.text, codeFont_);
-        layout.setFormats(highlight(cell.text, cell.language, cell.startsInComment));
+        if (cell.leftOut.isEmpty())
+            layout.setFormats(highlight(cell.text, cell.language, cell.startsInComment));
         layout.beginLayout();
         const QTextLine line = layout.createLine();
         layout.endLayout();
-        painter_.setPen(theme().text);
+        painter_.setPen(cell.leftOut.isEmpty() ? theme().text
+                                               : blend(theme().mutedText, theme().surface, 0.3));
         painter_.setClipRect(area);
         layout.draw(&painter_, QPointF(area.left() - state_.textOffset,
                                        area.top() + (area.height() - line.height()) / 2));

@@ -41,7 +41,8 @@ SheetGeometry SheetView::sheetGeometry() const {
 
 void SheetView::setSheet(std::shared_ptr<const Sheet> sheet) {
     const std::shared_ptr<const Sheet> earlier = std::exchange(sheet_, std::move(sheet));
-    const bool isSameFunction = earlier && sheet_ && earlier->function == sheet_->function;
+    const bool isSameFunction = earlier && sheet_ && earlier->function == sheet_->function &&
+                                earlier->shownCallee == sheet_->shownCallee;
     const auto carry = [&](std::optional<Spot> spot) {
         return isSameFunction && spot ? findAgain(*sheet_, *earlier, *spot) : std::nullopt;
     };
