@@ -7,6 +7,7 @@
 #include "core/load/ProfileFiles.h"
 #include "core/support/Format.h"
 #include "views/explorer/Explorer.h"
+#include "views/shell/LoadedInputs.h"
 #include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
@@ -27,13 +28,14 @@ Error problemOf(llvm::ArrayRef<FailedUnit> failedUnits, llvm::StringRef outcome)
 }
 
 void exportIr(QWidget* window, Explorer& explorer) {
-    std::optional<AnnotateRequest> request = askHowToAnnotate(window, *explorer.match());
+    const Inputs inputs = inputsToLoad(explorer);
+    std::optional<AnnotateRequest> request = askHowToAnnotate(window, *explorer.match(), inputs.profiles);
     if (!request)
         return;
-    request->options.otherInputs = {explorer.projectPath().toStdString()};
+    request->options.otherInputs = explorer.inputFiles();
+    request->options.otherInputs.push_back(explorer.projectPath().toStdString());
     exportInBackground(
-        explorer, request->output,
-        [request = *request, inputs = explorer.inputs(), decisions = explorer.decisions()](Job& job) {
+        explorer, request->output, [request = *request, inputs, decisions = explorer.decisions()](Job& job) {
             Expected<Export> done =
                 exportAnnotated(inputs, decisions, request.options, request.output.toStdString(), job);
             return done ? problemOf(done->failedUnits, "and the others were written") : done.takeError();

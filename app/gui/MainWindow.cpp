@@ -4,6 +4,7 @@
 #include "app/gui/dialogs/CommandsDialog.h"
 #include "app/gui/dialogs/PathEditors.h"
 #include "app/gui/frame/Banner.h"
+#include "app/gui/frame/FocusRing.h"
 #include "app/gui/frame/WelcomePage.h"
 #include "app/gui/frame/Workbench.h"
 #include "core/support/Format.h"
@@ -61,6 +62,7 @@ MainWindow::MainWindow() : opener_(explorer_, this), watcher_(explorer_) {
     column->addWidget(pages_, 1);
     addMenus({*this, explorer_, opener_, watcher_, *workbench_});
     addStatusBar();
+    showFocusRings(*this);
 
     explorer_.setCommandApprover(
         [this](const CodeList& code) { return approveCommands(this, explorer_, code); });

@@ -7,6 +7,7 @@
 #include "app/gui/frame/Workbench.h"
 #include "app/gui/opening/InputWatcher.h"
 #include "app/gui/opening/Opener.h"
+#include "views/shell/ViewGroups.h"
 #include "views/sources/Sources.h"
 #include "views/text/Text.h"
 
@@ -141,10 +142,19 @@ private:
     }
 
     void fillView(QMenu& menu) {
-        for (const auto& [index, view] : llvm::enumerate(registeredViews()))
+        std::size_t lastPlace = 0;
+        for (const auto& [index, view] : llvm::enumerate(registeredViews())) {
+            if (const std::size_t place = groupOfView(view.info.name).place;
+                std::exchange(lastPlace, place) != place)
+                menu.addSeparator();
             add(
                 menu, view.info.title, index < 10 ? "Ctrl+" + QString::number((index + 1) % 10) : QString(),
                 [state = &explorer, name = view.info.name] { state->showView(name); }, isOpen);
+            for (const std::string& pane : view.info.panes)
+                add(
+                    menu, tr("%1: %2").arg(view.info.title, paneTitle(pane)), "",
+                    [state = &explorer, name = toQt(pane)] { state->showView(name); }, isOpen);
+        }
         addViewActions(menu, Menu::View);
         workbench.sitesToggle()->setShortcut(QKeySequence("Ctrl+J"));
         menu.addAction(workbench.sitesToggle());

@@ -1,5 +1,6 @@
 #include "views/shell/View.h"
 
+#include "views/shell/ViewGroups.h"
 #include "views/text/Text.h"
 #include "views/widgets/Widgets.h"
 
@@ -91,8 +92,10 @@ std::optional<std::size_t> View::firstAvailable() const {
 }
 
 void registerView(const RegisteredView& view) {
-    const auto place = [](const RegisteredView& entry) { return entry.info.place; };
-    registry().insert(std::ranges::upper_bound(registry(), view.info.place, {}, place), view);
+    const auto place = [](const RegisteredView& entry) {
+        return std::pair(groupOfView(entry.info.name).place, entry.info.place);
+    };
+    registry().insert(std::ranges::upper_bound(registry(), place(view), {}, place), view);
 }
 
 const std::vector<RegisteredView>& registeredViews() {

@@ -67,7 +67,7 @@ struct ViewInfo {
     /// For `--view` and `Explorer::showView`, and the view's object name.
     const char* name = "";
     const char* title = "";
-    /// Tabs are in rising order of this.
+    /// Within its group (see `groupOfView`), tabs are in rising order of this.
     int place = 0;
     /// One sentence for the tab's tooltip.
     const char* summary = "";

@@ -1,14 +1,37 @@
 #include "app/gui/dialogs/AnnotateDialog.h"
 
 #include "app/gui/dialogs/PathEditors.h"
+#include "core/support/Format.h"
+#include "views/text/Text.h"
 #include "views/widgets/Form.h"
 #include "views/widgets/Widgets.h"
 
 #include <QtWidgets>
 
 namespace pgolens {
+namespace {
 
-std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& match) {
+/// Which files a Cargo project gives is known only once it is built, so any IR there counts.
+bool mayWriteTo(QWidget* parent, const QFileInfo& output) {
+    const qsizetype files =
+        output.isDir() ? QDir(output.filePath()).entryList({"*.bc", "*.ll"}, QDir::Files).size() : 0;
+    if (files == 0 && !output.isFile())
+        return true;
+    QMessageBox question(QMessageBox::Warning, QObject::tr("Export Annotated IR"), {},
+                         QMessageBox::Yes | QMessageBox::No, parent);
+    question.setTextFormat(Qt::PlainText);
+    question.setText(output.isFile()
+                         ? QObject::tr("%1 exists. Replace it?").arg(output.filePath())
+                         : QObject::tr("%1 already holds %2. Replace any that has the name of a unit?")
+                               .arg(output.filePath(), toQt(formatAmount(files, "IR file"))));
+    question.setDefaultButton(QMessageBox::No);
+    return question.exec() == QMessageBox::Yes;
+}
+
+} // namespace
+
+std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& match,
+                                                llvm::ArrayRef<std::string> profiles) {
     constexpr const char* folderSetting = "annotateFolder";
     QDialog dialog(parent);
     dialog.setWindowTitle(QObject::tr("Export Annotated IR"));
@@ -16,10 +39,15 @@ std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& ma
         namedEdit(QObject::tr("Folder"),
                   QSettings().value(folderSetting, QDir::current().filePath("annotated")).toString());
     auto* column = new QVBoxLayout(&dialog);
-    column->addWidget(
-        paragraph(QObject::tr("Writes each unit with the profile's counts as metadata. The result compiles "
-                              "with plain clang -O2, and needs no profile flag."),
-                  TextStyle::Muted));
+    QStringList names;
+    for (const std::string& profile : profiles)
+        names << QFileInfo(toQt(profile)).fileName();
+    if (match.traits().earlierLayer)
+        names.front().prepend(QObject::tr("the first layer of "));
+    column->addWidget(paragraph(QObject::tr("Writes each unit with %1 as metadata. The result compiles "
+                                            "with plain clang -O2, and needs no profile flag.")
+                                    .arg(names.join(QObject::tr(" and "))),
+                                TextStyle::Muted));
     column->addLayout(sectionHeading(QObject::tr("Folder"), {}));
     column->addWidget(
         withBrowseButton(folder, [&dialog] { return askFolder(&dialog, QObject::tr("Folder")); }));
@@ -47,9 +75,11 @@ std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& ma
     QObject::connect(folder, &QLineEdit::textChanged, accept,
                      [accept](const QString& text) { accept->setEnabled(!text.isEmpty()); });
     dialog.resize(560, dialog.heightForWidth(560));
-    if (dialog.exec() != QDialog::Accepted)
-        return std::nullopt;
-    request.output = QDir::current().absoluteFilePath(folder->text());
+    while (request.output.isEmpty() || !mayWriteTo(parent, QFileInfo(request.output))) {
+        if (dialog.exec() != QDialog::Accepted)
+            return std::nullopt;
+        request.output = QDir::current().absoluteFilePath(folder->text());
+    }
     QSettings().setValue(folderSetting, request.output);
     return request;
 }

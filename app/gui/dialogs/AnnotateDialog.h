@@ -13,7 +13,9 @@ struct AnnotateRequest {
     QString output;
 };
 
-/// Asks where annotated IR goes, and with which options. None if the user cancels.
-std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& match);
+/// Asks where annotated IR goes, with which options, and whether it may replace what is there. None if the
+/// user cancels. `profiles` are those that will be loaded.
+std::optional<AnnotateRequest> askHowToAnnotate(QWidget* parent, const Match& match,
+                                                llvm::ArrayRef<std::string> profiles);
 
 } // namespace pgolens

@@ -104,7 +104,8 @@ InputsDialog::InputsDialog(QWidget* parent, const QString& title, Inputs inputs)
     tabs->addTab(filesPage(), tr("&Files"));
     tabs->addTab(optionsPage(), tr("O&ptions"));
     tabs->addTab(cargoPage(inputs_.codeOptions.cargo), tr("Car&go"));
-    resize(760, 500);
+    findChild<PathList*>()->setFocus();
+    resize(760, 560);
 }
 
 QWidget* InputsDialog::filesPage() {

@@ -1,6 +1,9 @@
 #include "app/gui/dialogs/PathEditors.h"
 
+#include "views/widgets/Form.h"
 #include "views/widgets/Widgets.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <QtWidgets>
 
@@ -16,10 +19,22 @@ QPushButton* sideButton(const QString& text, const QString& owner) {
 
 } // namespace
 
-PathList::PathList(const QString& name, Takes takes, const QStringList& paths) : list_(new QListWidget) {
+PathList::PathList(const QString& name, Takes takes, const QStringList& paths)
+    : list_(new QListWidget),
+      typed_(namedEdit(tr("%1: path").arg(name), {},
+                       (takes & Commits) != 0 ? tr("Type a path or git:REV; Enter adds it")
+                                              : tr("Type a path; Enter adds it"))) {
     setObjectName(name);
     setAcceptDrops(true);
-    setFocusProxy(list_);
+    setFocusProxy(typed_);
+    auto* files = new QFileSystemModel(this);
+    files->setOption(QFileSystemModel::DontWatchForChanges);
+    files->setRootPath({});
+    typed_->setCompleter(new QCompleter(files, this));
+    // Else it would take a dropped file for text.
+    typed_->setAcceptDrops(false);
+    typed_->installEventFilter(this);
+    connect(typed_, &QLineEdit::textChanged, this, &PathList::changed);
     list_->setAccessibleName(name);
     list_->setSelectionMode(QAbstractItemView::ExtendedSelection);
     list_->setTextElideMode(Qt::ElideMiddle);
@@ -58,7 +73,11 @@ PathList::PathList(const QString& name, Takes takes, const QStringList& paths) :
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
-    row->addWidget(list_);
+    auto* entries = new QVBoxLayout;
+    entries->setSpacing(4);
+    entries->addWidget(typed_);
+    entries->addWidget(list_, 1);
+    row->addLayout(entries, 1);
     row->addLayout(buttons);
     add(paths);
 }
@@ -67,6 +86,11 @@ QStringList PathList::paths() const {
     QStringList result;
     for (int index = 0; index < list_->count(); ++index)
         result << list_->item(index)->text();
+    QString typed = typed_->text().trimmed();
+    if (typed == "~" || typed.startsWith("~/"))
+        typed.replace(0, 1, QDir::homePath());
+    if (!typed.isEmpty() && !result.contains(typed))
+        result << typed;
     return result;
 }
 
@@ -76,7 +100,17 @@ void PathList::add(const QStringList& paths) {
     all.removeDuplicates();
     list_->clear();
     list_->addItems(all);
+    typed_->clear();
     Q_EMIT changed();
+}
+
+bool PathList::eventFilter(QObject* watched, QEvent* event) {
+    // In an empty box, Enter is for the dialog.
+    if (event->type() != QEvent::KeyPress || typed_->text().isEmpty() ||
+        !llvm::is_contained({Qt::Key_Return, Qt::Key_Enter}, static_cast<QKeyEvent*>(event)->key()))
+        return QWidget::eventFilter(watched, event);
+    add({});
+    return true;
 }
 
 void PathList::dragEnterEvent(QDragEnterEvent* event) {

@@ -7,7 +7,7 @@ class QListWidget;
 
 namespace pgolens {
 
-/// A list of files and folders that the user fills by dialog or by dropping them.
+/// A list of files and folders that the user fills by typing, by dialog or by dropping them.
 class PathList : public QWidget {
     Q_OBJECT
 public:
@@ -15,6 +15,7 @@ public:
 
     PathList(const QString& name, Takes takes, const QStringList& paths);
 
+    /// One that is typed counts before it is entered.
     QStringList paths() const;
     void add(const QStringList& paths);
 
@@ -22,11 +23,13 @@ Q_SIGNALS:
     void changed();
 
 protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
     QListWidget* list_;
+    QLineEdit* typed_;
 };
 
 /// `edit` with a button beside it that fills it from `ask`, unless that gives nothing.

@@ -1,10 +1,13 @@
 #include "app/gui/frame/Workbench.h"
 
+#include "app/gui/frame/ViewTabs.h"
 #include "app/gui/frame/WeightBar.h"
 #include "core/report/Figures.h"
+#include "views/drawing/Drawing.h"
 #include "views/functions/FunctionsPanel.h"
 #include "views/functions/SitesPanel.h"
 #include "views/functions/WhyPanel.h"
+#include "views/shell/ViewGroups.h"
 #include "views/text/Text.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
@@ -25,12 +28,26 @@ QToolButton* arrowButton(QAction* action, const QString& arrow) {
     return button;
 }
 
+/// Where the work is done: the one that the view names, else its largest control. Null if it shows none.
+QWidget* mainControlOf(const QWidget& view) {
+    if (view.focusProxy() != nullptr && view.focusProxy()->isVisible())
+        return view.focusProxy();
+    QWidget* largest = nullptr;
+    const auto area = [](const QWidget* widget) { return widget ? widget->width() * widget->height() : 0; };
+    for (QWidget* control : view.findChildren<QWidget*>())
+        if (control->isVisible() && control->isEnabled() && (control->focusPolicy() & Qt::TabFocus) != 0 &&
+            area(control) > area(largest))
+            largest = control;
+    return largest;
+}
+
 } // namespace
 
 Workbench::Workbench(Explorer& explorer)
     : explorer_(explorer), profiles_(new QComboBox), weightBar_(new WeightBar),
-      functions_(new FunctionsPanel(explorer)), sides_(new QStackedWidget), tabs_(new QTabWidget),
-      sites_(new SitesPanel(explorer)), sitesToggle_(new QAction(tr("&Sites of the Function"), this)) {
+      functions_(new FunctionsPanel(explorer)), sides_(new QStackedWidget), tabs_(new ViewTabs),
+      sites_(new SitesPanel(explorer)), sitesToggle_(new QAction(tr("&Sites of the Function"), this)),
+      sitesHandle_(new QToolButton) {
     tabs_->setObjectName("Views");
     tabs_->tabBar()->setAccessibleName(tr("Views"));
     // No view, shown or hidden, may force the window past the screen's edge.
@@ -43,18 +60,23 @@ Workbench::Workbench(Explorer& explorer)
         View* view = views_.emplace_back(entry.create(explorer));
         view->setObjectName(entry.info.name);
         view->setAccessibleName(entry.info.title);
-        tabs_->setTabToolTip(tabs_->addTab(view, entry.info.title),
+        tabs_->setTabToolTip(tabs_->addView(view, entry.info.title, groupOfView(entry.info.name).title),
                              pgolens::toolTip({}, {entry.info.summary}));
         if (view->sidePanel() != nullptr) {
             sides_->addWidget(view->sidePanel());
             connect(view, &View::noticeChanged, this, &Workbench::placeSidePanel);
         }
     }
-    QSplitter* right = splitter("view and sites", Qt::Vertical, {{tabs_, 65}, {sites_, 35}});
+    QSplitter* right =
+        splitter("view and sites", Qt::Vertical, {{column({tabs_, sitesHandle_}, tabs_), 65}, {sites_, 35}});
     fill(this, splitter("workbench", Qt::Horizontal, {{sides_, 28}, {right, 72}}));
     layout()->setSpacing(0);
     setFocusProxy(functions_);
 
+    sitesHandle_->setObjectName("Show the sites");
+    sitesHandle_->setText(tr("▴ Show the function's sites (Ctrl+J)"));
+    sitesHandle_->setProperty("link", true);
+    connect(sitesHandle_, &QToolButton::clicked, sitesToggle_, &QAction::trigger);
     sitesToggle_->setCheckable(true);
     connect(sitesToggle_, &QAction::triggered, this, [this](bool shown) {
         QSettings().setValue(sitesSetting(), shown);
@@ -162,20 +184,28 @@ QString Workbench::sitesSetting() const {
 }
 
 void Workbench::placeSites() {
-    const bool isWanted =
-        QSettings().value(sitesSetting(), registeredViews()[tabs_->currentIndex()].info.showsSites).toBool();
+    // In a lower window they would cover the Overview's costliest losses.
+    constexpr int leastLinesForSites = 64;
+    const bool belongs = registeredViews()[tabs_->currentIndex()].info.showsSites;
+    const bool hasRoom = height() >= leastLinesForSites * fontMetrics().height();
+    const bool isWanted = QSettings().value(sitesSetting(), belongs && hasRoom).toBool();
     sitesToggle_->setChecked(isWanted);
     sites_->setVisible(isWanted && explorer_.selection().function);
+    sitesHandle_->setVisible(belongs && !isWanted && explorer_.selection().function);
+}
+
+void Workbench::resizeEvent(QResizeEvent* /*event*/) {
+    placeSites();
 }
 
 void Workbench::focusNextPane() {
     const QWidget* focus = QApplication::focusWidget();
+    QWidget* next = nullptr;
     if (sides_->isAncestorOf(focus))
-        tabs_->setFocus();
-    else if (tabs_->isAncestorOf(focus) && sites_->isVisible())
-        sites_->setFocus();
-    else
-        setFocus();
+        next = mainControlOf(*tabs_->currentWidget());
+    if (next == nullptr && (sides_->isAncestorOf(focus) || tabs_->isAncestorOf(focus)) && sites_->isVisible())
+        next = sites_;
+    (next != nullptr ? next : this)->setFocus(Qt::TabFocusReason);
 }
 
 } // namespace pgolens

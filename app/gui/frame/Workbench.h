@@ -4,12 +4,13 @@
 
 class QComboBox;
 class QStackedWidget;
-class QTabWidget;
+class QToolButton;
 
 namespace pgolens {
 
 class FunctionsPanel;
 class SitesPanel;
+class ViewTabs;
 class WeightBar;
 
 /// What the window shows while a profile is open: the header, the functions, and the views in their tabs.
@@ -34,6 +35,9 @@ public:
     /// Moves the focus round the functions, the view and the sites.
     void focusNextPane();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void showView(const QString& name);
     void listProfiles();
@@ -47,9 +51,11 @@ private:
     WeightBar* weightBar_;
     FunctionsPanel* functions_;
     QStackedWidget* sides_;
-    QTabWidget* tabs_;
+    ViewTabs* tabs_;
     SitesPanel* sites_;
     QAction* sitesToggle_;
+    /// Stands in for the sites where the window is too low for them.
+    QToolButton* sitesHandle_;
     std::vector<View*> views_;
 };
 

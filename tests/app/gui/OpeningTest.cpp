@@ -80,6 +80,26 @@ private Q_SLOTS:
                  (std::vector<std::string>{"*main.bc", "*buffer.bc"}));
     }
 
+    void pathsCanBeTyped() {
+        const TestWindow window;
+        whenDialogOpens([](QDialog& dialog) {
+            const auto type = [&dialog](const QString& list, const QString& path) {
+                auto* box = dialog.findChild<QLineEdit*>(list + ": path");
+                box->insert(path);
+                return box;
+            };
+            QCOMPARE(dialog.focusWidget(), type("Profiles", {}));
+            for (const char* profile : {"old/instr.profdata", "old/memprof.profdata"})
+                QTest::keyClick(type("Profiles", example(profile)), Qt::Key_Return);
+            // This one is not entered, and Enter in an empty box is for the dialog.
+            type("Code", example("new/ir"));
+            QTest::keyClick(type("Baseline", {}), Qt::Key_Return);
+        });
+        window.trigger("Open");
+        QCOMPARE(window.explorer().analyses().size(), 2U);
+        QCOMPARE(window.explorer().match()->program->units().size(), 5U);
+    }
+
     void droppedFilesAreToldByContent() {
         const Sandbox sandbox;
         QFile::copy(example("old/instr.profdata"), sandbox.path("profilé 1.bc"));

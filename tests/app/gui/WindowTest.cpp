@@ -2,7 +2,9 @@
 #include "app/gui/frame/WeightBar.h"
 #include "core/support/Files.h"
 #include "tests/support/Sandbox.h"
+#include "tests/widgets/Gestures.h"
 #include "tests/widgets/TestWindow.h"
+#include "views/shell/ViewGroups.h"
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
 #include "views/widgets/Widgets.h"
@@ -27,8 +29,11 @@ QString selectedName(const TestWindow& window) {
     return function ? displayName(function->name, function->guid, true) : QString();
 }
 
-void exportIr(const TestWindow& window, const QString& folder) {
-    whenDialogOpens([folder](QDialog& dialog) {
+/// `onceEntered` is called just before the dialog is accepted.
+void exportIr(
+    const TestWindow& window, const QString& folder, const std::function<void()>& onceEntered = [] {}) {
+    whenDialogOpens([folder, onceEntered](QDialog& dialog) {
+        onceEntered();
         dialog.findChild<QLineEdit*>("Folder")->setText(folder);
         dialog.findChild<QCheckBox*>("text")->click();
         QTest::keyClick(&dialog, Qt::Key_Return);
@@ -53,6 +58,7 @@ private Q_SLOTS:
         for (const auto& function : window.explorer().match()->functions)
             QVERIFY(function->weights.lost() <= worst.weights.lost());
         VERIFY_CONTAINS(window.find<QTextBrowser>("Why")->toPlainText(), toQt(worst.cause));
+        click(window.find<QToolButton>("Show the sites"));
         QVERIFY(window.find<Table>("Sites")->isVisible());
         QCOMPARE(window.find<Table>("Sites")->model()->rowCount(), std::ssize(worst.sites));
 
@@ -90,6 +96,7 @@ private Q_SLOTS:
         const TestWindow window(exampleInputs());
         window.select("Router::enqueue");
         const auto* sites = window.find<Table>("Sites");
+        click(window.find<QToolButton>("Show the sites"));
         clickRow(sites, 0);
         const SiteMatch& site =
             window.explorer().selectedFunction()->sites[window.explorer().selection().site.value()];
@@ -147,6 +154,88 @@ private Q_SLOTS:
                  0);
         QCOMPARE(QJsonDocument::fromJson(sandbox.read("report.json"))["weight"]["total"].toInteger(),
                  static_cast<qint64>(window.explorer().match()->weights.total()));
+    }
+
+    void irHasTheShownProfileAndReplacesNothingUnasked() {
+        const Sandbox sandbox;
+        Inputs inputs = exampleInputs();
+        inputs.baselines.clear();
+        inputs.profiles.back() = sandbox.write("samples", "main:10:1\n 1: 10\n").toStdString();
+        const TestWindow window(inputs);
+        exportIr(window, sandbox.path("out"));
+        VERIFY_CONTAINS(sandbox.read("out/main.ll"), "InstrProf");
+
+        window.showProfile(ProfileKind::Sample);
+        const auto answering = [](QMessageBox::StandardButton answer) {
+            return [answer] {
+                whenDialogOpens([answer](QDialog& question) {
+                    VERIFY_CONTAINS(visibleText(&question), "already holds 5 IR files");
+                    if (answer == QMessageBox::No)
+                        whenDialogOpens([](QDialog& again) { again.reject(); });
+                    qobject_cast<QMessageBox*>(&question)->button(answer)->click();
+                });
+            };
+        };
+        exportIr(window, sandbox.path("out"), answering(QMessageBox::No));
+        VERIFY_CONTAINS(sandbox.read("out/main.ll"), "InstrProf");
+        exportIr(window, sandbox.path("out"), answering(QMessageBox::Yes));
+        VERIFY_CONTAINS(sandbox.read("out/main.ll"), "SampleProfile");
+        QCOMPARE(window.errors(), QStringList());
+    }
+
+    void sitesLeaveTheCostliestLossesInSight() {
+        const TestWindow window(exampleInputs());
+        const auto* losses = window.find<Table>("Costliest losses");
+        const QRegion before = losses->grid()->visibleRegion();
+        clickRow(losses, 0);
+        QVERIFY(!window.find<Table>("Sites")->isVisible());
+        QCOMPARE(losses->grid()->visibleRegion(), before);
+        window.window().resize(1366, 1200);
+        waitUntilIdle();
+        QVERIFY(window.find<Table>("Sites")->isVisible());
+    }
+
+    void tabsAreGroupedAndAllInSight() {
+        const TestWindow window(exampleInputs());
+        const QTabBar* bar = window.find<QTabWidget>("Views")->tabBar();
+        QCOMPARE(bar->count(), std::ssize(registeredViews()));
+        QStringList groups;
+        for (int tab = 0; tab < bar->count(); ++tab)
+            if (const QString group = bar->tabData(tab).toString(); !groups.endsWith(group))
+                groups << group;
+        QCOMPARE(groups.removeDuplicates(), 0);
+        QCOMPARE(groups.front(), "What is lost");
+        QCOMPARE_LT(groups.indexOf("What to do"), groups.indexOf("Explore the profile"));
+        QVERIFY(bar->rect().contains(bar->tabRect(bar->count() - 1)));
+        QCOMPARE_GT(groupOfView("unheard of").place, groupOfView("hints").place);
+
+        window.trigger("Heatmap: Control flow");
+        QVERIFY(window.find<QToolButton>("cfg")->isVisible() && window.find<QToolButton>("cfg")->isChecked());
+    }
+
+    void f6EntersEachViewAndEveryTabStopShowsItsFocus() {
+        const TestWindow window(exampleInputs());
+        window.select("Router::enqueue");
+        for (const RegisteredView& entry : registeredViews()) {
+            const View* view = window.showView(entry.info.name);
+            window.find<QComboBox>("Profile")->setFocus();
+            press(window, {"F6"});
+            press(window, {"F6"});
+            QVERIFY2(view->isAncestorOf(QApplication::focusWidget()) || !view->notice().isEmpty(),
+                     entry.info.name);
+            QVERIFY(!qobject_cast<QTabBar*>(QApplication::focusWidget()));
+
+            for (QSet<QWidget*> seen; !seen.contains(QApplication::focusWidget());) {
+                QWidget* stop = QApplication::focusWidget();
+                seen << stop;
+                const QImage focused = stop->grab().toImage();
+                QTest::keyClick(stop, Qt::Key_Tab);
+                QVERIFY2(stop->grab().toImage() != focused,
+                         qPrintable(QStringList({entry.info.name, stop->metaObject()->className(),
+                                                 stop->objectName(), stop->accessibleName()})
+                                        .join(", ")));
+            }
+        }
     }
 
     void aFailedExportIsReported() {
