@@ -26,13 +26,15 @@ public:
         for (const std::shared_ptr<const FunctionMatch>& function : match.functions) {
             if (function->state == State::Orphan)
                 orphans_.insert(function->guid);
+            const FlatFunction* samples = flat.find(function->guid);
+            if (!samples)
+                continue;
             // The function's first sites are its lines with targets.
-            std::size_t site = 0;
-            if (const FlatFunction* samples = flat.find(function->guid))
-                for (const FlatLine& line : samples->lines)
-                    if (!line.targets.empty() && site < function->sites.size() &&
-                        function->sites[site++].state != State::Matched)
-                        lostCalls_.emplace(function->guid, line.location);
+            const auto calls = llvm::make_filter_range(
+                samples->lines, [](const FlatLine& line) { return !line.targets.empty(); });
+            for (const auto [line, site] : llvm::zip(calls, function->sites))
+                if (site.state != State::Matched)
+                    lostCalls_.emplace(function->guid, line.location);
         }
     }
 

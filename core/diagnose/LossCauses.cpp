@@ -274,7 +274,8 @@ private:
                                        "In " + file +
                                            " the tokens are as trained, but comments or white "
                                            "space have moved them within their function."));
-        if (changes.empty() && hasBodies && hasOtherCode(*subject.trained.host, *subject.today.host) &&
+        if ((changes.empty() || changes.front().kind == Kind::Shift) && hasBodies &&
+            hasOtherCode(*subject.trained.host, *subject.today.host) &&
             texts_->ofFunction(*subject.trained.host, subject.today.host.function) == TextChange::Same)
             changes.push_back(expansionOf(subject, builds));
         return changes;
