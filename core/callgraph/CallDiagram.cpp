@@ -1,8 +1,11 @@
 #include "core/callgraph/CallDiagram.h"
 
 #include "core/diagram/Labels.h"
+#include "core/match/SystemCode.h"
+#include "core/match/memory/Askers.h"
 #include "core/support/Format.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
 
@@ -15,13 +18,6 @@ namespace {
 constexpr std::size_t headingWidth = 22;
 constexpr std::size_t titleWidth = 48;
 
-std::string stateText(const CallNode& node) {
-    const std::string state = (stateSymbol(node.state) + " " + stateName(node.state)).str();
-    return node.lost == 0 || node.lost == node.own
-               ? state
-               : state + ", " + formatPercent(shareOf(node.lost, node.own)) + " lost";
-}
-
 std::string meanLifetime(const AllocationFrame& frame) {
     const double milliseconds = shareOf(frame.totalLifetime, frame.count);
     return milliseconds >= 1000 ? llvm::formatv("{0:F1} s", milliseconds / 1000).str()
@@ -30,13 +26,13 @@ std::string meanLifetime(const AllocationFrame& frame) {
 }
 
 std::string coldness(const AllocationFrame& frame) {
-    const std::uint64_t bytes = frame.weights.total();
+    const std::uint64_t bytes = frame.bytes;
     return frame.coldBytes == 0       ? "not cold"
            : frame.coldBytes == bytes ? "cold"
                                       : formatPercent(shareOf(frame.coldBytes, bytes)) + " cold";
 }
 
-DiagramNode allocationNode(const Match& match, const CallNode& node) {
+DiagramNode allocationNode(const CallGraph& graph, const CallNode& node) {
     const AllocationFrame& frame = *node.allocation;
     const Position& position = frame.position;
     const std::string place =
@@ -48,42 +44,64 @@ DiagramNode allocationNode(const Match& match, const CallNode& node) {
     drawn.heading = position.line > 0
                         ? elide(place, headingWidth)
                         : elide(splitScope(shortLabel(node.name, node.guid)).base, headingWidth);
-    drawn.title = formatBytes(node.own) + " · " + coldness(frame);
+    drawn.title = graph.scale.shortText(node.own) + " · " + coldness(frame);
     drawn.details = {formatShortCount(frame.count) + (frame.count == 1 ? " allocation" : " allocations"),
                      "lifetime " + meanLifetime(frame)};
-    if (node.lost > 0)
-        drawn.details.push_back(stateText(node));
+    llvm::append_range(drawn.details, describeLosses(node.weights));
     drawn.tooltip =
         llvm::formatv("Allocation in {0}, {1}\n{2} in {3}, from {4}\nMean lifetime {5}; {6}",
-                      longLabel(node.name, node.guid), place, longWeight(match, node.own),
+                      longLabel(node.name, node.guid), place, graph.scale.longText(node.own),
                       formatAmount(frame.count, "allocation"), formatAmount(frame.contexts.size(), "context"),
                       meanLifetime(frame), coldness(frame));
+    if (!isSystemCode(node.name, position.file))
+        return drawn;
+    if (const auto [asker, hasOthers] = Askers().mainAskerOf(*graph.match, frame.contexts); asker.guid != 0) {
+        const std::string label = shortLabel(asker.name, asker.guid);
+        drawn.heading = "for " + elide(splitScope(label).base, headingWidth) + (hasOthers ? ", …" : "");
+        drawn.tooltip += "\nAsked for by " + label + (hasOthers ? " and others" : "");
+    }
     return drawn;
 }
 
-DiagramNode functionNode(const Match& match, const CallNode& node) {
+DiagramNode unknownCallersNode(const CallGraph& graph, const CallNode& node) {
+    return {.title = node.name.str(),
+            .details = {markedPercent(shareOf(node.inclusive, graph.scale.total), !graph.isExact()) +
+                        " in callees"},
+            .tooltip =
+                "Callers that the profile does not name, and functions that nothing calls\nWith callees: " +
+                markIfEstimated(graph.scale.longText(node.inclusive), !graph.isExact())};
+}
+
+DiagramNode functionNode(const CallGraph& graph, const CallNode& node) {
     const ScopedName name = splitScope(shortLabel(node.name, node.guid));
     DiagramNode drawn;
     drawn.heading = innerScope(name.scope, headingWidth);
     drawn.title = elide(name.base, titleWidth);
     drawn.tooltip = longLabel(node.name, node.guid);
     if (node.inclusive > 0) {
-        const auto percent = [&](std::uint64_t weight) {
-            return formatPercent(shareOf(weight, match.weights.total()));
-        };
-        drawn.details = {node.own == node.inclusive ? percent(node.own) + " own"
-                         : node.own == 0 ? percent(node.inclusive) + " in callees"
-                                         : percent(node.own) + " own of " + percent(node.inclusive)};
-        drawn.tooltip += "\nOwn: " + longWeight(match, node.own) +
-                         "\nWith callees: " + (match.traits().weighsAllocations ? "" : "about ") +
-                         longWeight(match, node.inclusive);
+        const bool isEstimate = graph.isInclusiveEstimated(node);
+        const std::string own =
+            markedPercent(shareOf(node.own, graph.scale.total), node.isOwnEstimated) + " own";
+        const std::string all = markedPercent(shareOf(node.inclusive, graph.scale.total), isEstimate);
+        drawn.details = {node.own == node.inclusive ? own
+                         : node.own == 0            ? all + " in callees"
+                                                    : own + " of " + all};
+        drawn.tooltip +=
+            "\nOwn: " + markIfEstimated(graph.scale.longText(node.own), node.isOwnEstimated) +
+            "\nWith callees: " + markIfEstimated(graph.scale.longText(node.inclusive), isEstimate);
     }
-    if (isLoss(node.state) || node.lost > 0)
-        drawn.details.push_back(stateText(node));
-    if (!node.function)
+    if (!node.function) {
         drawn.tooltip += "\nIt has no record of its own.";
-    else if (const Name cause = match[node.function].cause; node.state != State::Unknown)
-        drawn.tooltip += "\n" + stateText(node) + (cause.empty() ? "" : ": " + cause.str());
+        return drawn;
+    }
+    const FunctionMatch& function = (*graph.match)[node.function];
+    const std::string state = describeState(function, node.weights);
+    if (isLoss(node.state) || node.weights.lost() > 0)
+        drawn.details.push_back(state);
+    if (node.state != State::Unknown)
+        drawn.tooltip += "\n" + state + (function.cause.empty() ? "" : ": " + function.cause.str());
+    if (const std::vector<std::string> losses = describeLosses(node.weights); losses.size() > 1)
+        drawn.tooltip += "\nOf its own weight: " + llvm::join(losses, ", ");
     return drawn;
 }
 
@@ -96,38 +114,41 @@ void showDifference(DiagramNode& drawn, Difference difference) {
     drawn.tooltip += "\nOwn share here and in the second profile: " + difference.text();
 }
 
-DiagramEdge drawEdge(const CallGraph& graph, const ShownEdge& edge, std::uint64_t heaviest) {
-    const Match& match = *graph.match;
+DiagramEdge drawEdge(const CallGraph& graph, const CallEdge& edge, std::uint64_t heaviest) {
+    const bool isPath = edge.kind == CallKind::Bridge || edge.kind == CallKind::Unknown;
     DiagramEdge drawn;
-    drawn.width = (edge.isBridge ? 1.4 : 1) + 3 * std::sqrt(shareOf(edge.weight, heaviest));
-    drawn.stroke = edge.isBridge                     ? Stroke::Dotted
-                   : edge.kind == CallKind::Indirect ? Stroke::Dashed
-                                                     : Stroke::Solid;
+    drawn.width = (isPath ? 1.4 : 1) + 3 * std::sqrt(shareOf(edge.passing(), heaviest));
+    drawn.stroke = isPath ? Stroke::Dotted : edge.kind == CallKind::Indirect ? Stroke::Dashed : Stroke::Solid;
     drawn.head = edge.kind == CallKind::Inlined      ? ArrowHead::Diamond
                  : edge.kind == CallKind::Allocation ? ArrowHead::Dot
                                                      : ArrowHead::Triangle;
     drawn.tooltip =
         shortLabel(graph[edge.from].name, graph[edge.from].guid) + " → " +
         (graph[edge.to].allocation ? "allocation" : shortLabel(graph[edge.to].name, graph[edge.to].guid));
-    if (edge.isBridge) {
+    if (edge.kind == CallKind::Bridge) {
         drawn.tooltip += "\nThrough functions that are left out";
-    } else {
+    } else if (!isPath) {
         drawn.tooltip +=
             "\n" + callKindName(edge.kind).str() + ", " +
-            (edge.count > 0 ? formatAmount(edge.count, match.traits().callUnit) : "count unknown");
+            (edge.count > 0 ? formatAmount(edge.count, graph.match->traits().callUnit) : "count unknown");
     }
     if (edge.weight > 0)
-        drawn.tooltip += "\nCarries " + longWeight(match, edge.weight);
+        drawn.tooltip += "\nCarries " + markIfEstimated(graph.scale.longText(edge.weight), !graph.isExact());
+    if (edge.returning > 0)
+        drawn.tooltip +=
+            "\nRecursion: " + markIfEstimated(graph.scale.longText(edge.returning), !graph.isExact()) +
+            " come back to the caller, and count at its innermost call";
 
-    if (match.traits().weighsAllocations)
-        drawn.label = formatBytes(edge.weight);
+    if (graph.isExact())
+        drawn.label =
+            edge.weight == 0 && edge.returning > 0 ? "recursion" : graph.scale.shortText(edge.weight);
     else if (edge.count > 0)
         drawn.label = formatShortCount(edge.count);
     if (isLoss(edge.state)) {
         drawn.color = stateShade(edge.state);
         drawn.width += 0.8;
         drawn.label.insert(0, stateSymbol(edge.state).str() + (drawn.label.empty() ? "" : " "));
-        drawn.tooltip += "\n" + (stateSymbol(edge.state) + " " + stateName(edge.state)).str();
+        drawn.tooltip += ("\n" + stateSymbol(edge.state) + " The call is " + stateName(edge.state)).str();
     }
     return drawn;
 }
@@ -141,12 +162,19 @@ std::string summaryOf(const CallGraph& graph, const PrunedGraph& pruned) {
             shownWeight = llvm::SaturatingAdd(shownWeight, graph[id].own);
     std::size_t present = 0;
     for (std::uint32_t index = 0; index < graph.nodes.size(); ++index)
-        present += graph.nodes[index].inclusive > 0 || !graph.shape.entering(index).empty();
+        present += NodeId(index) != graph.unknownCallers &&
+                   (graph.nodes[index].inclusive > 0 || !graph.shape.entering(index).empty());
+    const std::size_t shown = pruned.nodes.size() - llvm::count(pruned.nodes, graph.unknownCallers);
 
-    std::string summary =
-        llvm::formatv("{0} of {1}, with {2} of the {3}.", pruned.nodes.size(),
-                      formatAmount(std::max(present, pruned.nodes.size()), isHeap ? "frame" : "function"),
-                      formatPercent(shareOf(shownWeight, match.weights.total())), weightUnit(match.kind));
+    std::string summary = llvm::formatv("{0} of {1}, with {2} of the {3}.", shown,
+                                        formatAmount(std::max(present, shown), isHeap ? "frame" : "function"),
+                                        graph.scale.shareText(shownWeight), graph.scale.unit());
+    if (!graph.filter.empty())
+        summary += " Filtered: " + graph.filter + ".";
+    if (pruned.focus)
+        summary += " Shares count all callers, shown or not.";
+    if (!graph.isExact())
+        summary += " ≈ marks an estimate from call counts.";
     if (pruned.hiddenEdges > 0)
         summary += " " + formatAmount(pruned.hiddenEdges, "light edge") + " left out.";
     if (!match.program && match.traits().countsBlocks)
@@ -177,7 +205,7 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
     if (!states.empty())
         diagram.key.push_back("Marks on functions and calls:" + states);
     if (match.traits().weighsAllocations)
-        diagram.key.emplace_back("Cylinder: an allocation, with its bytes, count and mean lifetime.");
+        diagram.key.emplace_back("Cylinder: an allocation, with its weight, count and mean lifetime.");
 
     std::uint64_t heaviestNode = 0;
     for (const NodeId id : pruned.nodes)
@@ -185,7 +213,9 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
     llvm::DenseMap<std::uint32_t, std::uint32_t> places;
     for (const NodeId id : pruned.nodes) {
         const CallNode& node = graph[id];
-        DiagramNode drawn = node.allocation ? allocationNode(match, node) : functionNode(match, node);
+        DiagramNode drawn = node.allocation              ? allocationNode(graph, node)
+                            : id == graph.unknownCallers ? unknownCallersNode(graph, node)
+                                                         : functionNode(graph, node);
         drawn.border = stateShade(node.state);
         drawn.borderWidth = id == pruned.focus ? 3 : isLoss(node.state) ? 2 : 1;
         drawn.fill = wash(drawn.border, 0.8 * std::sqrt(shareOf(node.own, heaviestNode)));
@@ -197,8 +227,9 @@ Diagram drawCallGraph(const CallGraph& graph, const PrunedGraph& pruned,
         places[id.index()] = diagram.nodes.size();
         diagram.nodes.push_back(std::move(drawn));
     }
-    for (const ShownEdge& edge : pruned.edges) {
-        DiagramEdge& drawn = diagram.edges.emplace_back(drawEdge(graph, edge, pruned.edges.front().weight));
+    for (const CallEdge& edge : pruned.edges) {
+        DiagramEdge& drawn =
+            diagram.edges.emplace_back(drawEdge(graph, edge, pruned.edges.front().passing()));
         drawn.from = places[edge.from.index()];
         drawn.to = places[edge.to.index()];
     }

@@ -1,76 +1,34 @@
 #include "core/callgraph/CallGraph.h"
 
-#include "core/callgraph/WeightFlow.h"
+#include "core/callgraph/Bridges.h"
+#include "core/callgraph/GraphBuilder.h"
 #include "core/diagram/Labels.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
-
-#include <map>
 
 namespace pgolens {
 namespace {
 
-void addTo(std::uint64_t& sum, std::uint64_t amount) {
-    sum = llvm::SaturatingAdd(sum, amount);
-}
-
-class Builder {
+class CallCounter : GraphBuilder {
 public:
-    explicit Builder(std::shared_ptr<const Match> match) : match_(*match), index_(*match) {
-        graph_.match = std::move(match);
-    }
+    explicit CallCounter(const std::shared_ptr<const Match>& match)
+        : GraphBuilder(match, scaleOf(*match)), match_(*match), index_(*match) {}
 
-    CallGraph build() {
-        for (const auto& [index, function] : llvm::enumerate(match_.functions))
-            graph_.nodes.push_back({function->name, function->guid, FunctionId(index), function->state,
-                                    function->weights.total(), function->weights.lost()});
-        if (match_.traits().weighsAllocations) {
-            addAllocationFrames();
-            for (std::size_t index = 0; index < match_.allocations.size(); ++index)
-                addContext(AllocationId(index));
-        } else {
-            for (const auto& [index, function] : llvm::enumerate(match_.functions)) {
-                addCalls(NodeId(index), *function);
-                if (match_.traits().countsBlocks && function->code)
-                    addInlinedCode(NodeId(index), *function);
-            }
-            if (isSampleKind(match_.kind))
-                addUnsampledCalls();
-            estimateWeights();
+    CountedCalls count() {
+        for (const auto& [index, function] : llvm::enumerate(match_.functions)) {
+            graph_.nodes[index].own = function->weights.total();
+            graph_.nodes[index].weights = function->weights;
+            addCalls(NodeId(index), *function);
+            if (match_.traits().countsBlocks && function->code)
+                addInlinedCode(NodeId(index), *function);
         }
-        for (auto [edge, states] : llvm::zip(graph_.edges, edgeStates_))
-            edge.state = heaviestState(states, edge.state);
-        graph_.shape = shapeBy(&CallEdge::weight);
-        std::uint32_t order = graph_.nodes.size();
-        for (const std::uint32_t index : graph_.shape.postOrder())
-            graph_.nodes[index].order = --order;
-        return std::move(graph_);
+        if (isSampleKind(match_.kind))
+            addUnsampledCalls();
+        return estimateRates();
     }
 
 private:
-    NodeId nodeOf(Name name, Guid guid) {
-        if (const FunctionId function = index_.find(guid))
-            return NodeId(function.index());
-        const auto [entry, isNew] = others_.try_emplace(guid, graph_.nodes.size());
-        if (isNew)
-            graph_.nodes.push_back({name, guid});
-        return entry->second;
-    }
-
-    /// `importance` decides which state the edge gets when its calls differ.
-    std::uint32_t addCall(const CallEdge& call, std::uint64_t importance) {
-        const auto [entry, isNew] = edgeNumbers_.try_emplace(
-            {call.from.index(), call.to.index(), static_cast<unsigned>(call.kind)}, graph_.edges.size());
-        if (isNew) {
-            graph_.edges.push_back(call);
-            edgeStates_.emplace_back();
-        } else {
-            addTo(graph_.edges[entry->second].count, call.count);
-        }
-        edgeStates_[entry->second].add(call.state, importance);
-        return entry->second;
-    }
+    NodeId nodeOf(Name name, Guid guid) { return GraphBuilder::nodeOf(index_.find(guid), name, guid); }
 
     bool hasLostCounts(const FunctionMatch& function) const {
         return match_.traits().countsBlocks && function.blockCounts.empty() && function.weights.lost() > 0;
@@ -116,8 +74,7 @@ private:
     }
 
     /// Sampling misses rare calls, such as those from `main`. A function that ran, and that the code calls
-    /// from
-    /// one function alone, was called from there.
+    /// from one function alone, was called from there.
     void addUnsampledCalls() {
         std::vector<bool> isCalled(match_.functions.size());
         for (const CallEdge& edge : graph_.edges)
@@ -141,14 +98,6 @@ private:
             }
     }
 
-    Digraph shapeBy(std::uint64_t CallEdge::* weight) const {
-        std::vector<Arc> arcs;
-        arcs.reserve(graph_.edges.size());
-        for (const CallEdge& edge : graph_.edges)
-            arcs.push_back({edge.from.index(), edge.to.index(), edge.*weight});
-        return {graph_.nodes.size(), std::move(arcs)};
-    }
-
     /// How often a function was entered, by its own counters. A stale record's mean counter stands in for
     /// that.
     std::uint64_t entriesOf(const CallNode& node) const {
@@ -161,19 +110,26 @@ private:
     }
 
     /// Callers without counts share the calls that the others do not explain, by their own weight.
-    void estimateWeights() {
-        const Digraph shape = shapeBy(&CallEdge::count);
+    /// Failing those, the callers whose counts come from repair do.
+    CountedCalls estimateRates() {
+        const Digraph shape = shapeOf(graph_, &CallEdge::count);
         std::vector<Arc> calls;
         std::vector<std::uint32_t> edgeOfCall;
-        std::vector<std::uint64_t> own;
         std::vector<std::uint64_t> unknownCalls;
         for (const auto& [index, node] : llvm::enumerate(graph_.nodes)) {
             // Instrumentation counts inlined code as the caller's own.
             const auto numbers = llvm::make_filter_range(shape.entering(index), [&](std::uint32_t number) {
                 return graph_.edges[number].kind != CallKind::Inlined || !match_.traits().countsBlocks;
             });
-            const auto claimOf = [&](const Arc& arc) {
-                return arc.weight == 0 ? static_cast<double>(graph_.nodes[arc.from].own) + 1 : 0;
+            const bool hasUncounted =
+                llvm::any_of(numbers, [&](std::uint32_t number) { return shape[number].weight == 0; });
+            const auto claimOf = [&](const Arc& arc) -> double {
+                const CallNode& caller = graph_.nodes[arc.from];
+                if (hasUncounted)
+                    return arc.weight == 0 ? static_cast<double>(caller.own) + 1 : 0;
+                return match_.traits().countsBlocks && caller.state == State::Recovered
+                           ? static_cast<double>(arc.weight)
+                           : 0;
             };
             std::uint64_t explained = 0;
             double claims = 0;
@@ -184,97 +140,85 @@ private:
             const std::uint64_t unexplained = std::max(entriesOf(node), explained) - explained;
             for (const std::uint32_t number : numbers) {
                 Arc arc = shape[number];
-                if (arc.weight == 0)
-                    arc.weight =
-                        std::max<std::uint64_t>(partOf(unexplained, claimOf(arc) / claims), explained == 0);
+                if (claims > 0)
+                    addTo(arc.weight, partOf(unexplained, claimOf(arc) / claims));
+                arc.weight = std::max<std::uint64_t>(arc.weight, explained == 0);
                 if (arc.weight > 0) {
                     calls.push_back(arc);
                     edgeOfCall.push_back(number);
                 }
             }
-            own.push_back(node.own);
             const bool isExact = match_.traits().countsBlocks && node.state == State::Matched;
             unknownCalls.push_back(isExact && claims == 0 ? unexplained : 0);
         }
-        const WeightFlow flow = shareOutWeight({graph_.nodes.size(), std::move(calls)}, own, unknownCalls);
-        for (auto [node, inclusive] : llvm::zip(graph_.nodes, flow.inclusive))
-            node.inclusive = inclusive;
-        for (const auto& [number, carried] : llvm::zip(edgeOfCall, flow.carried))
-            graph_.edges[number].weight = carried;
-    }
-
-    void addAllocationFrames() {
-        std::map<std::tuple<Guid, std::uint32_t, std::uint32_t>, AllocationFrame> frames;
-        for (const auto& [index, context] : llvm::enumerate(match_.allocations)) {
-            if (context.frames.empty())
-                continue;
-            const FrameMatch& leaf = context.frames.front();
-            AllocationFrame& frame = frames[{leaf.guid, leaf.position.lineOffset, leaf.position.column}];
-            const std::uint64_t bytes = context.info[MemField::TotalSize];
-            if (frame.position.line == 0)
-                frame.position = leaf.position;
-            frame.contexts.emplace_back(index);
-            frame.weights.add(context.state, bytes);
-            addTo(frame.count, context.info[MemField::AllocCount]);
-            addTo(frame.totalLifetime, context.info[MemField::TotalLifetime]);
-            addTo(frame.coldBytes, context.hint == AllocationHint::Cold ? bytes : 0);
-        }
-        graph_.contexts.resize(match_.allocations.size());
-        for (auto& [key, frame] : frames) {
-            std::ranges::sort(frame.contexts, std::greater(), [&](AllocationId id) {
-                return std::pair(match_[id].info[MemField::TotalSize], id);
-            });
-            for (const AllocationId context : frame.contexts)
-                graph_.contexts[context.index()] = {NodeId(graph_.nodes.size())};
-            const AllocationMatch& heaviest = match_[frame.contexts.front()];
-            graph_.nodes.push_back({heaviest.frames.front().name, heaviest.frames.front().guid,
-                                    heaviest.function, heaviestState(frame.weights, heaviest.state),
-                                    frame.weights.total(), frame.weights.lost(), 0,
-                                    std::make_shared<AllocationFrame>(std::move(frame))});
-        }
-    }
-
-    /// A recursive context counts once for each node and edge on it.
-    void addContext(AllocationId id) {
-        const AllocationMatch& context = match_[id];
-        const std::uint64_t bytes = context.info[MemField::TotalSize];
-        std::vector<NodeId>& path = graph_.contexts[id.index()];
-        llvm::SmallDenseSet<std::pair<std::uint32_t, std::uint32_t>, 32> seenEdges;
-        for (const auto& [index, frame] : llvm::enumerate(context.frames)) {
-            const NodeId callee = path.back();
-            path.push_back(nodeOf(frame.name, frame.guid));
-            if (!seenEdges.insert({path.back().index(), callee.index()}).second)
-                continue;
-            const CallKind kind = index == 0                            ? CallKind::Allocation
-                                  : context.frames[index - 1].isInlined ? CallKind::Inlined
-                                                                        : CallKind::Direct;
-            const CallEdge call = {path.back(), callee, kind, frame.state,
-                                   context.info[MemField::AllocCount]};
-            addTo(graph_.edges[addCall(call, bytes)].weight, bytes);
-        }
-        llvm::SmallDenseSet<std::uint32_t, 32> seenNodes;
-        for (const NodeId node : path)
-            if (seenNodes.insert(node.index()).second)
-                addTo(graph_.nodes[node.index()].inclusive, bytes);
+        CallRates rates = {{graph_.nodes.size(), std::move(calls)}, std::move(unknownCalls)};
+        return {takeGraph(), std::move(rates), std::move(edgeOfCall)};
     }
 
     const Match& match_;
     FunctionIndex index_;
-    CallGraph graph_;
-    std::unordered_map<Guid, NodeId> others_;
-    llvm::DenseMap<std::tuple<std::uint32_t, std::uint32_t, unsigned>, std::uint32_t> edgeNumbers_;
-    std::vector<Weights> edgeStates_;
 };
+
+/// Under a filter, only weight shows that a function or a call is on a stack that counts.
+void dropWeightless(CallGraph& graph) {
+    for (CallNode& node : graph.nodes)
+        node.isFilteredOut |= node.inclusive == 0;
+    std::erase_if(graph.edges, [](const CallEdge& edge) { return edge.passing() == 0; });
+}
+
+/// Replaces the nodes that are filtered out by edges from their callers to what they call.
+void bridgeFilteredNodes(CallGraph& graph) {
+    if (llvm::none_of(graph.nodes, [](const CallNode& node) { return node.isFilteredOut; }))
+        return;
+    graph.shape = shapeOf(graph, &CallEdge::passing);
+    const auto isKept = [&](NodeId node) { return !graph[node].isFilteredOut; };
+    std::vector<CallEdge> edges;
+    llvm::copy_if(graph.edges, std::back_inserter(edges),
+                  [&](const CallEdge& edge) { return isKept(edge.from) && isKept(edge.to); });
+    for (std::uint32_t index = 0; index < graph.nodes.size(); ++index)
+        if (isKept(NodeId(index)))
+            llvm::append_range(edges, estimateBridges(graph, NodeId(index), isKept));
+    graph.edges = std::move(edges);
+    for (CallNode& node : graph.nodes)
+        node.inclusive = node.isFilteredOut ? 0 : node.inclusive;
+}
 
 } // namespace
 
 llvm::StringRef callKindName(CallKind kind) {
-    constexpr std::array<llvm::StringRef, 4> names = {"direct", "indirect", "inlined", "allocation"};
+    constexpr std::array<llvm::StringRef, 6> names = {"direct",     "indirect",   "inlined",
+                                                      "allocation", "via hidden", "unknown"};
     return names[static_cast<std::size_t>(kind)];
 }
 
-CallGraph buildCallGraph(std::shared_ptr<const Match> match) {
-    return Builder(std::move(match)).build();
+CallGraph buildCallGraph(const std::shared_ptr<const Match>& match) {
+    if (!match->traits().weighsAllocations)
+        return weighCalls(countCalls(match));
+    std::vector<WeighedStack> stacks;
+    forEachStack(*match, HeapMetric::Bytes, [&](const WeighedStack& stack) { stacks.push_back(stack); });
+    return buildHeapGraph(match, scaleOf(*match), stacks);
+}
+
+CountedCalls countCalls(const std::shared_ptr<const Match>& match) {
+    return CallCounter(match).count();
+}
+
+CallGraph weighCalls(CountedCalls calls) {
+    CallGraph& graph = calls.graph;
+    const WeightFlow flow = shareOutWeight(calls.rates, ownWeightsOf(graph));
+    for (auto [node, inclusive] : llvm::zip(graph.nodes, flow.inclusive))
+        node.inclusive = std::max(inclusive, node.own);
+    for (const auto& [number, carried, returning] :
+         llvm::zip(calls.edgeOfCall, flow.carried, flow.returning)) {
+        graph.edges[number].weight = carried;
+        graph.edges[number].returning = returning;
+    }
+    if (!graph.filter.empty())
+        dropWeightless(graph);
+    addUnknownCallers(graph, flow.unclaimed);
+    bridgeFilteredNodes(graph);
+    finishGraph(graph);
+    return std::move(graph);
 }
 
 } // namespace pgolens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/match/Match.h"
+#include "core/callgraph/FilteredProfile.h"
 
 namespace pgolens {
 
@@ -24,7 +24,7 @@ struct ContextNode {
     std::uint64_t recovered = 0;
     /// The weight of the stacks that end here.
     std::uint64_t own = 0;
-    /// Of this frame itself.
+    /// Of its function.
     State state = State::Unknown;
     bool isInlined = false;
 };
@@ -49,7 +49,7 @@ struct ContextTree {
 /// Whether the kind of profile has stacks at all.
 bool hasContexts(ProfileKind kind);
 
-ContextTree buildContextTree(const Match& match, TreeDirection direction);
+ContextTree buildContextTree(const FilteredProfile& profile, TreeDirection direction);
 
 struct FoundFrames {
     /// By `ContextId`.

@@ -58,7 +58,9 @@ Expected<NodeId> findNode(const CallGraph& graph, llvm::StringRef name) {
     NameCloseness best = NameCloseness::Similar;
     std::vector<NodeId> found;
     for (const auto& [index, node] : llvm::enumerate(graph.nodes)) {
-        const NameCloseness fit = node.allocation ? NameCloseness::None : fitOf(node, name, plainName);
+        const NameCloseness fit = node.allocation || NodeId(index) == graph.unknownCallers
+                                      ? NameCloseness::None
+                                      : fitOf(node, name, plainName);
         if (fit < best)
             found.clear();
         if (fit <= best) {

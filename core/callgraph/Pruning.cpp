@@ -1,8 +1,13 @@
 #include "core/callgraph/Pruning.h"
 
+#include "core/callgraph/Bridges.h"
+#include "core/callgraph/GraphBuilder.h"
+
 #include <llvm/ADT/SetVector.h>
 
 #include <queue>
+
+#include <map>
 
 namespace pgolens {
 namespace {
@@ -13,10 +18,11 @@ using NodeSet = llvm::SetVector<std::uint32_t>;
 constexpr double leastNodeShare = 0.0005;
 /// Of a callee's weight, the least that an edge to it must carry.
 constexpr std::uint64_t edgeShareDivisor = 100;
+constexpr std::uint64_t bridgeShareDivisor = 10;
 constexpr std::size_t edgesPerNode = 2;
 
 auto rankOf(const CallEdge& edge) {
-    return std::tuple(edge.weight, edge.count, edge.from, edge.to, edge.kind);
+    return std::tuple(edge.passing(), edge.count, edge.from, edge.to, edge.kind);
 }
 
 /// A node tells much where weight stays, forks, joins or is lost, and little where it only passes through.
@@ -28,21 +34,22 @@ double interestOf(const CallGraph& graph, std::uint32_t index) {
     };
     // In a heap profile the allocation frame stands for its function's own weight.
     const bool holdsWeight = node.allocation || !graph.match->traits().weighsAllocations;
-    const double own = holdsWeight ? static_cast<double>(node.own) + static_cast<double>(node.lost) : 0;
+    const double own =
+        holdsWeight ? static_cast<double>(node.own) + static_cast<double>(node.weights.lost()) : 0;
     return own + besideHeaviest(graph.shape.leaving(index)) +
            besideHeaviest(graph.shape.entering(index)) / 2 + static_cast<double>(node.inclusive) / 16;
 }
 
-NodeSet mostTelling(const CallGraph& graph, std::size_t limit) {
+/// `first`, and then the most telling nodes.
+NodeSet mostTelling(const CallGraph& graph, std::size_t limit, llvm::ArrayRef<std::uint32_t> first) {
     std::vector<std::pair<double, std::uint32_t>> ranked;
     for (std::uint32_t index = 0; index < graph.nodes.size(); ++index)
-        if (graph.nodes[index].inclusive > 0)
+        if (graph.nodes[index].inclusive > 0 && NodeId(index) != graph.unknownCallers)
             ranked.emplace_back(-interestOf(graph, index), index);
-    limit = std::min(limit, ranked.size());
-    std::ranges::partial_sort(ranked, ranked.begin() + limit);
-    NodeSet nodes;
+    std::ranges::partial_sort(ranked, ranked.begin() + std::min(limit, ranked.size()));
+    NodeSet nodes(first.begin(), first.end());
     for (const auto& [rank, index] : llvm::ArrayRef(ranked).take_front(limit))
-        if (rank <= ranked.front().first * leastNodeShare)
+        if (nodes.size() < limit && rank <= ranked.front().first * leastNodeShare)
             nodes.insert(index);
     return nodes;
 }
@@ -76,7 +83,7 @@ NodeSet aroundFocus(const CallGraph& graph, const PruningOptions& options) {
              step.towardsCallers ? graph.shape.entering(step.node) : graph.shape.leaving(step.node)) {
             const CallEdge& edge = graph.edges[number];
             // Nearer nodes go first among those of like weight.
-            frontier.push({std::min(step.weight / 4, edge.weight), std::min(step.count, edge.count),
+            frontier.push({std::min(step.weight / 4, edge.passing()), std::min(step.count, edge.count),
                            step.depthLeft - 1, step.towardsCallers,
                            (step.towardsCallers ? edge.from : edge.to).index()});
         }
@@ -84,20 +91,38 @@ NodeSet aroundFocus(const CallGraph& graph, const PruningOptions& options) {
     return nodes;
 }
 
-std::vector<ShownEdge> edgesAmong(const CallGraph& graph, const NodeSet& nodes, bool withBridges) {
-    std::vector<ShownEdge> edges;
-    std::uint64_t lightest = std::numeric_limits<std::uint64_t>::max();
-    for (const std::uint32_t node : nodes) {
-        lightest = std::min(lightest, graph.nodes[node].inclusive);
+std::vector<CallEdge> bridgesAmong(const CallGraph& graph, const NodeSet& nodes) {
+    const auto isKept = [&](NodeId node) { return nodes.contains(node.index()); };
+    if (graph.isExact())
+        return contextBridges(graph, isKept);
+    std::vector<CallEdge> bridges;
+    for (const std::uint32_t node : nodes)
+        llvm::append_range(bridges, estimateBridges(graph, NodeId(node), isKept));
+    return bridges;
+}
+
+/// Heaviest first.
+std::vector<CallEdge> edgesAmong(const CallGraph& graph, const NodeSet& nodes, bool withBridges) {
+    std::vector<CallEdge> edges;
+    // A filter has made bridges too.
+    std::map<std::pair<NodeId, NodeId>, std::size_t> bridges;
+    const auto add = [&](const CallEdge& edge) {
+        const std::size_t place = edge.kind == CallKind::Bridge
+                                      ? bridges.try_emplace({edge.from, edge.to}, edges.size()).first->second
+                                      : edges.size();
+        if (place == edges.size())
+            return edges.push_back(edge);
+        addTo(edges[place].weight, edge.weight);
+        addTo(edges[place].returning, edge.returning);
+    };
+    for (const std::uint32_t node : nodes)
         for (const std::uint32_t number : graph.shape.leaving(node))
             if (nodes.contains(graph.shape[number].to))
-                edges.push_back({graph.edges[number]});
-    }
+                add(graph.edges[number]);
     if (withBridges)
-        for (const Arc& arc : graph.shape.bridges(nodes.getArrayRef(), lightest / edgeShareDivisor))
-            edges.push_back(
-                {{NodeId(arc.from), NodeId(arc.to), CallKind::Direct, State::Unknown, 0, arc.weight}, true});
-    std::ranges::sort(edges, std::greater(), [](const ShownEdge& edge) { return rankOf(edge); });
+        llvm::for_each(bridgesAmong(graph, nodes), add);
+    trimToNodes(graph, edges);
+    std::ranges::sort(edges, std::greater(), rankOf);
     return edges;
 }
 
@@ -107,7 +132,7 @@ void dropLightEdges(const CallGraph& graph, PrunedGraph& pruned) {
     llvm::DenseSet<std::uint32_t> entered;
     llvm::DenseSet<std::uint32_t> joined;
     std::size_t kept = 0;
-    const auto keepIf = [&](llvm::function_ref<bool(const ShownEdge&)> isWanted) {
+    const auto keepIf = [&](llvm::function_ref<bool(const CallEdge&)> isWanted) {
         for (const auto& [index, edge] : llvm::enumerate(pruned.edges))
             if (!keep[index] && isWanted(edge)) {
                 keep[index] = true;
@@ -116,29 +141,50 @@ void dropLightEdges(const CallGraph& graph, PrunedGraph& pruned) {
                     joined.insert_range(std::array{edge.from.index(), edge.to.index()});
             }
     };
-    keepIf([&](const ShownEdge& edge) {
+    keepIf([&](const CallEdge& edge) {
         return edge.from == edge.to || entered.insert(edge.to.index()).second || edge.from == pruned.focus ||
                edge.to == pruned.focus;
     });
-    keepIf([&](const ShownEdge& edge) { return !joined.contains(edge.from.index()); });
-    keepIf([&](const ShownEdge& edge) {
-        const std::uint64_t least = graph[edge.to].inclusive / (edge.isBridge ? 10 : edgeShareDivisor);
-        return kept < pruned.nodes.size() * edgesPerNode && edge.weight >= least;
+    keepIf([&](const CallEdge& edge) { return !joined.contains(edge.from.index()); });
+    keepIf([&](const CallEdge& edge) {
+        const std::uint64_t least = graph[edge.to].inclusive /
+                                    (edge.kind == CallKind::Bridge ? bridgeShareDivisor : edgeShareDivisor);
+        return kept < pruned.nodes.size() * edgesPerNode && edge.passing() >= least;
     });
 
-    std::vector<ShownEdge> edges;
+    std::vector<CallEdge> edges;
     for (const auto& [index, edge] : llvm::enumerate(pruned.edges))
         if (keep[index])
             edges.push_back(edge);
-        else if (!edge.isBridge)
+        else if (edge.kind != CallKind::Bridge && edge.kind != CallKind::Unknown)
             ++pruned.hiddenEdges;
     pruned.edges = std::move(edges);
 }
 
-} // namespace
+/// Whether some node has more weight than the roots of the picture that lead to it.
+bool outweighsRoots(const CallGraph& graph, const PrunedGraph& pruned) {
+    llvm::DenseMap<std::uint32_t, std::vector<std::uint32_t>> callees;
+    llvm::DenseSet<std::uint32_t> isCalled;
+    for (const CallEdge& edge : pruned.edges)
+        if (edge.from != edge.to) {
+            callees[edge.from.index()].push_back(edge.to.index());
+            isCalled.insert(edge.to.index());
+        }
+    llvm::DenseMap<std::uint32_t, std::uint64_t> above;
+    for (const NodeId root : pruned.nodes) {
+        NodeSet below;
+        if (!isCalled.contains(root.index()))
+            below.insert(root.index());
+        for (std::size_t next = 0; next < below.size(); ++next) {
+            addTo(above[below[next]], graph[root].inclusive);
+            below.insert_range(callees[below[next]]);
+        }
+    }
+    return llvm::any_of(pruned.nodes,
+                        [&](NodeId node) { return graph[node].inclusive > above[node.index()]; });
+}
 
-PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
-    NodeSet nodes = options.focus ? aroundFocus(graph, options) : mostTelling(graph, options.maxNodes);
+PrunedGraph keepNodes(const CallGraph& graph, const PruningOptions& options, NodeSet nodes) {
     for (const NodeId node : options.pinned)
         nodes.insert(node.index());
 
@@ -157,10 +203,25 @@ PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
     return pruned;
 }
 
+} // namespace
+
+PrunedGraph prune(const CallGraph& graph, const PruningOptions& options) {
+    if (options.focus)
+        return keepNodes(graph, options, aroundFocus(graph, options));
+    std::vector<std::uint32_t> roots;
+    PrunedGraph pruned = keepNodes(graph, options, mostTelling(graph, options.maxNodes, roots));
+    for (const NodeId root : {graph.root, graph.unknownCallers})
+        if (root && outweighsRoots(graph, pruned)) {
+            roots.push_back(root.index());
+            pruned = keepNodes(graph, options, mostTelling(graph, options.maxNodes, roots));
+        }
+    return pruned;
+}
+
 std::vector<NodeId> hiddenNeighbors(const CallGraph& graph, llvm::ArrayRef<NodeId> shown, NodeId node,
                                     std::size_t limit) {
     // A neighbour has at most one edge of each kind, so the lighter edges cannot matter.
-    const std::size_t needed = (shown.size() + limit + 1) * 4;
+    const std::size_t needed = (shown.size() + limit + 1) * 5;
     std::vector<const CallEdge*> edges;
     for (const auto numbers : {graph.shape.entering(node.index()), graph.shape.leaving(node.index())})
         for (const std::uint32_t number : numbers.take_front(needed))
@@ -197,7 +258,7 @@ partsOnContexts(const CallGraph& graph, const PrunedGraph& pruned, llvm::ArrayRe
     }
     std::vector<bool> edges;
     edges.reserve(pruned.edges.size());
-    for (const ShownEdge& edge : pruned.edges)
+    for (const CallEdge& edge : pruned.edges)
         edges.push_back(steps.contains({edge.from.index(), edge.to.index()}));
     return {std::move(nodes), std::move(edges)};
 }

@@ -16,20 +16,16 @@ struct PruningOptions {
     NodeId wanted;
 };
 
-struct ShownEdge : CallEdge {
-    /// It stands for a path through nodes that are left out.
-    bool isBridge = false;
-};
-
 /// The part of a call graph that is drawn.
 struct PrunedGraph {
     std::vector<NodeId> nodes;
-    std::vector<ShownEdge> edges;
+    std::vector<CallEdge> edges;
     NodeId focus;
     /// The light edges between shown nodes that are left out.
     std::size_t hiddenEdges = 0;
 };
 
+/// Without a focus, no node outweighs the roots: `root` and `unknownCallers` are shown where it would.
 PrunedGraph prune(const CallGraph& graph, const PruningOptions& options);
 
 /// The heaviest callers and callees of `node` that are not in `shown`.

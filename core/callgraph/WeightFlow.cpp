@@ -1,9 +1,11 @@
 #include "core/callgraph/WeightFlow.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace pgolens {
 namespace {
@@ -34,122 +36,168 @@ bool invert(Matrix& matrix) {
 
 std::uint64_t rounded(double weight) {
     return weight >= 0x1p64 ? std::numeric_limits<std::uint64_t>::max()
-                            : static_cast<std::uint64_t>(std::round(weight));
+                            : static_cast<std::uint64_t>(std::round(std::max(weight, 0.0)));
 }
 
 /// A function of a cycle, or one that is in none.
 struct Member {
     std::uint32_t node = 0;
-    /// Its own weight, and what its callees outside the cycle handed it.
-    double held = 0;
     double calls = 0;
     double callsFromOutside = 0;
-    /// The weight that one call of it brings, on average.
-    double cost = 1;
-    double inclusive = 0;
+};
+
+/// Functions that all lead to each other.
+struct Cycle {
+    Cycle(const CallRates& rates, llvm::ArrayRef<std::uint32_t> component) {
+        for (const auto& [place, node] : llvm::enumerate(component))
+            places[node] = place;
+        for (const std::uint32_t node : component) {
+            const auto unknown = static_cast<double>(rates.unknownCalls[node]);
+            Member& member = members.emplace_back(Member{node, unknown, unknown});
+            for (const std::uint32_t arc : rates.calls.entering(node)) {
+                const auto count = static_cast<double>(rates.calls[arc].weight);
+                member.calls += count;
+                member.callsFromOutside += places.contains(rates.calls[arc].from) ? 0 : count;
+            }
+            callsFromOutside += member.callsFromOutside;
+        }
+    }
+
+    /// A function's calls times its cost are what it holds, plus the cost of the calls that it makes. The
+    /// result is the inverse of that system; empty where the cycle is taken for one function.
+    Matrix solve(const Digraph& calls) const {
+        if (members.size() == 1 || members.size() > largestSolvedCycle)
+            return {};
+        Matrix matrix(members.size(), std::vector<double>(members.size()));
+        for (const auto& [place, member] : llvm::enumerate(members)) {
+            matrix[place][place] = member.calls;
+            for (const std::uint32_t arc : calls.entering(member.node))
+                if (const auto caller = places.find(calls[arc].from); caller != places.end())
+                    matrix[caller->second][place] -= static_cast<double>(calls[arc].weight);
+        }
+        return invert(matrix) ? matrix : Matrix();
+    }
+
+    llvm::SmallVector<Member, 1> members;
+    llvm::SmallDenseMap<std::uint32_t, std::size_t> places;
+    double callsFromOutside = 0;
 };
 
 class Sharer {
 public:
-    Sharer(const Digraph& calls, llvm::ArrayRef<std::uint64_t> own,
-           llvm::ArrayRef<std::uint64_t> unknownCalls)
-        : calls_(calls), unknownCalls_(unknownCalls), held_(own.begin(), own.end()),
-          flow_{own.vec(), std::vector<std::uint64_t>(calls.arcCount())} {}
+    Sharer(const CallRates& rates, llvm::ArrayRef<double> own)
+        : rates_(withEntrances(rates)), held_(own.begin(), own.end()) {
+        flow_.inclusive.resize(own.size());
+        flow_.unclaimed.resize(own.size());
+        flow_.perCall.resize(own.size());
+        flow_.carried.resize(rates.calls.arcCount());
+        flow_.returning.resize(rates.calls.arcCount());
+    }
 
     WeightFlow share() {
-        const std::vector<std::vector<std::uint32_t>> components = calls_.components();
-        for (const std::vector<std::uint32_t>& component : llvm::reverse(components)) {
-            gather(component);
-            if (members_.size() > 1 && members_.size() <= largestSolvedCycle)
-                solve();
-            handUp();
-        }
+        const std::vector<std::vector<std::uint32_t>> components = rates_.calls.components();
+        for (const std::vector<std::uint32_t>& component : llvm::reverse(components))
+            handUp(Cycle(rates_, component));
         return std::move(flow_);
     }
 
 private:
-    void gather(llvm::ArrayRef<std::uint32_t> component) {
-        places_.clear();
-        members_.clear();
-        for (const auto& [place, node] : llvm::enumerate(component))
-            places_[node] = place;
-        for (const std::uint32_t node : component) {
-            Member member = {.node = node, .held = held_[node], .inclusive = held_[node]};
-            member.calls = member.callsFromOutside = static_cast<double>(unknownCalls_[node]);
-            for (const std::uint32_t arc : calls_.entering(node)) {
-                const auto count = static_cast<double>(calls_[arc].weight);
-                member.calls += count;
-                member.callsFromOutside += places_.contains(calls_[arc].from) ? 0 : count;
-            }
-            members_.push_back(member);
-        }
-        // Something called it, though the profile does not say what.
-        if (llvm::all_of(members_, [](const Member& member) { return member.callsFromOutside == 0; }))
-            for (Member& member : members_) {
-                ++member.calls;
-                ++member.callsFromOutside;
-            }
-    }
-
-    /// A function's calls times its cost are what it holds, plus the cost of the calls that it makes. That
-    /// counts weight each time it comes round; the inverse's diagonal says how often that is.
-    void solve() {
-        Matrix matrix(members_.size(), std::vector<double>(members_.size()));
-        for (const auto& [place, member] : llvm::enumerate(members_)) {
-            matrix[place][place] = member.calls;
-            for (const std::uint32_t arc : calls_.entering(member.node))
-                if (const auto caller = places_.find(calls_[arc].from); caller != places_.end())
-                    matrix[caller->second][place] -= static_cast<double>(calls_[arc].weight);
-        }
-        if (!invert(matrix))
-            return;
-        for (auto [place, member] : llvm::enumerate(members_)) {
-            member.cost = 0;
-            for (const auto& [factor, other] : llvm::zip(matrix[place], members_))
-                member.cost += factor * other.held;
-            member.inclusive = member.cost / matrix[place][place];
-        }
-    }
-
-    void handUp() {
+    void handUp(const Cycle& cycle) {
         double held = 0;
-        double costFromOutside = 0;
-        for (const Member& member : members_) {
-            held += member.held;
-            costFromOutside += member.cost * member.callsFromOutside;
-        }
+        for (const Member& member : cycle.members)
+            held += held_[member.node];
         if (held == 0)
             return;
-        for (const Member& member : members_) {
+        const Matrix inverse = cycle.solve(rates_.calls);
+        llvm::SmallVector<double, 1> costs(cycle.members.size(), inverse.empty() ? 1 : 0);
+        for (auto [cost, row] : llvm::zip(costs, inverse))
+            for (const auto& [factor, other] : llvm::zip(row, cycle.members))
+                cost += factor * held_[other.node];
+        double costFromOutside = 0;
+        for (const auto& [cost, member] : llvm::zip(costs, cycle.members))
+            costFromOutside += cost * member.callsFromOutside;
+
+        for (const auto& [place, member] : llvm::enumerate(cycle.members)) {
             // All that leaves the cycle passes through the function that was called from outside.
-            const double perCall = held * member.cost / costFromOutside;
+            const double perCall = held * costs[place] / costFromOutside;
+            // A cost counts weight each time it comes round; the inverse's diagonal says how often that is.
+            const double once = inverse.empty() ? 0 : costs[place] / inverse[place][place];
             const double inclusive =
-                std::min(held, std::max({member.inclusive, member.held, perCall * member.callsFromOutside}));
-            flow_.inclusive[member.node] = std::max(flow_.inclusive[member.node], rounded(inclusive));
-            for (const std::uint32_t arc : calls_.entering(member.node)) {
-                const bool isInside = places_.contains(calls_[arc].from);
+                std::min(held, std::max({once, held_[member.node], perCall * member.callsFromOutside}));
+            flow_.inclusive[member.node] = rounded(inclusive);
+            flow_.unclaimed[member.node] =
+                rounded(perCall * static_cast<double>(rates_.unknownCalls[member.node]));
+            flow_.perCall[member.node] = perCall;
+            for (const std::uint32_t arc : rates_.calls.entering(member.node)) {
+                const auto count = static_cast<double>(rates_.calls[arc].weight);
+                const auto caller = cycle.places.find(rates_.calls[arc].from);
+                if (caller == cycle.places.end()) {
+                    flow_.carried[arc] = rounded(count * perCall);
+                    held_[rates_.calls[arc].from] += count * perCall;
+                    continue;
+                }
+                // The callee's cost, without what has been in the caller further in.
+                const std::size_t from = caller->second;
                 const double carried =
-                    static_cast<double>(calls_[arc].weight) * (isInside ? inclusive / member.calls : perCall);
+                    inverse.empty()
+                        ? 0
+                        : count * (costs[place] - costs[from] / inverse[from][from] * inverse[place][from]);
                 flow_.carried[arc] = rounded(carried);
-                held_[calls_[arc].from] += isInside ? 0 : carried;
+                flow_.returning[arc] = rounded(count * inclusive / member.calls - carried);
             }
         }
     }
 
-    const Digraph& calls_;
-    llvm::ArrayRef<std::uint64_t> unknownCalls_;
+    const CallRates rates_;
+    /// By node: its own weight, and what its callees outside its cycle have handed it.
     std::vector<double> held_;
     WeightFlow flow_;
-    /// Of the component at hand.
-    std::vector<Member> members_;
-    llvm::DenseMap<std::uint32_t, std::size_t> places_;
 };
 
 } // namespace
 
-WeightFlow shareOutWeight(const Digraph& calls, llvm::ArrayRef<std::uint64_t> own,
-                          llvm::ArrayRef<std::uint64_t> unknownCalls) {
-    return Sharer(calls, own, unknownCalls).share();
+CallRates withEntrances(CallRates rates) {
+    for (const std::vector<std::uint32_t>& component : rates.calls.components())
+        if (Cycle(rates, component).callsFromOutside == 0)
+            for (const std::uint32_t node : component)
+                rates.unknownCalls[node] = 1;
+    return rates;
+}
+
+WeightFlow shareOutWeight(const CallRates& rates, llvm::ArrayRef<double> own) {
+    return Sharer(rates, own).share();
+}
+
+CallRates stoppingAt(const CallRates& rates, const std::vector<bool>& isMarked) {
+    std::vector<Arc> arcs;
+    for (std::uint32_t arc = 0; arc < rates.calls.arcCount(); ++arc)
+        if (!isMarked[rates.calls[arc].to])
+            arcs.push_back(rates.calls[arc]);
+    return {{isMarked.size(), std::move(arcs)}, rates.unknownCalls};
+}
+
+std::vector<double> sharesBelow(const CallRates& rates, const std::vector<bool>& isMarked) {
+    const CallRates stopped = withEntrances(stoppingAt(rates, isMarked));
+    std::vector<double> shares(isMarked.begin(), isMarked.end());
+    for (const std::vector<std::uint32_t>& component : stopped.calls.components()) {
+        const Cycle cycle(stopped, component);
+        // The members' own shares are still 0, so this counts the callers outside.
+        std::vector<double> marked(component.size());
+        for (auto [calls, node] : llvm::zip(marked, component))
+            for (const std::uint32_t arc : stopped.calls.entering(node))
+                calls += static_cast<double>(stopped.calls[arc].weight) * shares[stopped.calls[arc].from];
+        const double sum = std::accumulate(marked.begin(), marked.end(), 0.0);
+        if (sum == 0)
+            continue;
+        const Matrix inverse = cycle.solve(stopped.calls);
+        for (const auto& [place, node] : llvm::enumerate(component)) {
+            double share = inverse.empty() ? sum / cycle.callsFromOutside : 0;
+            for (const auto& [row, calls] : llvm::zip(inverse, marked))
+                share += row[place] * calls;
+            shares[node] = std::min(share, 1.0);
+        }
+    }
+    return shares;
 }
 
 } // namespace pgolens

@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <cmath>
+
 namespace pgolens {
 
 std::string shortLabel(Name name, Guid guid) {
@@ -80,14 +82,42 @@ std::string elide(llvm::StringRef text, std::size_t width) {
     return (text.take_front(starts[head]) + "…" + text.drop_front(starts[starts.size() - tail])).str();
 }
 
-std::string longWeight(const Match& match, std::uint64_t weight) {
-    return formatCount(weight) + " " + weightUnit(match.kind).str() + " (" +
-           formatPercent(shareOf(weight, match.weights.total())) + ")";
+std::string markedPercent(double share, bool isEstimated) {
+    // Rounded first, since "≈>99.9%" reads badly.
+    constexpr double steps = 1000;
+    return markIfEstimated(formatPercent(isEstimated ? std::round(share * steps) / steps : share),
+                           isEstimated);
 }
 
 llvm::StringRef stateSymbol(State state) {
     constexpr std::array<llvm::StringRef, 7> symbols = {"✓", "↻", "⚠", "✕", "∅", "○", "•"};
     return symbols[static_cast<std::size_t>(state)];
+}
+
+std::string describeState(const FunctionMatch& function, const Weights& weights) {
+    const std::string state = (stateSymbol(function.state) + " " + stateName(function.state)).str();
+    if (weights.lost() == 0) {
+        const std::size_t calls = std::ranges::count(function.sites, State::Stale, &SiteMatch::state);
+        return function.state == State::Stale && calls > 0 ? state + " at " + formatAmount(calls, "call")
+                                                           : state;
+    }
+    if (weights[function.state] == weights.total())
+        return state;
+    if (weights[function.state] == weights.lost() || weights[function.state] == 0)
+        return state + ", " + formatPercent(shareOf(weights.lost(), weights.total())) + " lost";
+    return state + " for " + formatPercent(shareOf(weights[function.state], weights.total()));
+}
+
+std::vector<std::string> describeLosses(const Weights& weights) {
+    std::vector<std::string> losses;
+    for (const State state : weightedStates)
+        if (isLoss(state) && weights[state] > 0) {
+            const std::string share = weights[state] == weights.total()
+                                          ? ""
+                                          : formatPercent(shareOf(weights[state], weights.total())) + " ";
+            losses.push_back((stateSymbol(state) + " " + share + stateName(state)).str());
+        }
+    return losses;
 }
 
 State heaviestState(const Weights& weights, State fallback) {

@@ -28,20 +28,27 @@ std::vector<std::string> wrapName(llvm::StringRef text, llvm::function_ref<bool(
 /// `text` with its middle replaced by an ellipsis if it has more than `width` characters.
 std::string elide(llvm::StringRef text, std::size_t width);
 
-/// "1,234,567 samples (12.3%)"
-std::string longWeight(const Match& match, std::uint64_t weight);
-
 inline bool isEstimated(const FunctionMatch& function, BlockId block) {
     return block && !function.estimatedBlocks.empty() && function.estimatedBlocks[block.index()];
 }
 
-/// A count's text, marked if repair has estimated that count.
+/// A figure's text, marked if it is an estimate.
 inline std::string markIfEstimated(std::string count, bool isEstimated) {
     return isEstimated ? "≈" + count : count;
 }
 
+/// "12.3%", or if it is an estimate, "≈12.3%".
+std::string markedPercent(double share, bool isEstimated);
+
 /// One character that tells the state without its colour.
 llvm::StringRef stateSymbol(State state);
+
+/// A function's one state, which is always its `state`, and how far that goes: "✕ stale", "✕ stale, 12.0%
+/// lost", or "✕ stale at 1 call" where it loses none of its own `weights`.
+std::string describeState(const FunctionMatch& function, const Weights& weights);
+
+/// "✕ stale" if all the weight is; else each loss with its share: "↻ 25.0% recovered", "✕ 50.0% stale".
+std::vector<std::string> describeLosses(const Weights& weights);
 
 /// The state that holds most of the weight; `fallback` if there is no weight.
 State heaviestState(const Weights& weights, State fallback);

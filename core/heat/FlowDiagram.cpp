@@ -2,6 +2,8 @@
 
 #include "core/diagram/Digraph.h"
 #include "core/diagram/Labels.h"
+#include "core/match/memory/SiteTraffic.h"
+#include "core/match/BlockNames.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -17,25 +19,41 @@ namespace {
 /// Beyond the edges that hold the graph together, more than this many for each block only tangle it.
 constexpr double edgesPerBlock = 1.8;
 
+/// A context counts once for a block, however many of its calls it passes.
+std::vector<std::uint64_t> weighBlocks(const Match& match, FunctionId id,
+                                       llvm::ArrayRef<std::uint64_t> contextWeights) {
+    const Function& code = *match[id].code;
+    std::vector<std::uint64_t> weights(code.blocks.size());
+    forEachPassingContext(
+        match, id, contextWeights, [&](std::uint64_t weight, llvm::ArrayRef<PassedSite> sites) {
+            std::set<BlockId> blocks;
+            for (const PassedSite& passed : sites)
+                if (const SiteId site = match[id].sites[passed.site].site)
+                    blocks.insert(code[site].block);
+            for (const BlockId block : blocks)
+                weights[block.index()] = llvm::SaturatingAdd(weights[block.index()], weight);
+        });
+    return weights;
+}
+
+/// "line 12" or "lines 12–14", in the function's own source; empty if that is unknown.
+std::string linesOf(const Function& code, BlockId block) {
+    std::set<std::uint32_t> lines;
+    for (const Instruction& instruction : code.instructionsOf(code[block]))
+        if (const auto stack = code.inlineStack(instruction.location);
+            !stack.empty() && stack.back()->line > 0)
+            lines.insert(stack.back()->line);
+    return lines.empty()       ? ""
+           : lines.size() == 1 ? "line " + std::to_string(*lines.begin())
+                               : llvm::formatv("lines {0}–{1}", *lines.begin(), *lines.rbegin()).str();
+}
+
 class Painter {
 public:
-    Painter(const Match& match, const FunctionMatch& function)
-        : match_(match), function_(function), code_(*function.code),
-          states_(code_.blocks.size(), function.state), heat_(function.blockCounts) {
-        // Samples and heap profiles are lost site by site, so most of a stale function may be well.
-        if (match.traits().usesLocations)
-            std::ranges::fill(states_, heaviestState(function.weights, function.state));
-        if (match.traits().weighsAllocations)
-            heat_.assign(code_.blocks.size(), 0);
-        for (const SiteMatch& site : function.sites) {
-            if (!site.site)
-                continue;
-            const std::uint32_t block = code_[site.site].block.index();
-            if (isLoss(site.state))
-                states_[block] = site.state;
-            if (match.traits().weighsAllocations)
-                heat_[block] = llvm::SaturatingAdd(heat_[block], site.weight);
-        }
+    Painter(const Match& match, const FunctionMatch& function, HeapMetric metric,
+            std::vector<std::uint64_t> heat)
+        : scale_{match.kind, metric}, function_(function), code_(*function.code),
+          states_(blockStates(match, function)), heat_(std::move(heat)) {
         highest_ = heat_.empty() ? 0 : std::ranges::max(heat_);
     }
 
@@ -90,17 +108,18 @@ private:
         const Block& block = code_[id];
         const State state = states_[id.index()];
         DiagramNode node;
-        const std::string name = id.index() == 0 ? "entry" : "block " + std::to_string(id.index());
-        const std::uint32_t line = positionOfBlock(code_, id).line;
-        const std::string place = line == 0 || id.index() == 0 ? name : "line " + std::to_string(line);
-        node.title = place;
-        node.tooltip = name + (line == 0 ? "" : ", line " + std::to_string(line)) + "\n" +
+        const std::string name = blockName(code_, id);
+        const std::string lines = linesOf(code_, id);
+        node.title = name;
+        if (!lines.empty())
+            node.details.push_back(lines);
+        node.tooltip = name + (lines.empty() ? "" : ", " + lines) + "\n" +
                        formatAmount(block.instructions.size(), "instruction") + ", " + stateName(state).str();
         if (!heat_.empty()) {
             const std::uint64_t count = heat_[id.index()];
-            node.heading = place;
-            node.title = markIfEstimated(shortWeight(match_.kind, count), isEstimated(function_, id));
-            node.tooltip += "\n" + formatCount(count) + " " + weightUnit(match_.kind).str() +
+            node.heading = name;
+            node.title = markIfEstimated(scale_.shortText(count), isEstimated(function_, id));
+            node.tooltip += "\n" + formatCount(count) + " " + scale_.unit().str() +
                             (isEstimated(function_, id) ? ", estimated" : "");
             if (count > 0)
                 node.fill = heatShade(heatOf(count, highest_));
@@ -183,7 +202,8 @@ private:
     DiagramEdge drawEdge(const Arc& arc, bool isBridge, std::uint64_t heaviest) const {
         DiagramEdge edge = {places_.at(arc.from), places_.at(arc.to)};
         edge.stroke = isBridge ? Stroke::Dotted : Stroke::Solid;
-        edge.tooltip = llvm::formatv("block {0} → block {1}{2}", arc.from, arc.to,
+        edge.tooltip = llvm::formatv("{0} → {1}{2}", blockName(code_, BlockId(arc.from)),
+                                     blockName(code_, BlockId(arc.to)),
                                      isBridge ? "\nThrough blocks that are left out" : "");
         if (!heat_.empty())
             edge.width = 1 + 2.5 * std::sqrt(shareOf(arc.weight, heaviest));
@@ -197,7 +217,7 @@ private:
         return edge;
     }
 
-    const Match& match_;
+    WeightScale scale_;
     const FunctionMatch& function_;
     const Function& code_;
     std::vector<State> states_;
@@ -211,8 +231,23 @@ private:
 
 } // namespace
 
-FlowDiagram drawControlFlow(const Match& match, FunctionId id, std::size_t maxBlocks, BlockId wanted) {
-    return Painter(match, match[id]).draw(maxBlocks, wanted);
+FlowDiagram drawControlFlow(const Match& match, FunctionId id, std::size_t maxBlocks, BlockId wanted,
+                            HeapMetric metric, llvm::ArrayRef<std::uint64_t> contextWeights) {
+    return Painter(match, match[id], metric,
+                   match.traits().weighsAllocations ? weighBlocks(match, id, contextWeights)
+                                                    : match[id].blockCounts)
+        .draw(maxBlocks, wanted);
+}
+
+std::vector<State> blockStates(const Match& match, const FunctionMatch& function) {
+    // Samples and heap profiles are lost site by site, so most of a stale function may be well.
+    const bool fitsInParts = match.traits().usesLocations;
+    std::vector<State> states(function.code->blocks.size(),
+                              fitsInParts ? heaviestState(function.weights, function.state) : function.state);
+    for (const SiteMatch& site : function.sites)
+        if (site.site && isLoss(site.state))
+            states[(*function.code)[site.site].block.index()] = site.state;
+    return states;
 }
 
 Position positionOfBlock(const Function& code, BlockId block) {

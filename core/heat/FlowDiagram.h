@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diagram/Diagram.h"
-#include "core/match/Match.h"
+#include "core/diagram/WeightScale.h"
 
 #include <set>
 
@@ -18,8 +18,14 @@ struct FlowDiagram {
 };
 
 /// Of more than `maxBlocks` blocks the hottest are shown, with `wanted` among them, and the rest are bridged.
+/// The function must have code. `contextWeights` are in `metric`, and as for `forEachPassingContext`.
+FlowDiagram drawControlFlow(const Match& match, FunctionId id, std::size_t maxBlocks, BlockId wanted = {},
+                            HeapMetric metric = HeapMetric::Bytes,
+                            llvm::ArrayRef<std::uint64_t> contextWeights = {});
+
+/// By `BlockId`: the state of a site that the block loses, else that of most of the function's weight.
 /// The function must have code.
-FlowDiagram drawControlFlow(const Match& match, FunctionId id, std::size_t maxBlocks, BlockId wanted = {});
+std::vector<State> blockStates(const Match& match, const FunctionMatch& function);
 
 /// Where the block starts in the function's own source: for inlined code, at the call. Empty if unknown.
 Position positionOfBlock(const Function& code, BlockId block);

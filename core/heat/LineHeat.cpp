@@ -1,10 +1,13 @@
 #include "core/heat/LineHeat.h"
 
 #include "core/diagram/Labels.h"
+#include "core/match/memory/SiteTraffic.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
+
+#include <set>
 
 namespace pgolens {
 namespace {
@@ -41,23 +44,77 @@ void addBlocks(const FunctionMatch& function, FunctionId id, Files& files) {
     }
 }
 
-void addLines(const Match& match, FunctionId id, Files& files) {
-    const FunctionMatch& function = match[id];
-    if (match.traits().countsBlocks && function.code)
-        addBlocks(function, id, files);
-    for (const LineMatch& line : function.lines)
+/// A location's samples are listed in parts where they differ in state or cause.
+void addSamples(const FunctionMatch& function, FunctionId id, Files& files) {
+    std::map<std::pair<SampleLocation, std::uint32_t>, std::uint64_t> sums;
+    for (const LineMatch& line : function.lines) {
+        std::uint64_t& sum = sums[{line.recorded, line.position.line}];
+        sum = llvm::SaturatingAdd(sum, line.count);
         raise(files, line.position.file, line.position.line,
-              {line.count, line.state, isLoss(line.state) ? function.cause : Name(), id});
+              {sum, line.state, isLoss(line.state) ? function.cause : Name(), id});
+    }
     for (const LineMatch& line : function.estimatedLines)
         raise(files, line.position.file, line.position.line, {line.count, line.state, Name(), id, true});
+}
+
+/// Without the counts of a heap profile.
+Files linesOf(const Match& match, FunctionId id) {
+    const FunctionMatch& function = match[id];
+    Files files;
+    if (match.traits().countsBlocks && function.code)
+        addBlocks(function, id, files);
+    addSamples(function, id, files);
     for (const SiteMatch& site : function.sites) {
         LineHeat heat = {std::nullopt, site.state, site.cause, id};
-        if (!match.traits().countsBlocks)
-            heat.count = match.traits().weighsAllocations ? site.weight : site.count;
+        if (match.traits().isSampled)
+            heat.count = site.count;
         heat.isEstimated = site.site && isEstimated(function, (*function.code)[site.site].block);
         if (site.state != State::Unprofiled)
             raise(files, site.position.file, site.position.line, heat);
     }
+    return files;
+}
+
+/// A line that several functions hold has the sum of their counts, and a loss if any of them has one.
+void addUp(LineHeat& sum, const LineHeat& part) {
+    if (part.count > sum.count)
+        sum.function = part.function;
+    if (part.count)
+        sum.count = llvm::SaturatingAdd(sum.count.value_or(0), *part.count);
+    sum.isEstimated |= part.isEstimated;
+    if (isLoss(part.state) && !isLoss(sum.state)) {
+        sum.state = part.state;
+        sum.cause = part.cause;
+    }
+}
+
+/// A context counts once for a line, however many of its frames are there.
+void addContexts(const Match& match, llvm::ArrayRef<FunctionId> functions,
+                 llvm::ArrayRef<std::uint64_t> contextWeights, Files& files) {
+    forEachPassingContext(
+        match, functions, contextWeights, [&](std::uint64_t weight, llvm::ArrayRef<PassedSite> sites) {
+            std::set<const LineHeat*> seen;
+            for (const PassedSite& passed : sites) {
+                const Position& position = match[passed.function].sites[passed.site].position;
+                if (position.line == 0)
+                    continue;
+                if (LineHeat& heat = files[position.file][position.line]; seen.insert(&heat).second)
+                    heat.count = llvm::SaturatingAdd(heat.count.value_or(0), weight);
+            }
+        });
+}
+
+Files sumOfLines(const Match& match, llvm::ArrayRef<FunctionId> functions,
+                 llvm::ArrayRef<std::uint64_t> contextWeights) {
+    Files sum;
+    for (const FunctionId function : functions)
+        for (const auto& [file, lines] : linesOf(match, function))
+            for (const auto& [line, part] : lines)
+                if (const auto [entry, isNew] = sum[file].try_emplace(line, part); !isNew)
+                    addUp(entry->second, part);
+    if (match.traits().weighsAllocations)
+        addContexts(match, functions, contextWeights, sum);
+    return sum;
 }
 
 std::uint64_t highestOf(const FileHeat& lines) {
@@ -147,14 +204,19 @@ std::vector<StrayRecord> straysOf(const Match& match, const FunctionMatch& funct
 
 } // namespace
 
-FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id) {
+std::map<Name, FileHeat> lineHeat(const Match& match, FunctionId id,
+                                  llvm::ArrayRef<std::uint64_t> contextWeights) {
+    return sumOfLines(match, id, contextWeights);
+}
+
+FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id,
+                          llvm::ArrayRef<std::uint64_t> contextWeights) {
     const FunctionMatch& function = match[id];
-    FunctionHeat heat;
-    for (const FunctionId part : withProfiledInlinees(match, index, id)) {
-        addLines(match, part, heat.files);
+    const std::vector<FunctionId> parts = withProfiledInlinees(match, index, id);
+    FunctionHeat heat = {.files = sumOfLines(match, parts, contextWeights)};
+    for (const FunctionId part : parts)
         heat.excerpts.push_back(
             {match[part].name, match[part].guid, match[part].position, match[part].weights.total()});
-    }
     if (function.code && heat.excerpts.size() == 1)
         llvm::append_range(heat.excerpts, inlinedScopes(function));
     const auto inlinees = heat.excerpts.begin() + 1;
@@ -172,8 +234,9 @@ FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, Functi
     return heat;
 }
 
-FileHeat fileHeat(const Match& match, Name file, Name directory) {
-    FileHeat sum;
+FileHeat fileHeat(const Match& match, Name file, Name directory,
+                  llvm::ArrayRef<std::uint64_t> contextWeights) {
+    std::vector<FunctionId> functions;
     const bool isAnywhere = directory.empty() || llvm::sys::path::is_absolute(file.text());
     const auto isInFile = [&](const Scope& scope) { return scope.file == file; };
     for (const auto& [index, function] : llvm::enumerate(match.functions)) {
@@ -183,19 +246,9 @@ FileHeat fileHeat(const Match& match, Name file, Name directory) {
             continue;
         if (!isAnywhere && function->code && function->code.unit->directory != directory)
             continue;
-        Files files;
-        addLines(match, FunctionId(index), files);
-        for (const auto& [line, part] : files[file]) {
-            const auto [entry, isNew] = sum.try_emplace(line, part);
-            if (isNew || !part.count)
-                continue;
-            const std::uint64_t before = entry->second.count.value_or(0);
-            if (*part.count > before)
-                entry->second = part;
-            entry->second.count = llvm::SaturatingAdd(before, *part.count);
-        }
+        functions.emplace_back(index);
     }
-    return sum;
+    return std::move(sumOfLines(match, functions, contextWeights)[file]);
 }
 
 } // namespace pgolens

@@ -49,10 +49,19 @@ struct FunctionHeat {
     std::uint64_t highest = 0;
 };
 
-FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id);
+/// The one count of each line of the function's own record: that of its busiest block, or of its busiest
+/// location over all the function's instances, or the weight of the contexts that pass it. `contextWeights`,
+/// here and below, are as for `forEachPassingContext`.
+std::map<Name, FileHeat> lineHeat(const Match& match, FunctionId id,
+                                  llvm::ArrayRef<std::uint64_t> contextWeights = {});
+
+/// That of the function and of what the profile has inlined into it, added up.
+FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id,
+                          llvm::ArrayRef<std::uint64_t> contextWeights = {});
 
 /// The heat that all functions together give to one file.
 /// A relative name counts only in the units of `directory`, if that is given.
-FileHeat fileHeat(const Match& match, Name file, Name directory);
+FileHeat fileHeat(const Match& match, Name file, Name directory,
+                  llvm::ArrayRef<std::uint64_t> contextWeights = {});
 
 } // namespace pgolens

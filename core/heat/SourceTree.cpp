@@ -36,8 +36,9 @@ std::string placeInCrate(llvm::StringRef symbol, llvm::StringRef file) {
 
 class Builder {
 public:
-    Builder(const Match& match, llvm::ArrayRef<Difference> differences)
-        : match_(match), differences_(differences) {}
+    Builder(const Match& match, llvm::ArrayRef<Difference> differences,
+            llvm::function_ref<Weights(FunctionId)> weightsOf)
+        : match_(match), differences_(differences), weightsOf_(weightsOf) {}
 
     SourceTree build() {
         for (std::size_t index = 0; index < match_.functions.size(); ++index)
@@ -51,7 +52,7 @@ public:
 
 private:
     Amounts amountsOf(FunctionId id) const {
-        const Weights& weights = match_[id].weights;
+        const Weights weights = weightsOf_ ? weightsOf_(id) : match_[id].weights;
         if (differences_.empty())
             return {weights, {}, static_cast<double>(weights.total())};
         const Difference difference = differences_[id.index()];
@@ -113,6 +114,7 @@ private:
 
     const Match& match_;
     llvm::ArrayRef<Difference> differences_;
+    llvm::function_ref<Weights(FunctionId)> weightsOf_;
     Folder root_;
     llvm::StringMap<Folder*> files_;
     SourceTree tree_;
@@ -127,8 +129,9 @@ void Amounts::add(const Amounts& other) {
     size += other.size;
 }
 
-SourceTree buildSourceTree(const Match& match, llvm::ArrayRef<Difference> differences) {
-    return Builder(match, differences).build();
+SourceTree buildSourceTree(const Match& match, llvm::ArrayRef<Difference> differences,
+                           llvm::function_ref<Weights(FunctionId)> weightsOf) {
+    return Builder(match, differences, weightsOf).build();
 }
 
 } // namespace pgolens

@@ -2,6 +2,8 @@
 
 #include "core/compare/Difference.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace pgolens {
 
 /// An index into `SourceTree::nodes`.
@@ -43,7 +45,8 @@ struct SourceTree {
 };
 
 /// A function's size is its weight. With `differences` it is the greater of its two shares, so that one that
-/// became hot is as large as one that went cold.
-SourceTree buildSourceTree(const Match& match, llvm::ArrayRef<Difference> differences = {});
+/// became hot is as large as one that went cold. `weightsOf` replaces the weights of the match.
+SourceTree buildSourceTree(const Match& match, llvm::ArrayRef<Difference> differences = {},
+                           llvm::function_ref<Weights(FunctionId)> weightsOf = nullptr);
 
 } // namespace pgolens

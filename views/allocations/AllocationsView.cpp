@@ -1,6 +1,10 @@
+#include "core/callgraph/FilteredProfile.h"
+#include "core/match/memory/RepairedHints.h"
 #include "core/support/Format.h"
-#include "views/allocations/AllocationSites.h"
+#include "views/allocations/AllocationColumns.h"
 #include "views/allocations/LifetimePlot.h"
+#include "views/drawing/Drawing.h"
+#include "views/drawing/ExplorationBar.h"
 #include "views/shell/View.h"
 #include "views/text/Glossary.h"
 #include "views/text/Text.h"
@@ -39,16 +43,18 @@ struct Prepared {
     QString coldShare;
 };
 
-Prepared prepare(const std::shared_ptr<const Match>& match) {
-    Prepared prepared = {shareLarge(groupBySite(match)), plotPoints(*match)};
+Prepared prepare(AllocationSites sites) {
+    std::vector<AllocationId> contexts;
     std::uint64_t coldBytes = 0;
-    for (const AllocationSite& site : prepared.sites->sites)
-        coldBytes = llvm::SaturatingAdd(coldBytes, site.coldBytes);
-    const auto cold = std::ranges::count(match->allocations, AllocationHint::Cold, &AllocationMatch::hint);
-    prepared.coldShare = QObject::tr("%1 of %2, %3")
-                             .arg(toQt(formatCount(cold)), toQt(formatCount(match->allocations.size())),
-                                  toQt(formatBytes(coldBytes)));
-    return prepared;
+    for (const AllocationSite& site : sites.sites) {
+        llvm::append_range(contexts, site.contexts);
+        coldBytes = llvm::SaturatingAdd(coldBytes, site[HeapMetric::ColdBytes]);
+    }
+    const QString coldShare = QObject::tr("%1 of %2, %3")
+                                  .arg(toQt(formatCount(sites.coldContexts.size())),
+                                       toQt(formatCount(contexts.size())), toQt(formatBytes(coldBytes)));
+    std::vector<PlotPoint> points = plotPoints(*sites.match, contexts);
+    return {shareLarge(std::move(sites)), std::move(points), coldShare};
 }
 
 /// Allocation sites, the contexts of one, the frames of one context, and all contexts in a plot.
@@ -60,20 +66,22 @@ public:
           plot_(new LifetimePlot), coldShare_(elidedLabel()),
           lifetime_(new ThresholdBox(tr("Cold lifetime"), explain("lifetime"))),
           density_(new ThresholdBox(tr("Cold density"), explain("access density"))) {
-        siteTable_->sortBy(3);
-        contextTable_->sortBy(2);
+        siteTable_->sortBy(1);
+        contextTable_->sortBy(1);
+        allCold_->setObjectName("All cold contexts");
+        allCold_->setToolTip(pgolens::toolTip({}, {tr("List the cold contexts of all sites")}));
+        contextTable_->addTool(allCold_);
         siteTable_->offerEditor();
-        siteTable_->setEmptyText(tr("The profile has no allocations."));
-        fill(body(),
-             splitter(
-                 "allocations", Qt::Horizontal,
-                 {{splitter("allocation tables", Qt::Vertical, {{siteTable_, 55}, {contextTable_, 45}}), 60},
-                  {splitter("allocation plot", Qt::Vertical, {{plotPanel(), 55}, {frameTable_, 45}}), 40}}));
+        QWidget* parts = splitter(
+            "allocations", Qt::Horizontal,
+            {{splitter("allocation tables", Qt::Vertical, {{siteTable_, 55}, {contextTable_, 45}}), 60},
+             {splitter("allocation plot", Qt::Vertical, {{plotPanel(), 55}, {frameTable_, 45}}), 40}});
+        fill(body(), column({new ExplorationBar(explorer), parts}, parts));
 
         connect(siteTable_, &Table::rowChosen, this,
                 [this](std::size_t row) { choose(sites_->sites[row].contexts.front()); });
-        connect(contextTable_, &Table::rowChosen, this,
-                [this](std::size_t row) { choose(sites_->sites[*shownSite_].contexts[row]); });
+        connect(contextTable_, &Table::rowChosen, this, [this](std::size_t row) { choose((*listed_)[row]); });
+        connect(allCold_, &QCheckBox::toggled, this, [this] { showContext(shown_); });
         connect(siteTable_, &Table::rowActivated, this, [&explorer] { explorer.showView("source"); });
         connect(contextTable_, &Table::rowActivated, this, [&explorer] { explorer.showView("source"); });
         connect(frameTable_, &Table::rowActivated, this, &AllocationsView::goToFrame);
@@ -105,21 +113,37 @@ protected:
     void refresh(Changes changes) override {
         if (changes & Change::Profile) {
             sites_ = nullptr;
+            listed_ = nullptr;
             shown_ = {};
             plot_->setPoints(nullptr, {});
             for (Table* table : {siteTable_, contextTable_, frameTable_})
                 table->clear();
         }
-        if (changes & (Change::Match | Change::Names)) {
+        if (changes & (Change::Match | Change::Names | Change::Exploration)) {
             const MatchOptions& options = explorer().inputs().matchOptions;
             showThresholds(options.coldLifetime, options.coldDensity);
-            runner_.run([match = explorer().match()](Job&) { return prepare(match); },
-                        std::bind_front(&AllocationsView::showPrepared, this));
+            regroup();
         }
         followSelection();
     }
 
 private:
+    void regroup() {
+        runner_.run(
+            [analysis = explorer().analysis(), profile = explorer().filtered(),
+             decisions = explorer().decisions(), options = explorer().inputs().recoveryOptions,
+             before = sites_](Job& job) {
+                AllocationSites sites = groupBySite(profile->match(), profile->filter());
+                if (before && before->match == sites.match)
+                    sites.repairedHints = before->repairedHints;
+                else if (analysis->recoverer)
+                    sites.repairedHints = shareLarge(
+                        hintsAfterRepair(*sites.match, analysis->recoverer->repair(decisions, options), job));
+                return prepare(std::move(sites));
+            },
+            std::bind_front(&AllocationsView::showPrepared, this));
+    }
+
     QWidget* plotPanel() {
         auto* heading = new QHBoxLayout;
         heading->setContentsMargins(8, 10, 8, 0);
@@ -135,12 +159,12 @@ private:
         controls->addStretch();
         auto* panel = new QFrame;
         panel->setObjectName("surface");
-        auto* column = new QVBoxLayout(panel);
-        column->setContentsMargins({});
-        column->setSpacing(6);
-        column->addLayout(heading);
-        column->addLayout(controls);
-        column->addWidget(plot_, 1);
+        auto* rows = new QVBoxLayout(panel);
+        rows->setContentsMargins({});
+        rows->setSpacing(6);
+        rows->addLayout(heading);
+        rows->addLayout(controls);
+        rows->addWidget(plot_, 1);
         return panel;
     }
 
@@ -164,12 +188,17 @@ private:
         sites_ = std::move(prepared.sites);
         plot_->setPoints(sites_->match, std::move(prepared.points));
         coldShare_->setText(prepared.coldShare);
-        siteTable_->setRows(sites_->sites.size(), allocationSiteColumns(sites_, explorer().foldsNames()));
-        shownSite_.reset();
-        if (shown_)
-            showContext(shown_);
+        siteTable_->setEmptyText(sites_->places.empty() ? tr("The profile has no allocations.")
+                                                        : tr("The filter leaves no allocation."));
+        siteTable_->setRows(
+            sites_->sites.size(),
+            allocationSiteColumns(sites_, explorer().exploration().metric, explorer().foldsNames()));
+        listed_ = nullptr;
+        showContext(isListed(shown_) ? shown_ : AllocationId());
         followSelection();
     }
+
+    bool isListed(AllocationId id) const { return id.index() < sites_->places.size() && (*sites_)[id].site; }
 
     void choose(AllocationId id) {
         const AllocationMatch& context = (*sites_->match)[id];
@@ -181,33 +210,47 @@ private:
         if (!sites_ || sites_->sites.empty())
             return;
         const Selection& selection = explorer().selection();
-        AllocationId wanted = selection.allocation;
+        AllocationId wanted = isListed(selection.allocation) ? selection.allocation : AllocationId();
         for (std::size_t site = 0; !wanted && site < sites_->sites.size(); ++site)
             if (const AllocationMatch& first = sites_->first(site);
                 first.function == selection.function && (!selection.site || first.site == selection.site))
                 wanted = sites_->sites[site].contexts.front();
         if (!wanted)
             wanted = shown_ ? shown_ : sites_->sites.front().contexts.front();
-        if (wanted != shown_ && wanted.index() < sites_->siteOf.size())
+        if (wanted != shown_)
             showContext(wanted);
     }
 
+    /// `id` may be none.
     void showContext(AllocationId id) {
+        if (!sites_)
+            return;
         shown_ = id;
-        const std::size_t site = sites_->siteOf[id.index()];
-        if (std::exchange(shownSite_, site) != site)
-            contextTable_->setRows(sites_->sites[site].contexts.size(),
-                                   contextColumns(sites_, site, explorer().foldsNames()));
-        siteTable_->setCurrentRow(site);
-        contextTable_->setCurrentRow(rowOf(sites_->sites[site].contexts, id));
-        const AllocationMatch& context = (*sites_->match)[id];
-        frameTable_->setRows(context.frames.size(), frameColumns(sites_->match, id));
-        frameTable_->setCurrentRow(context.failingFrame);
         plot_->setSelected(id);
+        if (!id) {
+            listed_ = nullptr;
+            contextTable_->setEmptyText({});
+            contextTable_->clear();
+            return frameTable_->clear();
+        }
+        const ContextPlace& place = (*sites_)[id];
+        const std::optional<std::size_t> site = allCold_->isChecked() ? std::nullopt : place.site;
+        const std::vector<AllocationId>& contexts =
+            site ? sites_->sites[*site].contexts : sites_->coldContexts;
+        if (std::exchange(listed_, &contexts) != &contexts) {
+            contextTable_->setTitle(site ? tr("Contexts") : tr("Cold contexts"));
+            contextTable_->setEmptyText(tr("At these thresholds, no context is cold."));
+            contextTable_->setRows(contexts.size(), contextColumns(sites_, site, explorer().foldsNames()));
+        }
+        siteTable_->setCurrentRow(place.site);
+        contextTable_->setCurrentRow(rowOf(contexts, id));
+        frameTable_->setRows(place.frames.size(), frameColumns(sites_, id));
+        const std::optional<std::uint32_t> failing = (*sites_->match)[id].failingFrame;
+        frameTable_->setCurrentRow(failing ? rowOf(place.frames, *failing) : std::nullopt);
     }
 
     void goToFrame(std::size_t row) {
-        const FrameMatch& frame = (*sites_->match)[shown_].frames[row];
+        const FrameMatch& frame = (*sites_->match)[shown_].frames[(*sites_)[shown_].frames[row]];
         const FunctionId function = explorer().functionIndex()->find(frame.guid);
         if (!function)
             return explorer().notify(tr("This frame is outside the profile's functions."));
@@ -225,8 +268,10 @@ private:
     QLabel* coldShare_;
     ThresholdBox* lifetime_;
     ThresholdBox* density_;
+    QCheckBox* allCold_ = new QCheckBox(tr("All cold"));
     std::shared_ptr<const AllocationSites> sites_;
-    std::optional<std::size_t> shownSite_;
+    /// The rows of the table of contexts, within `sites_`.
+    const std::vector<AllocationId>* listed_ = nullptr;
     AllocationId shown_;
     Runner runner_;
 };

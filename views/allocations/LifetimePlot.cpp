@@ -1,7 +1,8 @@
 #include "views/allocations/LifetimePlot.h"
 
+#include "core/match/memory/Askers.h"
 #include "core/support/Format.h"
-#include "views/allocations/AllocationSites.h"
+#include "views/allocations/AllocationColumns.h"
 #include "views/models/MatchColumns.h"
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
@@ -30,10 +31,10 @@ QColor coldColor() {
 
 } // namespace
 
-std::vector<PlotPoint> plotPoints(const Match& match) {
+std::vector<PlotPoint> plotPoints(const Match& match, llvm::ArrayRef<AllocationId> contexts) {
     std::vector<PlotPoint> points;
-    for (std::size_t index = 0; index < match.allocations.size(); ++index)
-        points.push_back(pointOf(match, AllocationId(index)));
+    for (const AllocationId context : contexts)
+        points.push_back(pointOf(match, context));
     llvm::stable_sort(points,
                       [](const PlotPoint& left, const PlotPoint& right) { return left.bytes > right.bytes; });
     // A grid of a few pixels bounds the cost of painting, whatever the number of contexts.
@@ -197,7 +198,9 @@ bool LifetimePlot::event(QEvent* event) {
              tr("Drag the dashed lines, or use the arrow keys, to move the cold thresholds.")});
     if (const PlotPoint* point = pointAt(help->pos())) {
         const AllocationMatch& context = (*match_)[point->context];
-        const FunctionMatch& function = (*match_)[context.function];
+        const Symbol asker = Askers().mainAskerOf(*match_, point->context).function;
+        const Symbol function =
+            asker.guid != 0 ? asker : Symbol{context.frames.front().name, context.frames.front().guid};
         tip = pgolens::toolTip(displayName(function.name, function.guid, true),
                                {toQt(formatBytes(point->bytes)) + ", " + hintText(context.hint),
                                 tr("lifetime %1, access density %2")

@@ -15,7 +15,7 @@ struct PlotPoint {
 };
 
 /// The largest first, with those left out that a larger one would hide. Safe in any thread.
-std::vector<PlotPoint> plotPoints(const Match& match);
+std::vector<PlotPoint> plotPoints(const Match& match, llvm::ArrayRef<AllocationId> contexts);
 
 /// Allocation contexts by lifetime and access density, with the two cold thresholds as lines to drag.
 class LifetimePlot : public QWidget {

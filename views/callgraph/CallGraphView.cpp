@@ -1,8 +1,10 @@
 #include "views/callgraph/CallGraphView.h"
 
 #include "core/callgraph/CallDiagram.h"
+#include "core/callgraph/FilteredProfile.h"
 #include "views/drawing/DiagramPane.h"
 #include "views/drawing/DifferenceSwitch.h"
+#include "views/drawing/ExplorationBar.h"
 #include "views/widgets/Widgets.h"
 
 #include <QAction>
@@ -28,7 +30,7 @@ const ViewRegistration<CallGraphView> registration(
 CallGraphView::CallGraphView(Explorer& explorer)
     : View(explorer), pane_(new DiagramPane(explorer, "Call graph", "callgraph.svg")),
       difference_(new DifferenceSwitch(explorer)) {
-    fill(body(), pane_);
+    fill(body(), column({new ExplorationBar(explorer), pane_}, pane_));
     setFocusProxy(pane_);
     addControls();
     connect(pane_, &DiagramPane::retryRequested, this, [this] { redraw(false); });
@@ -67,11 +69,13 @@ void CallGraphView::addControls() {
     pane_->addControl(difference_);
     scopedAction(canvas, tr("Show source"), tr("Show the heat of the function's source"), {Qt::Key_S},
                  [this] { explorer().showView("source"); });
+    canvas->addActions(filterActions(explorer(), this));
     canvas->setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 
 void CallGraphView::refresh(Changes changes) {
-    if (changes & Change::Profile) {
+    // The nodes that are no function of the match have other numbers then.
+    if (changes & (Change::Profile | Change::Exploration)) {
         data_.reset();
         shown_ = {};
         focus_ = chosen_ = {};
@@ -83,30 +87,32 @@ void CallGraphView::refresh(Changes changes) {
             setFittedNodes(width() * height() / pixelsPerNode);
         }
     }
-    if (changes & (Change::Match | Change::Comparison))
+    if (changes & (Change::Match | Change::Comparison | Change::Exploration))
         rebuild();
     else if (changes & Change::Selection)
         followSelection();
 }
 
 void CallGraphView::rebuild() {
-    builder_.run([match = explorer().match(), second = difference_->second()](
-                     Job&) { return shareLarge(Data{buildCallGraph(match), differencesOf(match, second)}); },
-                 [this](std::shared_ptr<const Data> data) {
-                     // Decisions may change the nodes that are only called, which come last.
-                     const auto isGone = [&](NodeId node) {
-                         return node && node.index() >= data->graph.nodes.size();
-                     };
-                     std::erase_if(expanded_, isGone);
-                     for (NodeId* node : {&focus_, &chosen_})
-                         *node = isGone(*node) ? NodeId() : *node;
-                     if (llvm::any_of(shown_.nodes, isGone))
-                         pane_->showMessage({});
-                     data_ = std::move(data);
-                     if (focusAction_->isChecked() && selectedNode() != chosen_)
-                         focus_ = selectedNode();
-                     redraw(true);
-                 });
+    builder_.run(
+        [profile = explorer().filtered(), second = difference_->second()](Job&) {
+            return shareLarge(Data{profile, profile->graph(), differencesOf(profile->match(), second)});
+        },
+        [this](std::shared_ptr<const Data> data) {
+            // Decisions may change the nodes that are only called, which come last.
+            const auto isGone = [&](NodeId node) {
+                return node && (node.index() >= data->graph.nodes.size() || data->graph[node].isFilteredOut);
+            };
+            std::erase_if(expanded_, isGone);
+            for (NodeId* node : {&focus_, &chosen_})
+                *node = isGone(*node) ? NodeId() : *node;
+            if (llvm::any_of(shown_.nodes, isGone))
+                pane_->showMessage({});
+            data_ = std::move(data);
+            if (focusAction_->isChecked() && selectedNode() != chosen_)
+                focus_ = selectedNode();
+            redraw(true);
+        });
 }
 
 void CallGraphView::redraw(bool keepPlace) {
@@ -129,7 +135,10 @@ void CallGraphView::redraw(bool keepPlace) {
         },
         [this, keepPlace](std::pair<PrunedGraph, Diagram> result) {
             if (result.first.nodes.empty())
-                return pane_->showMessage(tr("The profile holds no weight, so there are no calls to show."));
+                return pane_->showMessage(
+                    data_->profile->isPlain()
+                        ? tr("The profile holds no weight, so there are no calls to show.")
+                        : tr("The filter and the metric leave no weight."));
             pane_->layOut(
                 std::move(result.second), [=, this, pruned = std::move(result.first)](auto picture) {
                     if (sizing_ == Sizing::Fitting && !pane_->canvas()->fitsLegibly(*picture) &&
@@ -152,9 +161,8 @@ void CallGraphView::setFittedNodes(int count) {
 }
 
 void CallGraphView::showKey() {
-    const auto has = [&](auto isOfKind) { return llvm::any_of(shown_.edges, isOfKind); };
     const auto hasKind = [&](CallKind kind) {
-        return has([&](const ShownEdge& edge) { return edge.kind == kind; });
+        return llvm::any_of(shown_.edges, [&](const CallEdge& edge) { return edge.kind == kind; });
     };
     std::vector<LegendEntry> key = {LegendEntry::line(tr("direct"), Stroke::Solid, ArrowHead::Triangle)};
     if (hasKind(CallKind::Indirect))
@@ -163,7 +171,7 @@ void CallGraphView::showKey() {
         key.push_back(LegendEntry::line(tr("inlined"), Stroke::Solid, ArrowHead::Diamond));
     if (hasKind(CallKind::Allocation))
         key.push_back(LegendEntry::line(tr("allocates"), Stroke::Solid, ArrowHead::Dot));
-    if (has([](const ShownEdge& edge) { return edge.isBridge; }))
+    if (hasKind(CallKind::Bridge) || hasKind(CallKind::Unknown))
         key.push_back(LegendEntry::line(tr("through hidden nodes"), Stroke::Dotted, ArrowHead::Triangle));
     if (!data_->differences.empty())
         key.push_back(changeScale());
@@ -182,7 +190,8 @@ NodeId CallGraphView::selectedNode() const {
     if (const auto& contexts = data_->graph.contexts;
         selection.allocation.index() < contexts.size() && !contexts[selection.allocation.index()].empty())
         return contexts[selection.allocation.index()].front();
-    return selection.function.index() < data_->graph.match->functions.size()
+    return selection.function.index() < data_->graph.match->functions.size() &&
+                   !data_->graph.nodes[selection.function.index()].isFilteredOut
                ? NodeId(selection.function.index())
                : NodeId();
 }

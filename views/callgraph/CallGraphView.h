@@ -21,7 +21,8 @@ protected:
 
 private:
     struct Data {
-        CallGraph graph;
+        std::shared_ptr<const FilteredProfile> profile;
+        const CallGraph& graph;
         std::vector<Difference> differences;
     };
 

@@ -1,5 +1,6 @@
 #include "views/drawing/DifferenceSwitch.h"
 
+#include "core/callgraph/FilteredProfile.h"
 #include "views/text/Text.h"
 
 namespace pgolens {
@@ -7,10 +8,18 @@ namespace pgolens {
 DifferenceSwitch::DifferenceSwitch(Explorer& explorer) : QCheckBox(tr("Difference")), explorer_(explorer) {
     setObjectName("difference");
     setToolTip(pgolens::toolTip(
-        {}, {tr("Colour by how each share changes in the second profile of the Compare view")}));
+        {}, {tr("Colour by how each share changes in the second profile of the Compare view"),
+             tr("It has no effect under a filter or another metric.")}));
     setChecked(true);
     hide();
-    connect(&explorer, &Explorer::changed, this, [this] { setVisible(explorer_.comparison() != nullptr); });
+    connect(&explorer, &Explorer::changed, this, [this] {
+        setVisible(explorer_.comparison() != nullptr);
+        setEnabled(explorer_.filtered() && explorer_.filtered()->isPlain());
+    });
+}
+
+std::shared_ptr<const Match> DifferenceSwitch::second() const {
+    return isChecked() && isEnabled() ? explorer_.comparison() : nullptr;
 }
 
 } // namespace pgolens

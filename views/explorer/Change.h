@@ -19,10 +19,12 @@ enum class Change : std::uint8_t {
     Theme = 16,
     Comparison = 32,
     SourceRoots = 64,
+    /// The filter or the metric. `Explorer::filtered` is new after this, and after `Match`.
+    Exploration = 128,
 };
 Q_DECLARE_FLAGS(Changes, Change)
 
-inline constexpr Changes allChanges = Changes::fromInt(127);
+inline constexpr Changes allChanges = Changes::fromInt(255);
 
 } // namespace pgolens
 

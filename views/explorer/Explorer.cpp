@@ -1,5 +1,6 @@
 #include "views/explorer/Explorer.h"
 
+#include "core/callgraph/FilteredProfile.h"
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
 
@@ -50,6 +51,7 @@ void Explorer::announceProfile(Guid selected) {
     if (selected != 0 && !indices_.empty())
         history_.visit({.function = functionIndex()->find(selected)});
     comparison_ = nullptr;
+    refilter();
     Q_EMIT changed(Change::Profile | Change::Match | Change::Selection | Change::Comparison);
 }
 
@@ -66,6 +68,22 @@ std::shared_ptr<const Match> Explorer::match() const {
 
 std::shared_ptr<const FunctionIndex> Explorer::functionIndex() const {
     return indices_.empty() ? nullptr : indices_[current_];
+}
+
+void Explorer::setExploration(const Exploration& exploration) {
+    if (std::exchange(exploration_, exploration) == exploration)
+        return;
+    refilter();
+    Q_EMIT changed(Change::Exploration);
+}
+
+void Explorer::refilter() {
+    filtered_ = nullptr;
+    if (analyses_.empty())
+        return;
+    const auto owner =
+        shareLarge(std::make_unique<FilteredProfile>(match(), exploration_.filter(), exploration_.metric));
+    filtered_ = {owner, owner->get()};
 }
 
 void Explorer::decide(const QString& description, Decisions decisions) {
@@ -97,6 +115,7 @@ void Explorer::updateAnalyses() {
             if (!result)
                 return reportError(result.takeError());
             analyses_ = std::move(*result);
+            refilter();
             Q_EMIT changed(Change::Match);
         });
 }

@@ -3,6 +3,7 @@
 #include "core/jobs/Analysis.h"
 #include "views/background/Runner.h"
 #include "views/explorer/Change.h"
+#include "views/explorer/Exploration.h"
 #include "views/explorer/Selection.h"
 
 #include <QStringList>
@@ -11,6 +12,7 @@
 namespace pgolens {
 
 struct CodeList;
+class FilteredProfile;
 
 /// The state that all views share: what is open, what is decided and what is selected.
 /// It lives on the UI thread. What it hands out as a shared pointer is immutable, and safe in any thread.
@@ -51,6 +53,13 @@ public:
     std::shared_ptr<const Match> match() const;
     /// The current match's functions by GUID; null if nothing is open.
     std::shared_ptr<const FunctionIndex> functionIndex() const;
+
+    /// It holds for every profile of the project.
+    const Exploration& exploration() const { return exploration_; }
+    void setExploration(const Exploration& exploration);
+    /// The current match under `exploration`; null if nothing is open. Its weights are for a `Runner` to ask
+    /// for.
+    const std::shared_ptr<const FilteredProfile>& filtered() const { return filtered_; }
 
     const Decisions& decisions() const { return decisions_; }
     /// One step of undo. The analyses follow in the background.
@@ -109,6 +118,7 @@ private:
     void finishLoad(Load& load);
     void announceProfile(Guid selected);
     void updateAnalyses();
+    void refilter();
 
     Inputs inputs_;
     std::vector<std::string> inputFiles_;
@@ -116,6 +126,8 @@ private:
     std::vector<std::shared_ptr<const Analysis>> analyses_;
     std::vector<std::shared_ptr<const FunctionIndex>> indices_;
     std::size_t current_ = 0;
+    Exploration exploration_;
+    std::shared_ptr<const FilteredProfile> filtered_;
     Decisions decisions_;
     QUndoStack undoStack_;
     std::shared_ptr<const Match> comparison_;

@@ -84,6 +84,7 @@ void Explorer::finishLoad(Load& load) {
         current_ = 0;
     if (load.isNewProject) {
         decisions_ = std::move(load.decisions);
+        exploration_ = {};
         undoStack_.clear();
         setProjectPath(load.projectPath);
     } else if (decisions_ != load.decisions) {

@@ -1,5 +1,7 @@
 #include "views/flame/CallersPane.h"
 
+#include "core/callgraph/FilteredProfile.h"
+#include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/text/Text.h"
 #include "views/widgets/Table.h"
@@ -31,8 +33,9 @@ void CallersPane::refresh(Changes changes) {
         showCalls(callers_, true);
         showCalls(callees_, false);
     };
-    if (changes & Change::Match)
-        builder_.run([match = explorer().match()](Job&) { return shareLarge(buildCallGraph(match)); },
+    if (changes & (Change::Match | Change::Exploration))
+        builder_.run([profile = explorer().filtered()](
+                         Job&) { return std::shared_ptr<const CallGraph>(profile, &profile->graph()); },
                      [this, show](std::shared_ptr<const CallGraph> graph) {
                          graph_ = std::move(graph);
                          show();
@@ -58,24 +61,32 @@ void CallersPane::showCalls(Table* table, bool callers) {
     const auto edge = [graph = graph_, numbers](std::size_t row) -> const CallEdge& {
         return graph->edges[numbers[row]];
     };
-    const auto symbol = [graph = graph_, edge, callers](std::size_t row) {
-        const CallNode& node = (*graph)[callers ? edge(row).from : edge(row).to];
-        return Symbol{node.name, node.guid};
+    const auto other = [graph = graph_, edge, callers](std::size_t row) -> const CallNode& {
+        return (*graph)[callers ? edge(row).from : edge(row).to];
     };
-    const std::uint64_t total = graph_->match->weights.total();
+    const auto share = [edge, total = graph_->scale.total](std::size_t row) {
+        return shareOf(edge(row).weight, total);
+    };
+    Column weight =
+        shareColumn(tr("Weight"), share)
+            .explained(graph_->isExact()
+                           ? tr("The share of the profile that is allocated through this call.")
+                           : tr("The share of the profile that lies in and below the callee and is due to "
+                                "this call, estimated from the counts of its callers."));
+    weight.text = [edge, share, isEstimate = !graph_->isExact()](std::size_t row) {
+        return edge(row).weight == 0 && edge(row).returning > 0 ? tr("recursion")
+                                                                : toQt(markedPercent(share(row), isEstimate));
+    };
     table->setRows(
         numbers.size(),
-        {nameColumn(tr("Function"), symbol).withState([edge](std::size_t row) { return edge(row).state; }),
-         textColumn(tr("Call"), [edge](std::size_t row) { return toQt(callKindName(edge(row).kind)); }),
+        {nameColumn(tr("Function"),
+                    [other](std::size_t row) { return Symbol{other(row).name, other(row).guid}; })
+             .withState([other](std::size_t row) { return other(row).state; }),
+         textColumn(tr("Call"), [edge](std::size_t row) { return toQt(callKindName(edge(row).kind)); })
+             .withState([edge](std::size_t row) { return edge(row).state; }),
          weightColumn(tr("Count"), ProfileKind::Instr, [edge](std::size_t row) { return edge(row).count; })
              .explained(tr("Calls, samples at the call, or allocations. It is 0 where that is not known.")),
-         shareColumn(tr("Weight"),
-                     [edge, total](std::size_t row) { return shareOf(edge(row).weight, total); })
-             .explained(graph_->match->traits().weighsAllocations
-                            ? tr("The share of all bytes that is allocated through this call.")
-                            : tr("The share of the profile that lies in and below the callee and is due to "
-                                 "this call, "
-                                 "estimated from the counts of its callers."))});
+         std::move(weight)});
 }
 
 } // namespace pgolens

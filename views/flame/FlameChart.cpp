@@ -29,15 +29,15 @@ FlameChart::FlameChart() {
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
 }
 
-void FlameChart::setTree(std::shared_ptr<const ContextTree> tree, std::shared_ptr<const Match> match,
-                         bool keepPlace) {
+void FlameChart::setTree(std::shared_ptr<const ContextTree> tree,
+                         std::shared_ptr<const FilteredProfile> profile, bool keepPlace) {
     if (!keepPlace || !tree || !tree_ || tree->nodes.size() != tree_->nodes.size()) {
         zoomed_ = root;
         current_ = {};
         verticalScrollBar()->setValue(0);
     }
     tree_ = std::move(tree);
-    match_ = std::move(match);
+    profile_ = std::move(profile);
     found_.reset();
     zoomTo(zoomed_);
 }
@@ -138,8 +138,11 @@ const FlameChart::Bar* FlameChart::barAt(QPointF point) const {
 
 QString FlameChart::describe(ContextId frame) const {
     const ContextNode& node = (*tree_)[frame];
-    QStringList lines = {frame == root ? tr("The whole profile") : toQt(longLabel(node.name, node.guid)),
-                         toQt(longWeight(*match_, node.total))};
+    QStringList lines = {
+        frame != root                   ? toQt(longLabel(node.name, node.guid))
+        : profile_->filter().isActive() ? tr("All that the filter leaves")
+                                        : tr("The whole profile"),
+        toQt(markIfEstimated(profile_->scale().longText(node.total), profile_->isEstimated()))};
     if (node.lost > 0)
         lines.back() += tr(", of which %1 is lost").arg(toQt(formatPercent(shareOf(node.lost, node.total))));
     if (node.recovered > 0)
@@ -147,7 +150,7 @@ QString FlameChart::describe(ContextId frame) const {
     if (node.isInlined)
         lines << tr("Inlined into its caller");
     if (node.state != State::Unknown)
-        lines << stateText(node.state);
+        lines << toQt(describeState((*profile_->match())[node.function], profile_->weightsOf(node.function)));
     return lines.join('\n');
 }
 
@@ -182,7 +185,8 @@ void FlameChart::drawBar(QPainter& painter, const Bar& bar) const {
     painter.setPen(theme().text);
     const QString glyph = isLoss(node.state) ? stateGlyph(node.state) + ' ' : QString();
     const QString name = bar.frame == root ? tr("all") : displayName(node.name, node.guid, foldsNames_);
-    const QString share = toQt(formatPercent(shareOf(node.total, (*tree_)[root].total)));
+    const QString share =
+        toQt(markedPercent(shareOf(node.total, profile_->scale().total), profile_->isEstimated()));
     const auto fits = [&](const QString& text) {
         return painter.fontMetrics().horizontalAdvance(text) <= textArea.width();
     };
@@ -199,7 +203,9 @@ void FlameChart::paintEvent(QPaintEvent* /*event*/) {
     if (bars_.empty()) {
         painter.setPen(theme().mutedText);
         painter.drawText(viewport()->rect(), Qt::AlignCenter,
-                         tree_ ? tr("The profile holds no weight.") : tr("Merging stacks…"));
+                         !tree_                ? tr("Merging stacks…")
+                         : profile_->isPlain() ? tr("The profile holds no weight.")
+                                               : tr("The filter and the metric leave no weight."));
         return;
     }
     for (const Bar& bar : bars_)

@@ -13,7 +13,8 @@ public:
     FlameChart();
 
     /// Null for none. With `keepPlace`, zoom and current frame stay if the new tree has the same stacks.
-    void setTree(std::shared_ptr<const ContextTree> tree, std::shared_ptr<const Match> match, bool keepPlace);
+    void setTree(std::shared_ptr<const ContextTree> tree, std::shared_ptr<const FilteredProfile> profile,
+                 bool keepPlace);
     const std::shared_ptr<const ContextTree>& tree() const { return tree_; }
     /// All other frames fade. Null for no search; a new tree ends it.
     void setFound(std::shared_ptr<const FoundFrames> found);
@@ -64,7 +65,7 @@ private:
     ContextId neighbor(int step) const;
 
     std::shared_ptr<const ContextTree> tree_;
-    std::shared_ptr<const Match> match_;
+    std::shared_ptr<const FilteredProfile> profile_;
     std::shared_ptr<const FoundFrames> found_;
     /// Row by row, from left to right.
     std::vector<Bar> bars_;

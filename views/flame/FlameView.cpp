@@ -1,4 +1,5 @@
 #include "views/drawing/Drawing.h"
+#include "views/drawing/ExplorationBar.h"
 #include "views/drawing/Legend.h"
 #include "views/drawing/SearchBox.h"
 #include "views/flame/CallersPane.h"
@@ -31,6 +32,7 @@ public:
         row->addWidget(buttonFor(reset));
         scopedAction(chart_, tr("Show source"), tr("Show the heat of the function's source"), {Qt::Key_S},
                      [&explorer] { explorer.showView("source"); });
+        chart_->addActions(filterActions(explorer, this));
         chart_->setContextMenuPolicy(Qt::ActionsContextMenu);
         legend_->setObjectName("Flame graph legend");
         graphPart_ = column({row->parentWidget(), chart_, legend_}, chart_);
@@ -42,7 +44,7 @@ public:
                "profiles do. The selected function's callers and callees are below."));
         QWidget* parts =
             splitter("flame parts", Qt::Vertical, {{graphPart_, 5}, {new CallersPane(explorer), 2}});
-        fill(body(), column({noStacks_, parts}, parts));
+        fill(body(), column({new ExplorationBar(explorer), noStacks_, parts}, parts));
 
         connect(search_, &QLineEdit::textChanged, this, &FlameView::find);
         connect(search_, &SearchBox::stepped, chart_, &FlameChart::goToFound);
@@ -70,8 +72,8 @@ protected:
             chart_->setTree(nullptr, nullptr, false);
         if (changes & (Change::Profile | Change::Names))
             find();
-        if (changes & Change::Match) {
-            rebuild(true);
+        if (changes & (Change::Match | Change::Exploration)) {
+            rebuild(!(changes & Change::Exploration));
         } else if (changes & Change::Selection) {
             chart_->setSelected(explorer().selection().function);
             chart_->scrollToCurrent();
@@ -80,16 +82,16 @@ protected:
 
 private:
     void rebuild(bool keepPlace) {
-        const std::shared_ptr<const Match> match = explorer().match();
-        if (!match)
+        const std::shared_ptr<const FilteredProfile> profile = explorer().filtered();
+        if (!profile)
             return;
         const auto direction =
             direction_->checkedId() == 0 ? TreeDirection::TopDown : TreeDirection::BottomUp;
-        builder_.run([=](Job&) { return shareLarge(buildContextTree(*match, direction)); },
+        builder_.run([=](Job&) { return shareLarge(buildContextTree(*profile, direction)); },
                      [=, this](std::shared_ptr<const ContextTree> tree) {
-                         chart_->setTree(std::move(tree), match, keepPlace);
+                         chart_->setTree(std::move(tree), profile, keepPlace);
                          chart_->setSelected(explorer().selection().function);
-                         showLegend(*match);
+                         showLegend(*profile);
                          find();
                      });
     }
@@ -113,14 +115,17 @@ private:
         chart_->setFound(found);
         search_->setFound(!found || found->weight > 0);
         foundShare_->setText(
-            found ? tr("Found in %1").arg(percentText(found->weight, chart_->tree()->nodes.front().total))
-                  : QString());
+            found && explorer().filtered()
+                ? tr("Found in %1").arg(toQt(explorer().filtered()->scale().shareText(found->weight)))
+                : QString());
     }
 
-    void showLegend(const Match& match) {
+    void showLegend(const FilteredProfile& profile) {
+        const Match& match = *profile.match();
         std::vector<LegendEntry> entries;
         for (const State state : weightedStates)
-            if (match.weights[state] > 0)
+            if (llvm::any_of(chart_->tree()->nodes,
+                             [&](const ContextNode& node) { return node.state == state; }))
                 entries.push_back(LegendEntry::state(state));
         const auto underline = [](State state) {
             return [state](QPainter& painter, const QRectF& area) {
@@ -132,7 +137,7 @@ private:
         if (match.weights[State::Recovered] > 0)
             entries.push_back({tr("won back"), underline(State::Recovered), 16});
         entries.push_back(
-            {tr("Width is %1; inlined frames are in italics.").arg(toQt(weightUnit(match.kind)))});
+            {tr("Width is %1; inlined frames are in italics.").arg(toQt(profile.scale().unit()))});
         if (isSampleKind(match.kind) && !match.profile->sample->isContextSensitive)
             entries.push_back({tr("This profile's stacks hold inlined calls only.")});
         legend_->setEntries(std::move(entries));

@@ -5,6 +5,7 @@
 namespace pgolens {
 
 class Table;
+struct FunctionRows;
 
 /// Every function of the profile and of the code, by the weight that it loses.
 class FunctionsPanel : public View {
@@ -17,7 +18,12 @@ protected:
     void refresh(Changes changes) override;
 
 private:
+    void showRows(std::shared_ptr<const FunctionRows> rows);
+    void followSelection();
+
     Table* table_;
+    std::shared_ptr<const FunctionRows> rows_;
+    Runner runner_;
 };
 
 } // namespace pgolens

@@ -1,5 +1,7 @@
 #include "views/functions/SitesPanel.h"
 
+#include "core/callgraph/FilteredProfile.h"
+#include "core/match/memory/SiteTraffic.h"
 #include "core/report/Figures.h"
 #include "views/models/MatchColumns.h"
 #include "views/text/Glossary.h"
@@ -22,10 +24,21 @@ QString targetsText(const SiteMatch& site, bool folded) {
                : QObject::tr("%1, and %2 more").arg(first, QString::number(site.targets.size() - 1));
 }
 
-std::vector<Column> columnsOf(const std::shared_ptr<const Match>& match, FunctionId function, bool folded) {
+/// Only contexts tell which sites a filter's weight passes.
+bool weighsContexts(const FilteredProfile& profile) {
+    return !profile.isPlain() && profile.match()->traits().weighsAllocations;
+}
+
+/// Where it `weighsContexts`, this is not for the UI thread.
+std::vector<Column> columnsOf(const FilteredProfile& profile, FunctionId function, bool folded) {
+    const std::shared_ptr<const Match>& match = profile.match();
     const auto at = [match, function](std::size_t row) -> const SiteMatch& {
         return (*match)[function].sites[row];
     };
+    Cells<std::uint64_t> weight = [at](std::size_t row) { return at(row).weight; };
+    if (weighsContexts(profile))
+        weight = [weights = shareLarge(weighSites(*match, function, profile.contextWeights()))](
+                     std::size_t row) { return (*weights)[row]; };
     std::vector<Column> columns = {
         positionColumn(QObject::tr("Place"), [at](std::size_t row) { return at(row).position; }),
         textColumn(QObject::tr("Kind"),
@@ -35,7 +48,7 @@ std::vector<Column> columnsOf(const std::shared_ptr<const Match>& match, Functio
             .explained(explain("site")),
         labelColumn(QObject::tr("Target"), folded,
                     [at](std::size_t row, bool fold) { return targetsText(at(row), fold); }),
-        weightColumn(QObject::tr("Weight"), match->kind, [at](std::size_t row) { return at(row).weight; })
+        weightColumn(QObject::tr("Weight"), profile.scale(), weight)
             .explained(QObject::tr(
                 "The weight that flows through the site. Sites do not add up to their function."))};
     if (isCompared(*match)) {
@@ -62,14 +75,27 @@ void SitesPanel::refresh(Changes changes) {
     const Selection& selection = explorer().selection();
     const FunctionMatch* function = explorer().selectedFunction();
     if (std::exchange(function_, selection.function) != selection.function ||
-        changes & (Change::Match | Change::Names)) {
+        changes & (Change::Match | Change::Names | Change::Exploration)) {
+        const std::shared_ptr<const FilteredProfile> profile = explorer().filtered();
         table_->setEmptyText(function ? tr("The function has no calls or other sites.")
                                       : tr("Select a function to see its calls and other sites."));
-        if (function != nullptr)
-            table_->setRows(function->sites.size(),
-                            columnsOf(explorer().match(), function_, explorer().foldsNames()));
-        else
-            table_->clear();
+        table_->setRemark(weighsContexts(*profile)
+                              ? (profile->filter().isActive() ? tr("in %1, filtered") : tr("in %1"))
+                                    .arg(toQt(profile->scale().unit()))
+                          : profile->isPlain() ? QString()
+                                               : tr("not filtered"));
+        const auto columns = [profile, id = function_, folded = explorer().foldsNames()](const auto&...) {
+            return columnsOf(*profile, id, folded);
+        };
+        const auto show = [this, count = function ? function->sites.size() : 0](std::vector<Column> made) {
+            const std::size_t rows = made.empty() ? 0 : count;
+            table_->setRows(rows, std::move(made));
+            table_->setCurrentRow(explorer().selection().site);
+        };
+        runner_.cancel();
+        show(function && !weighsContexts(*profile) ? columns() : std::vector<Column>());
+        if (function && weighsContexts(*profile))
+            runner_.run(columns, show);
     }
     table_->setCurrentRow(selection.site);
 }

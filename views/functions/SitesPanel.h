@@ -17,6 +17,7 @@ protected:
 private:
     Table* table_;
     FunctionId function_;
+    Runner runner_;
 };
 
 } // namespace pgolens

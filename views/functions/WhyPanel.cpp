@@ -1,5 +1,6 @@
 #include "views/functions/WhyPanel.h"
 
+#include "core/callgraph/FilteredProfile.h"
 #include "core/report/Figures.h"
 #include "core/support/Format.h"
 #include "views/models/MatchColumns.h"
@@ -121,7 +122,10 @@ void WhyPanel::refresh(Changes /*changes*/) {
         return text_->setHtml(keyToStates(match));
     const Selection& selection = explorer().selection();
     const bool folded = explorer().foldsNames();
-    text_->setHtml(heading(*function, match, selection, folded) +
+    const QString unfiltered = explorer().filtered()->isPlain()
+                                   ? QString()
+                                   : block(muted(tr("These figures are of the whole profile.")), 2);
+    text_->setHtml(heading(*function, match, selection, folded) + unfiltered +
                    block(stateAndCause(function->state, function->cause), 8) + division(function->weights) +
                    detail(*function, match, selection) + remedies(analysis, selection.function, folded));
 }

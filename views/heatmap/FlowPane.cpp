@@ -1,5 +1,6 @@
 #include "views/heatmap/FlowPane.h"
 
+#include "core/callgraph/FilteredProfile.h"
 #include "core/heat/FlowDiagram.h"
 #include "views/drawing/DiagramPane.h"
 #include "views/widgets/Widgets.h"
@@ -18,7 +19,7 @@ FlowPane::FlowPane(Explorer& explorer)
     connect(pane_, &DiagramPane::retryRequested, this, &FlowPane::redraw);
     connect(pane_->canvas(), &DiagramCanvas::nodeActivated, this, [&explorer] { explorer.showView("ir"); });
     connect(pane_->canvas(), &DiagramCanvas::nodeChosen, this, [this](std::uint32_t place) {
-        const Position position = positionOfBlock(*(*match_)[function_].code, blocks_[place]);
+        const Position position = positionOfBlock(*(*profile_->match())[function_].code, blocks_[place]);
         chosen_ = {.function = function_, .file = position.file, .line = position.line};
         this->explorer().select(chosen_);
     });
@@ -28,7 +29,7 @@ void FlowPane::refresh(Changes changes) {
     if (changes & Change::Profile)
         pane_->showMessage({});
     const Selection& selection = explorer().selection();
-    if (!pane_->canvas()->picture() || match_ != explorer().match() || function_ != selection.function)
+    if (!pane_->canvas()->picture() || profile_ != explorer().filtered() || function_ != selection.function)
         return redraw();
     painter_.cancel();
     pane_->cancelLayout();
@@ -67,16 +68,19 @@ void FlowPane::redraw() {
             : !selected ? tr("Select a function to see its control flow.")
                         : tr("The code has no definition of this function, so it has no blocks."));
     }
-    const std::shared_ptr<const Match> match = explorer().match();
+    const std::shared_ptr<const FilteredProfile> profile = explorer().filtered();
     const FunctionId function = explorer().selection().function;
     const BlockId wanted = selectedBlock();
     pane_->cancelLayout();
     painter_.run(
-        [=, limit = maxBlocks_->value()](Job&) { return drawControlFlow(*match, function, limit, wanted); },
+        [=, limit = maxBlocks_->value()](Job&) {
+            return drawControlFlow(*profile->match(), function, limit, wanted, profile->scale().metric,
+                                   profile->contextWeights());
+        },
         [=, this](FlowDiagram flow) {
             pane_->layOut(flow.diagram, [=, this](std::shared_ptr<const Picture> picture) {
                 const bool keepPlace = std::exchange(function_, function) == function;
-                match_ = match;
+                profile_ = profile;
                 blocks_ = flow.blocks;
                 pane_->canvas()->setPicture(std::move(picture), placeOf(wanted), keepPlace);
                 std::vector<LegendEntry> key;

@@ -26,7 +26,7 @@ private:
     DiagramPane* pane_;
     QSpinBox* maxBlocks_;
     /// What the canvas shows.
-    std::shared_ptr<const Match> match_;
+    std::shared_ptr<const FilteredProfile> profile_;
     FunctionId function_;
     std::vector<BlockId> blocks_;
     /// What the last choice of a block selected. Several blocks may start on one line.

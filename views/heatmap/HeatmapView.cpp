@@ -1,5 +1,6 @@
 #include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
+#include "views/drawing/ExplorationBar.h"
 #include "views/heatmap/FlowPane.h"
 #include "views/heatmap/IrPane.h"
 #include "views/heatmap/SourcePane.h"
@@ -33,7 +34,7 @@ public:
         beside_->addWidget(new FlowPane(explorer));
         code_ = splitter("heatmap code", Qt::Horizontal, {{source_, 9}, {beside_, 11}});
         QWidget* parts = splitter("heatmap parts", Qt::Vertical, {{treemap_, 3}, {code_, 2}});
-        fill(body(), column({row->parentWidget(), parts}, parts));
+        fill(body(), column({new ExplorationBar(explorer), row->parentWidget(), parts}, parts));
         connect(levels_, &QButtonGroup::idToggled, this, [this] { showLevel(); });
         showLevel();
     }

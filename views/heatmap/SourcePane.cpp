@@ -86,7 +86,7 @@ void SourcePane::refresh(Changes changes) {
     if (!selection.function || !explorer().match()->program)
         return;
     const Name file = positionOf(selection, *explorer().match()).file;
-    if (!source_ || source_->match != explorer().match() || source_->function != selection.function ||
+    if (!source_ || source_->profile != explorer().filtered() || source_->function != selection.function ||
         source_->second != difference_->second() || (source_->file != file && !file.empty())) {
         load(file);
         return;
@@ -99,7 +99,7 @@ void SourcePane::refresh(Changes changes) {
 }
 
 void SourcePane::load(Name file) {
-    SourceRequest request = {explorer().match(),
+    SourceRequest request = {explorer().filtered(),
                              explorer().functionIndex(),
                              explorer().selection().function,
                              file,

@@ -17,8 +17,9 @@ constexpr std::uint32_t lastLine = 50'000'000;
 
 SourceText readSource(const SourceRequest& request, Name file) {
     // A function that is only inlined has no unit of its own; most builds have one folder for all.
-    const FunctionRef code = (*request.match)[request.function].code;
-    const std::vector<std::shared_ptr<const Unit>>& units = request.match->program->units();
+    const Match& match = *request.profile->match();
+    const FunctionRef code = match[request.function].code;
+    const std::vector<std::shared_ptr<const Unit>>& units = match.program->units();
     const Name directory = code ? code.unit->directory : units.empty() ? Name() : units.front()->directory;
     SourceText text = {.path = findSource(toQt(file), toQt(directory), request.roots)};
     if (text.path.isEmpty())
@@ -91,11 +92,14 @@ CodeRow HeatedSource::rowAt(int index) const {
     row.isForeign = own == nullptr;
     row.state = line->state;
     if (line->count) {
-        row.count = toQt(markIfEstimated(shortWeight(match->kind, *line->count), line->isEstimated));
+        row.count = toQt(markIfEstimated(profile->scale().shortText(*line->count), line->isEstimated));
         row.heat = heatOf(*line->count, heat.highest);
-        row.description = toQt(formatCount(*line->count)) + ' ' + toQt(weightUnit(match->kind));
+        row.description = toQt(formatCount(*line->count)) + ' ' + toQt(profile->scale().unit());
         if (line->isEstimated)
             row.description += QObject::tr(", estimated");
+        if (const LineHeat* all = heatAt(*others, row.number); all && all->count > line->count)
+            row.description += QObject::tr(" here; %1 in all functions that hold this line")
+                                   .arg(toQt(formatCount(*all->count)));
     } else {
         row.count = isLoss(line->state) ? "?" : "";
         row.description = QObject::tr("No count");
@@ -111,8 +115,11 @@ CodeRow HeatedSource::rowAt(int index) const {
 }
 
 HeatedSource loadSource(const SourceRequest& request) {
-    HeatedSource source = {request.match, request.function,
-                           functionHeat(*request.match, *request.index, request.function)};
+    const std::shared_ptr<const Match>& match = request.profile->match();
+    const llvm::ArrayRef<std::uint64_t> contextWeights = request.profile->contextWeights();
+    HeatedSource source = {match, request.function,
+                           functionHeat(*match, *request.index, request.function, contextWeights)};
+    source.profile = request.profile;
     source.second = request.second;
     source.file = request.file.empty() ? source.heat.excerpts.front().start.file : request.file;
     const HeatedSource* previous =
@@ -129,9 +136,10 @@ HeatedSource loadSource(const SourceRequest& request) {
     };
     const bool isSameText = previous && directoryOf(*previous) == directoryOf(source);
     source.text = isSameText ? previous->text : shareLarge(readSource(request, source.file));
-    source.others = isSameText && previous->match == source.match
-                        ? previous->others
-                        : shareLarge(fileHeat(*source.match, source.file, directoryOf(source)));
+    source.others =
+        isSameText && previous->profile == source.profile
+            ? previous->others
+            : shareLarge(fileHeat(*source.match, source.file, directoryOf(source), contextWeights));
     if (source.second)
         source.secondHeat = isSameText && previous->second == source.second
                                 ? previous->secondHeat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/callgraph/FilteredProfile.h"
 #include "core/heat/LineHeat.h"
 #include "views/heatmap/CodeView.h"
 
@@ -28,6 +29,8 @@ struct HeatedSource {
     /// The profile to colour by, and its heat in the file; null for none.
     std::shared_ptr<const Match> second;
     std::shared_ptr<const FileHeat> secondHeat;
+    /// Of `match`.
+    std::shared_ptr<const FilteredProfile> profile;
 
     /// Without text, the rows reach as far as the heat does.
     int rowCount() const;
@@ -42,7 +45,7 @@ private:
 };
 
 struct SourceRequest {
-    std::shared_ptr<const Match> match;
+    std::shared_ptr<const FilteredProfile> profile;
     std::shared_ptr<const FunctionIndex> index;
     FunctionId function;
     /// Empty for the function's own.

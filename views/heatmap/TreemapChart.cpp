@@ -172,9 +172,12 @@ QString TreemapChart::figureOf(const Tile& tile) const {
     if (data_->tree.compares)
         return toQt(tile.amounts.difference.text());
     const Weights& weights = tile.amounts.weights;
-    const QString share = toQt(formatPercent(shareOf(weights.total(), data_->match->weights.total())));
+    const QString share =
+        toQt(markedPercent(shareOf(weights.total(), data_->scale.total), data_->isEstimated));
     const double lost = shareOf(weights.lost(), weights.total());
-    if (const State state = heaviestState(weights, State::Unknown);
+    const FunctionId function = tile.rest > 0 ? FunctionId() : data_->tree[tile.node].function;
+    if (const State state =
+            function ? (*data_->match)[function].state : heaviestState(weights, State::Unknown);
         isLoss(state) && weights[state] == weights.total())
         return share + "  " + stateText(state);
     return lost < 0.005 ? share : tr("%1  (%2 lost)").arg(share, toQt(formatPercent(lost)));
@@ -183,18 +186,18 @@ QString TreemapChart::figureOf(const Tile& tile) const {
 QString TreemapChart::describe(const Tile& tile) const {
     const FunctionId id = tile.rest > 0 ? FunctionId() : data_->tree[tile.node].function;
     const FunctionMatch* function = id ? &(*data_->match)[id] : nullptr;
-    QStringList lines = {function ? toQt(longLabel(function->name, function->guid))
-                         : tile.rest > 0
-                             ? tr("%1 more in %2").arg(toQt(formatCount(tile.rest)), nameOf(tile.node))
-                             : nameOf(tile.node),
-                         toQt(longWeight(*data_->match, tile.amounts.weights.total()))};
+    QStringList lines = {
+        function        ? toQt(longLabel(function->name, function->guid))
+        : tile.rest > 0 ? tr("%1 more in %2").arg(toQt(formatCount(tile.rest)), nameOf(tile.node))
+                        : nameOf(tile.node),
+        toQt(markIfEstimated(data_->scale.longText(tile.amounts.weights.total()), data_->isEstimated))};
     for (const State state : weightedStates)
         if (tile.amounts.weights[state] > 0)
             lines << stateText(state) + ": " +
                          toQt(formatPercent(
                              shareOf(tile.amounts.weights[state], tile.amounts.weights.total())));
-    if (function && function->weights.lost() > 0)
-        lines << sentence(toQt(function->cause));
+    if (function && isLoss(function->state))
+        lines << toQt(describeState(*function, tile.amounts.weights)) + ": " + toQt(function->cause);
     if (data_->tree.compares)
         lines << tr("Here and in the second profile: %1").arg(figureOf(tile));
     return lines.join('\n');
@@ -256,7 +259,9 @@ void TreemapChart::paintEvent(QPaintEvent* /*event*/) {
     if (tiles_.empty()) {
         painter.setPen(theme().mutedText);
         painter.drawText(rect(), Qt::AlignCenter,
-                         data_ ? tr("The profile holds no weight.") : tr("Adding up…"));
+                         !data_           ? tr("Adding up…")
+                         : data_->isPlain ? tr("The profile holds no weight.")
+                                          : tr("The filter and the metric leave no weight."));
     }
     for (const Tile& tile : tiles_)
         drawTile(painter, tile);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/diagram/WeightScale.h"
 #include "core/heat/Treemap.h"
 
 #include <QWidget>
@@ -9,6 +10,9 @@ namespace pgolens {
 struct TreemapData {
     std::shared_ptr<const Match> match;
     SourceTree tree;
+    WeightScale scale;
+    bool isPlain = true;
+    bool isEstimated = false;
 };
 
 /// Folders, files and functions as nested tiles: area is weight, and colour is the share lost.

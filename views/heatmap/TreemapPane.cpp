@@ -1,5 +1,6 @@
 #include "views/heatmap/TreemapPane.h"
 
+#include "core/callgraph/FilteredProfile.h"
 #include "core/support/Format.h"
 #include "views/drawing/DifferenceSwitch.h"
 #include "views/drawing/Drawing.h"
@@ -41,7 +42,7 @@ void TreemapPane::refresh(Changes changes) {
     chart_->setFoldsNames(explorer().foldsNames());
     if (changes & Change::Profile)
         chart_->setData(nullptr);
-    if (changes & (Change::Match | Change::Comparison))
+    if (changes & (Change::Match | Change::Comparison | Change::Exploration))
         rebuild();
     else if (changes & Change::Selection)
         followSelection();
@@ -49,8 +50,12 @@ void TreemapPane::refresh(Changes changes) {
 
 void TreemapPane::rebuild() {
     builder_.run(
-        [match = explorer().match(), second = difference_->second()](Job&) {
-            return shareLarge(TreemapData{match, buildSourceTree(*match, differencesOf(match, second))});
+        [profile = explorer().filtered(), second = difference_->second()](Job&) {
+            const std::shared_ptr<const Match>& match = profile->match();
+            const auto weightsOf = [&](FunctionId function) { return profile->weightsOf(function); };
+            return shareLarge(TreemapData{match,
+                                          buildSourceTree(*match, differencesOf(match, second), weightsOf),
+                                          profile->scale(), profile->isPlain(), profile->isEstimated()});
         },
         [this](std::shared_ptr<const TreemapData> data) {
             chart_->setData(std::move(data));
@@ -78,7 +83,7 @@ void TreemapPane::showPath() {
 
 void TreemapPane::showLegend() {
     const Match& match = *chart_->data()->match;
-    std::vector<LegendEntry> entries = {{tr("Area is %1.").arg(toQt(weightUnit(match.kind)))}};
+    std::vector<LegendEntry> entries = {{tr("Area is %1.").arg(toQt(chart_->data()->scale.unit()))}};
     if (const SourceTree& tree = chart_->data()->tree; tree.compares) {
         entries = {{tr("Area is the greater share.")}, changeScale()};
         if (const double missing = 1 - tree.nodes.front().amounts.difference.second; missing > 0.001)
@@ -95,6 +100,8 @@ void TreemapPane::showLegend() {
             entries.back().text += tr(": lost to the compiler, won back by repair");
         }
     }
+    if (chart_->data()->isEstimated && match.program)
+        entries.push_back({tr("Lines and blocks keep their whole counts.")});
     legend_->setEntries(std::move(entries));
 }
 

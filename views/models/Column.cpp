@@ -1,5 +1,6 @@
 #include "views/models/Column.h"
 
+#include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/text/Glossary.h"
 #include "views/text/Text.h"
@@ -69,10 +70,18 @@ Column countColumn(QString title, Cells<std::uint64_t> count) {
 }
 
 Column weightColumn(QString title, ProfileKind kind, Cells<std::uint64_t> weight) {
+    return weightColumn(std::move(title), WeightScale{kind}, std::move(weight));
+}
+
+Column weightColumn(QString title, const WeightScale& scale, Cells<std::uint64_t> weight,
+                    Cells<bool> isEstimated) {
     Column column = countColumn(std::move(title), weight);
-    column.text = [weight, kind](std::size_t row) { return toQt(shortWeight(kind, weight(row))); };
-    column.toolTip = [weight, kind](std::size_t row) {
-        return toolTip({}, {toQt(formatCount(weight(row))) + ' ' + toQt(weightUnit(kind))});
+    const auto marked = [weight, isEstimated = std::move(isEstimated)](std::size_t row, std::string text) {
+        return toQt(markIfEstimated(std::move(text), isEstimated && weight(row) > 0 && isEstimated(row)));
+    };
+    column.text = [=](std::size_t row) { return marked(row, scale.shortText(weight(row))); };
+    column.toolTip = [=](std::size_t row) {
+        return toolTip({}, {marked(row, formatCount(weight(row))) + ' ' + toQt(scale.unit())});
     };
     return column;
 }
@@ -114,6 +123,11 @@ Column positionColumn(QString title, Cells<Position> position) {
                             : QObject::tr("The profile's own offset from the function's start.")});
     };
     return column;
+}
+
+QString askedVia(const QString& asker, Symbol allocator) {
+    return QObject::tr("%1 (via %2)")
+        .arg(asker, toQt(splitScope(shortLabel(allocator.name, allocator.guid)).base));
 }
 
 } // namespace pgolens

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/match/Match.h"
+#include "core/diagram/WeightScale.h"
+#include "core/match/memory/Askers.h"
 
 #include <QString>
 
@@ -22,6 +23,10 @@ struct Column {
     Cells<QString> text;
     /// Set for a function's name, in place of `text`: the table demangles and folds it.
     Cells<Symbol> symbol;
+    /// With `symbol`: who asked that allocator for memory, to go before its name.
+    Cells<MainAsker> asker;
+    /// What the filter sees of the cell. It must fit from the start, so that "cold" does not find "not cold".
+    Cells<QString> term;
     /// Set for a column that sorts by number. The others sort by text, and the filter looks at those.
     Cells<double> number;
     /// What is copied and exported, where `text` is rounded or decorated.
@@ -61,6 +66,9 @@ Column labelColumn(QString title, bool folded,
 Column countColumn(QString title, Cells<std::uint64_t> count);
 /// "1.23M", or "1.50 MiB" for MemProf.
 Column weightColumn(QString title, ProfileKind kind, Cells<std::uint64_t> weight);
+/// The same in any metric. Where `isEstimated`, it is marked so.
+Column weightColumn(QString title, const WeightScale& scale, Cells<std::uint64_t> weight,
+                    Cells<bool> isEstimated = nullptr);
 /// With three significant digits, and `unit` after them.
 Column numberColumn(QString title, Cells<double> number, QString unit = {});
 /// A share from 0 to 1, as a percentage with a bar.
@@ -69,5 +77,8 @@ Column shareColumn(QString title, Cells<double> share);
 Column stateColumn(Cells<State> state);
 /// File and line, with the whole path in the tooltip.
 Column positionColumn(QString title, Cells<Position> position);
+
+/// "Graph::build (via allocate)"
+QString askedVia(const QString& asker, Symbol allocator);
 
 } // namespace pgolens

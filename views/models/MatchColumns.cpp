@@ -1,6 +1,7 @@
 #include "views/models/MatchColumns.h"
 
 #include "core/match/ValueTargets.h"
+#include "core/support/Memo.h"
 #include "views/text/Text.h"
 
 #include <QObject>
@@ -8,13 +9,19 @@
 namespace pgolens {
 
 Column functionColumn(const std::shared_ptr<const Match>& match, const Cells<FunctionId>& function) {
-    return nameColumn(QObject::tr("Function"),
-                      [match, function](std::size_t row) {
-                          const FunctionMatch& found = (*match)[function(row)];
-                          return Symbol{found.name, found.guid};
-                      })
-        .withToolTip(
-            [match, function](std::size_t row) { return functionToolTip((*match)[function(row)], *match); });
+    Column column = nameColumn(QObject::tr("Function"), [match, function](std::size_t row) {
+                        const FunctionMatch& found = (*match)[function(row)];
+                        return Symbol{found.name, found.guid};
+                    }).withToolTip([match, function](std::size_t row) {
+        return functionToolTip((*match)[function(row)], *match);
+    });
+    if (match->traits().weighsAllocations)
+        column.asker = [match, function,
+                        askers =
+                            std::make_shared<Memo<const Match*, std::vector<MainAsker>>>()](std::size_t row) {
+            return askers->get(match.get(), [&] { return askersOfFunctions(*match); })[function(row).index()];
+        };
+    return column;
 }
 
 Column causeColumn(Cells<Name> cause) {

@@ -4,7 +4,7 @@
 
 namespace pgolens {
 
-/// The function's name, with all about it in the tooltip.
+/// The function's name, with all about it in the tooltip. An allocator comes after who asked it for memory.
 Column functionColumn(const std::shared_ptr<const Match>& match, const Cells<FunctionId>& function);
 
 /// A cause in words, which takes spare width.

@@ -24,6 +24,10 @@ bool passes(const Arrangement& table, std::size_t row, const QRegularExpression&
     return llvm::any_of(table.shownColumns(), [&](const Column& column) {
         if (column.state && filter.pattern() == toQt(stateName(column.state(row))))
             return true;
+        if (column.term) {
+            const QString term = column.term(row);
+            return !term.isEmpty() && filter.match(term).capturedStart() == 0;
+        }
         if (column.number)
             return false;
         // A mangled name that is pasted from a compiler's warning finds its function too.
@@ -95,7 +99,13 @@ QString Arrangement::text(std::size_t row, const Column& column) const {
     if (!column.symbol)
         return column.text(row);
     const Symbol symbol = column.symbol(row);
-    return displayName(symbol.name, symbol.guid, foldsNames);
+    const QString name = displayName(symbol.name, symbol.guid, foldsNames);
+    const MainAsker asker = column.asker ? column.asker(row) : MainAsker();
+    if (asker.function.guid == 0)
+        return name;
+    return askedVia(displayName(asker.function.name, asker.function.guid, foldsNames) +
+                        (asker.hasOthers ? u", …"_qs : QString()),
+                    symbol);
 }
 
 std::string Arrangement::csv(llvm::ArrayRef<std::uint32_t> positions) const {
@@ -124,13 +134,6 @@ QString Arrangement::tabSeparated(llvm::ArrayRef<std::uint32_t> positions) const
         lines << fields.join('\t');
     }
     return lines.join('\n');
-}
-
-QRegularExpression filterExpression(const QString& pattern) {
-    const QRegularExpression expression(pattern, QRegularExpression::CaseInsensitiveOption);
-    return expression.isValid()
-               ? expression
-               : QRegularExpression(QRegularExpression::escape(pattern), expression.patternOptions());
 }
 
 void TableModel::setRows(std::size_t count, std::vector<Column> columns) {

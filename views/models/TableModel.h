@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/background/Runner.h"
+#include "views/explorer/Exploration.h"
 #include "views/models/Column.h"
 
 #include <QAbstractTableModel>
@@ -36,8 +37,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     void setRows(std::size_t count, std::vector<Column> columns);
-    /// A regular expression, in which case does not matter. One that is not valid is taken as plain text.
-    /// A state's name also finds the rows that show only its glyph.
+    /// As for `filterExpression`. A state's name also finds the rows that show only its glyph.
     void setFilter(const QString& pattern);
     void setFoldsNames(bool fold);
     /// Column -1 is the order of the rows themselves, which also breaks ties.
@@ -65,8 +65,5 @@ private:
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
     Runner runner_;
 };
-
-/// The expression that a filter box stands for; see `TableModel::setFilter`.
-QRegularExpression filterExpression(const QString& pattern);
 
 } // namespace pgolens

@@ -3,6 +3,7 @@
 #include "core/match/memory/CodeFrames.h"
 #include "core/match/memory/Contexts.h"
 #include "core/match/memory/Loading.h"
+#include "core/match/memory/SiteTraffic.h"
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
 
@@ -53,8 +54,12 @@ public:
                 judge(function, orphans);
             addUnprofiled();
         }
+        std::vector<std::shared_ptr<FunctionMatch>> functions;
+        functions.reserve(functions_.size());
         for (FunctionMatch& function : functions_)
-            match_.functions.push_back(std::make_shared<FunctionMatch>(std::move(function)));
+            functions.push_back(std::make_shared<FunctionMatch>(std::move(function)));
+        match_.functions.assign(functions.begin(), functions.end());
+        weighInlinedCalls(functions);
     }
 
 private:
@@ -125,6 +130,33 @@ private:
         for (const Guid callee : callees)
             site.targets.push_back({frames_.nameOf(callee), callee, 1});
         site.synthetic = !callees.empty();
+    }
+
+    /// A frame of inlined code has the traffic of all its copies, so each copy needs a count of its own.
+    void weighInlinedCalls(llvm::ArrayRef<std::shared_ptr<FunctionMatch>> functions) const {
+        std::map<std::pair<FunctionId, std::uint32_t>, Traffic> calls;
+        std::vector<FunctionId> hosts;
+        for (const auto& [id, function] : llvm::enumerate(functions)) {
+            const std::size_t before = calls.size();
+            for (const auto& [index, site] : llvm::enumerate(function->sites))
+                if (site.site && site.state == State::Matched && isPassedThrough(site) && !site.salvaged &&
+                    function->code->inlineStack((*function->code)[site.site].location).size() > 1)
+                    calls.try_emplace({FunctionId(id), index});
+            if (calls.size() > before)
+                hosts.emplace_back(id);
+        }
+        forEachPassingContext(match_, hosts, [&](AllocationId context, llvm::ArrayRef<PassedSite> sites) {
+            for (const PassedSite& passed : sites)
+                if (const auto call = calls.find({passed.function, passed.site}); call != calls.end())
+                    call->second.add(match_[context].info);
+        });
+        for (const auto& [call, traffic] : calls) {
+            SiteMatch& site = functions[call.first.index()]->sites[call.second];
+            site.count = traffic.allocations;
+            site.weight = traffic.bytes;
+            for (Target& target : site.targets)
+                target.count = site.synthetic ? target.count : site.count;
+        }
     }
 
     /// Gives a context its state, and its weight to a function.

@@ -96,7 +96,7 @@ private Q_SLOTS:
     void aRareWayIntoACycleGetsLittleOfItsWeight() {
         // 0 calls 1 and 2. Then 2 calls 3 999 times, and 1 calls it once; 3 calls back into 2 once.
         const Digraph calls(4, {{0, 1, 1}, {0, 2, 1}, {1, 3, 1}, {2, 3, 999}, {3, 2, 1}});
-        const WeightFlow flow = shareOutWeight(calls, {0, 0, 0, 1001}, {0, 0, 0, 0});
+        const WeightFlow flow = shareOutWeight({calls, {0, 0, 0, 0}}, {0, 0, 0, 1001});
         // From 3, a stack goes on through 1 with p = 0.001 + 0.999 * 0.5 * p, which is 2 in 1001.
         QCOMPARE(flow.inclusive, (std::vector<std::uint64_t>{1001, 2, 1000, 1001}));
     }
@@ -106,8 +106,8 @@ private Q_SLOTS:
         std::vector<Arc> arcs = {{size, 0, 1}};
         for (std::uint32_t node = 0; node < size; ++node)
             arcs.push_back({node, (node + 1) % size, 5});
-        const WeightFlow flow = shareOutWeight({size + 1, arcs}, std::vector<std::uint64_t>(size + 1, 1),
-                                               std::vector<std::uint64_t>(size + 1));
+        const WeightFlow flow = shareOutWeight({{size + 1, arcs}, std::vector<std::uint64_t>(size + 1)},
+                                               std::vector<double>(size + 1, 1));
         QCOMPARE(flow.inclusive[0], size);
         QCOMPARE(flow.inclusive[size], size + 1);
     }
@@ -115,7 +115,7 @@ private Q_SLOTS:
     void removedNodesAreBridged() {
         const PrunedGraph pruned = prune(counted_, {.maxNodes = 0, .pinned = {node("main"), node("leaf")}});
         QCOMPARE(pruned.edges.size(), 1U);
-        QVERIFY(pruned.edges[0].isBridge);
+        QVERIFY(pruned.edges[0].kind == CallKind::Bridge);
         QCOMPARE(pruned.edges[0].to, node("leaf"));
         VERIFY_CONTAINS(drawCallGraph(counted_, pruned).summary.c_str(), "2 of 7 functions");
     }
@@ -138,9 +138,9 @@ private Q_SLOTS:
         QCOMPARE(graph[must(findNode(graph, "main"))].inclusive, 1000U);
         QCOMPARE(std::ranges::count(graph.edges, CallKind::Inlined, &CallEdge::kind), 3);
         QCOMPARE(
-            outline(buildContextTree(*graph.match, TreeDirection::TopDown)),
+            outline(buildContextTree(FilteredProfile(graph.match), TreeDirection::TopDown)),
             (QStringList{"0  1000", "1 main 810", "2 parse 700", "3 scan 400", "1 work 190", "2 scan 40"}));
-        QCOMPARE(outline(buildContextTree(*graph.match, TreeDirection::BottomUp)),
+        QCOMPARE(outline(buildContextTree(FilteredProfile(graph.match), TreeDirection::BottomUp)),
                  (QStringList{"0  1000", "1 scan 440", "2 parse 400", "3 main 400", "2 work 40",
                               "1 parse 300", "2 main 300", "1 work 150", "1 main 110"}));
     }
@@ -155,7 +155,8 @@ private Q_SLOTS:
     void callingContextsBecomeStacks() {
         const QString profile =
             box_.write("cs.prof", "[main:1 @ a:2 @ b]:7:1\n 1: 7\n[main:1 @ a]:5:1\n 1: 5\n");
-        QCOMPARE(outline(buildContextTree(matchFiles({}, profile), TreeDirection::TopDown)),
+        QCOMPARE(outline(buildContextTree(FilteredProfile(std::make_shared<Match>(matchFiles({}, profile))),
+                                          TreeDirection::TopDown)),
                  (QStringList{"0  12", "1 main 12", "2 a 12", "3 b 7"}));
     }
 
@@ -180,7 +181,7 @@ private Q_SLOTS:
                         function.inclusive <= graph.match->weights.total());
             const PrunedGraph pruned = prune(graph, {.maxNodes = 12});
             QCOMPARE(pruned.nodes.size(), 12U);
-            for (const ShownEdge& edge : pruned.edges)
+            for (const CallEdge& edge : pruned.edges)
                 QVERIFY(llvm::is_contained(pruned.nodes, edge.from) &&
                         llvm::is_contained(pruned.nodes, edge.to));
         }
