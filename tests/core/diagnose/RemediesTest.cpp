@@ -1,8 +1,10 @@
 #include "tests/support/Code.h"
 #include "tests/support/Findings.h"
+#include "tests/support/Profiles.h"
 
 #include <QDir>
 #include <QProcess>
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace pgolens::test;
@@ -50,6 +52,7 @@ int main() { for (Task task = count(9000); !task.handle.done();) task.handle.res
 )";
 
 constexpr auto allocating = R"(#include <stdlib.h>
+#include <unistd.h>
 void* volatile kept;
 inline void* allocate(int n) { return ALLOCATE; }
 __attribute__((noinline)) void fill(int n) { kept = allocate(n); *(volatile char*)kept = 1; }
@@ -69,11 +72,27 @@ QByteArray dispatcher() {
            QByteArray("table[i % 20]();").repeated(200) + " } }";
 }
 
+/// Builds a program, and has `llvm-profgen` make "prof" of a recording in which all of `helper` ran 100
+/// times.
+void sample(const Sandbox& box, const QStringList& words) {
+    box.must(QStringList{"clang-22", "-O2", "-no-pie", "-o", "a"} + words);
+    // Probes give it a mangled name, with a suffix.
+    const QRegularExpressionMatch symbol =
+        QRegularExpression(R"(helper\S* t (\w+) (\w+))").match(box.must({"llvm-nm-22", "-P", "a"}).out);
+    const qulonglong start = symbol.captured(1).toULongLong(nullptr, 16);
+    const qulonglong last = start + symbol.captured(2).toULongLong(nullptr, 16) - 1;
+    box.write("ranges", QString("1\n%1-%2:100\n0\n").arg(start, 0, 16).arg(last, 0, 16).toUtf8());
+    box.must(
+        {"llvm-profgen-22", "--binary=a", "--unsymbolized-profile=ranges", "--use-offset=0", "-o", "prof"});
+}
+
 /// Runs steps, between semicolons:
 ///   db WORDS      writes the compile database "db", for one command of clang at -O2
 ///   ir WORDS      compiles to the front-end IR "ir.bc"
 ///   train WORDS   builds with instrumentation, runs that, and leaves the profile "prof"
 ///   heap WORDS    the same for MemProf
+///   sample WORDS  the same for samples
+///   strip-values  takes the targets out of "prof", as reading a program's memory would
 /// Any other step is a command.
 void perform(const Sandbox& box, const QString& steps) {
     for (const QString& step : steps.split(';', Qt::SkipEmptyParts)) {
@@ -87,6 +106,12 @@ void perform(const Sandbox& box, const QString& steps) {
             box.train({words.last()}, "prof", words.first(words.size() - 1));
         else if (verb == "heap")
             box.trainMemProf({words.last()}, "prof", words.first(words.size() - 1));
+        else if (verb == "sample")
+            sample(box, words);
+        else if (verb == "strip-values")
+            box.write("prof", llvmText(box, {"prof"}, /*isSample=*/false)
+                                  .replace(QRegularExpression("\n1\ncallee:\\d+"), "\n0")
+                                  .toUtf8());
         else if (verb == "pgolens")
             QCOMPARE(box.pgolens(words).status, 0);
         else
@@ -114,6 +139,7 @@ QList<Case> casesOfNamesAndCode() {
     const QString unique = "-funique-internal-linkage-names";
     const QString emit = "train a.c; clang-22 -c -emit-llvm a.c -o ir.bc ";
     const QString lines = "-gline-tables-only -fdebug-info-for-profiling";
+    const QString probes = lines + " -fpseudo-probe-for-profiling";
     return {
         {"path-prefix", "train a.c; db ./a.c", db, "spell the path as in training", "db a.c"},
         {"path-prefix", "train a.c; db ./a.c", db, bare + " in both",
@@ -129,9 +155,20 @@ QList<Case> casesOfNamesAndCode() {
         {"wrong-stage", emit + "-O2 -fprofile-generate", ir, "-Xclang -disable-llvm-passes", "ir a.c"},
         {"wrong-stage", emit + "-O2 -fprofile-use=prof", ir, "without -fprofile-use", "ir a.c"},
         {"wrong-stage", emit, ir, "with the build's -O level", "ir a.c"},
+        {"pipeline-differs",
+         "train -O0 inlined.c; clang-22 -c -emit-llvm -Xclang -disable-llvm-passes inlined.c -o ir.bc", ir,
+         "pass -O 0", "", ir + " -O 0"},
         {"wrong-stage", "train a.c; ir a.c", ir + " --as-is", "Leave out --as-is", "", ir},
         {"wrong-program", "db a.c", "db -p other", "train this program", "train a.c", db},
         {"no-debug-info", "ir -g0 a.c", "ir.bc -p samples", lines, "ir -g0 " + lines + " a.c"},
+        {"profile-not-used", "sample " + probes + " a.c; db -fprofile-sample-use=prof a.c", db,
+         "Add -fpseudo-probe-for-profiling", "db -fprofile-sample-use=prof " + probes + " a.c"},
+        {"no-debug-info",
+         "sample " + probes +
+             " a.c; clang-22 -O1 -c -emit-llvm -Xclang -disable-llvm-passes "
+             "-funique-internal-linkage-names " +
+             lines + " a.c; opt-22 -passes=sroa a.bc -o ir.bc",
+         ir + " --as-is", "-fpseudo-probe-for-profiling", "db " + probes + " a.c", db},
     };
 }
 
@@ -154,6 +191,8 @@ QList<Case> casesOfTraining() {
          "-fprofile-generate alone", "train a.c"},
         {"empty-profile", "db " + leave + "; train " + reset, db, "__llvm_profile_write_file()",
          "train " + leave},
+        {"empty-profile", "db -gmlt -fdebug-info-for-profiling a.c; sample a.c", db,
+         "the very program that ran", "sample -gmlt -fdebug-info-for-profiling a.c"},
         {"corrupt-counter", "", "-p corrupt", "--no-function=NAME",
          "llvm-profdata-22 merge --sample --no-function=helper corrupt -o prof", "-p prof"},
         {"unresolved-targets", pie, db, "with %p", runs("own/%p.profraw")},
@@ -163,6 +202,8 @@ QList<Case> casesOfTraining() {
          "train -mllvm -vp-counters-per-site=20 many.c"},
         {"unresolved-targets", "db callback.c; clang-22 -c callee.c; train callee.o callback.c", db,
          "build it with -fprofile-generate", "train callee.c callback.c"},
+        {"unresolved-targets", "db callback.c; train callee.c callback.c; strip-values", db,
+         "writes its own raw file", "train callee.c callback.c"},
         {"untrained", idle + "ir " + sometimes + " a.c; " + build + sometimes + " a.c rest.c" + run,
          "ir.bc rest.bc -p prof", "join the profiles with pgolens merge",
          "env LLVM_PROFILE_FILE=more ./a too; pgolens merge prof more -o both", "ir.bc rest.bc -p both"},
@@ -179,6 +220,8 @@ QList<Case> casesOfMemProf() {
     const QString density = "-mllvm -memprof-lifetime-access-density-cold-threshold=";
     return {
         {"no-hints", ready, db + " --cold-density 1e9", lifetime, "db -g " + lifetime + "0 " + byNew},
+        {"no-hints", ready, db + " --cold-lifetime 1 --cold-density 1e9", "Profile a longer run",
+         "heap \"-DALLOCATE=usleep(n == 49000 ? 1100000 : 0), new char[n]\" heap.cpp"},
         {"no-hints", "heap " + byNew + "; db -g " + density + "0 " + byNew, db + " --cold-lifetime 0",
          density, "db -g " + density + "1e9 " + byNew},
         {"no-hints", "heap " + byMalloc + "; db -g " + byMalloc, allCold, "Allocate with operator new",
@@ -203,6 +246,10 @@ class RemediesTest : public QObject {
         box.write("many.c", dispatcher());
         box.write("callback.c", callback);
         box.write("callee.c", "void callee(void) {}");
+        box.write(
+            "inlined.c",
+            "static inline __attribute__((always_inline)) int f(int x) { if (x > 1) return x; return 0; }\n"
+            "int main(int count, char** words) { return f(count); }");
         box.write("heap.cpp", allocating);
         box.write("samples", "helper:134:100\n 1: 100\n 2: 34\nmain:200:1\n 2: 100 helper:100\n");
         box.write("corrupt", "helper:134:100\n 1: 18446744073709551000\nmain:200:1\n 2: 100\n");
