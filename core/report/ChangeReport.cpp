@@ -33,6 +33,8 @@ void addGates(Document& document, const Report& report, const ReportOptions& opt
     };
     if (const std::optional<double> most = options.failNewLossOver)
         add(passesChangeGate(report, *most), describeChangeGate(report, *most));
+    if (const std::optional<double> most = options.failEstimatedOver)
+        add(passesEstimateGate(report, *most), describeEstimateGate(report, *most));
     if (const std::optional<double> least = options.failUnder)
         add(passesGate(report, *least), describeGate(report, *least));
 }

@@ -147,13 +147,15 @@ private Q_SLOTS:
 
         project_.editStep();
         const Run guilty = since("HEAD", gate);
-        const Run comment = since("HEAD", {"--format", "markdown", "--fail-new-loss-over", "50"});
+        const Run comment = since(
+            "HEAD", {"--format", "markdown", "--fail-new-loss-over", "50", "--fail-estimated-over", "99"});
         project_.git({"checkout", "-q", "."});
         QCOMPARE(guilty.status, 1);
         QCOMPARE(guilty.json()["since"].toObject()["new_loss"], weightOf("step"));
         QCOMPARE(valuesOf(guilty.json()["since"].toObject()["functions"], "name"), QStringList{"step"});
         QCOMPARE(comment.status, 0);
-        for (const char* part : {"src/tally.c:3", "Repair wins back 100.0%", "Gate passed"})
+        for (const char* part :
+             {"src/tally.c:3", "Repair wins back 100.0%", "Gate passed", "gate allows 99%"})
             VERIFY_CONTAINS(QString(comment.out).remove('\\'), part);
         QVERIFY(!comment.out.contains("mix"));
         QCOMPARE(project_.pgolens(QStringList{"report", "--fail-new-loss-over", "0"} + inputs_).status, 2);
