@@ -68,7 +68,8 @@ public:
         if (openClosedLoops(flow))
             flow = followShares();
 
-        EstimatedFlow result = {round(flow), {}, {}, std::move(rules_)};
+        const bool fitsSamples = evidence_.areCountsSampled && !evidence_.entries;
+        EstimatedFlow result = {fitsSamples ? betweenSamples() : round(flow), {}, {}, std::move(rules_)};
         markEstimates(function_, evidence_, order_, scale_, result);
         return result;
     }
@@ -116,17 +117,22 @@ private:
         return order_.exitCounts[order_.heads[block.index()].index()] == 1;
     }
 
-    /// The counts of new code if every branch went as expected, starting anew at each known block.
-    std::vector<double> guessCounts() const {
-        std::vector<double> shares = expected_;
+    /// The counts that follow from `shares`, starting anew from `sources` at each known block.
+    std::vector<double> propagateBetweenKnown(std::vector<double> shares,
+                                              const std::vector<double>& sources) const {
         for (const auto [edge, share] : llvm::zip_equal(function_.edges, shares))
             share = edge.to && knownCount(edge.to) ? 0 : share;
+        return propagate(function_, shares, sources, sources);
+    }
+
+    /// The counts of new code if every branch went as expected.
+    std::vector<double> guessCounts() const {
         std::vector<double> sources;
         for (const std::optional<std::uint64_t>& count : evidence_.known.blocks)
             sources.push_back(static_cast<double>(count.value_or(0)));
         if (!knownCount(BlockId(0)))
             sources.front() = static_cast<double>(knownEntries_.value_or(0));
-        return propagate(function_, shares, sources, sources);
+        return propagateBetweenKnown(expected_, sources);
     }
 
     /// New code that calls what seldom ran, such as a handler of errors, is likely to be as rare.
@@ -175,11 +181,26 @@ private:
         return wanted;
     }
 
+    /// A new case of a switch is taken to be as common as the median of the trained ones. In an interpreter
+    /// or a lexer a few cases do most of the work, and a new one is seldom among them.
+    double shareOfNewWay(BlockId block) const {
+        std::vector<double> trained;
+        for (const std::uint32_t edge : edgeIndices(function_[block]))
+            if (const BlockId to = function_.edges[edge].to;
+                to && knownCount(to) && function_[to].terminator != Terminator::Unreachable)
+                trained.push_back(balanced_.edges[edge] / balanced_.blocks[block.index()]);
+        if (trained.size() < 2)
+            return shareOfNewPath;
+        const auto median = trained.begin() + static_cast<std::ptrdiff_t>((trained.size() - 1) / 2);
+        std::ranges::nth_element(trained, median);
+        return std::clamp(*median, shareOfBypass, shareOfNewPath);
+    }
+
     /// The share that an edge keeps although known counts leave it none.
-    double leastShareOf(BlockId block, std::uint32_t edge) const {
+    double leastShareOf(BlockId block, std::uint32_t edge, double shareOfWay) const {
         const BlockEvidence& own = evidenceOf(block);
         const BlockId to = function_.edges[edge].to;
-        double share = std::min(expected_[edge], surroundings_.isBypass(to) ? shareOfBypass : shareOfNewPath);
+        double share = std::min(expected_[edge], surroundings_.isBypass(to) ? shareOfBypass : shareOfWay);
         if (own.basis == Basis::TopUp)
             share = std::min(expected_[edge], mostShareOfHint) *
                     (own.isEdited && knownCount(to) ? trustOverEditedBranch : 1);
@@ -203,12 +224,13 @@ private:
         // Edges that are raised, and open ones beside counted ones, are fixed. The others share the rest.
         const bool isTrained =
             llvm::any_of(edgeIndices(own), [&](std::uint32_t edge) { return isFirm(block, edge); });
+        const double shareOfWay = own.edges.size() > 2 ? shareOfNewWay(block) : shareOfNewPath;
         llvm::SmallVector<bool, 2> isFixed;
         double fixed = 0;
         double flexible = 0;
         bool isRaised = false;
         for (const auto [edge, share] : llvm::zip_equal(edgeIndices(own), shares)) {
-            const double least = isFirm(block, edge) ? 0 : leastShareOf(block, edge);
+            const double least = isFirm(block, edge) ? 0 : leastShareOf(block, edge, shareOfWay);
             const double needed = isFirm(block, edge) ? share : balanced_.edges[edge] / leaving;
             share = std::max(least, needed);
             isRaised |= least > needed;
@@ -225,7 +247,7 @@ private:
     }
 
     FractionalFlow followShares() {
-        std::vector<double> shares = expected_;
+        std::vector<double>& shares = settled_ = expected_;
         std::vector<double> sources(function_.blocks.size());
         for (const BlockId block : order_.blocks) {
             settleShares(block, sharesOf(block, shares));
@@ -313,6 +335,24 @@ private:
         return flow.blocks[head.index()] / std::max(entering, 1.0);
     }
 
+    /// The flow through a whole loop swings with the smallest change of its exits. Sampled counts stay as
+    /// they are whatever it comes to, so the counts between them follow from the nearest ones instead.
+    Flow betweenSamples() const {
+        std::vector<double> sources(function_.blocks.size());
+        sources.front() = entries_;
+        for (const BlockId block : order_.blocks)
+            if (const std::optional<std::uint64_t> known = knownCount(block))
+                sources[block.index()] =
+                    std::max(static_cast<double>(*known), balanced_.blocks[block.index()]);
+        const std::vector<double> counts = propagateBetweenKnown(settled_, sources);
+        Flow flow = {{}, {toCount(entries_)}};
+        for (const double count : counts)
+            flow.blocks.push_back(toCount(count));
+        for (const auto [edge, share] : llvm::drop_begin(llvm::zip_equal(function_.edges, settled_)))
+            flow.edges.push_back(toCount(counts[edge.from.index()] * share));
+        return flow;
+    }
+
     Flow round(const FractionalFlow& flow) const {
         WantedFlow wanted(function_);
         for (const auto [edge, count] : llvm::zip_equal(wanted.edges, flow.edges))
@@ -339,6 +379,8 @@ private:
     Surroundings surroundings_;
     /// By `EdgeId`.
     std::vector<double> expected_;
+    /// By `EdgeId`: the shares that the last flow followed.
+    std::vector<double> settled_;
     /// By `BlockId`.
     std::vector<Rule> rules_;
     std::vector<bool> isReleased_;

@@ -23,7 +23,7 @@ enum class Rule : std::uint8_t {
 };
 llvm::StringRef describe(Rule rule);
 
-/// Conserved counts for every block and edge, and which of them no run has counted.
+/// Counts for every block and edge, and which of them no run has counted.
 struct EstimatedFlow {
     Flow counts;
     /// By `BlockId` and by `EdgeId`.
@@ -38,13 +38,12 @@ struct EstimatedFlow {
 /// Works out all counts of a function from what is known of it:
 ///
 /// 1. Each branch that no run has counted gets expected shares, and new code the counts that follow from
-/// them.
+///    them.
 /// 2. Minimum-cost flow makes those guesses give way wherever known counts disagree. That tells which way a
-/// new
-///    branch must go for the trained code behind it to run as it did.
+///    new branch must go for the trained code behind it to run as it did.
 /// 3. New code that this leaves without flow gets a small share back, since 0 would mean cold.
 /// 4. The counts follow from the shares, exactly. So a counted branch keeps its shares, whatever is guessed
-/// around it.
+///    around it. Between samples, they follow from the nearest sampled blocks, and need not be conserved.
 EstimatedFlow estimateFlow(const Function& function, const FlowEvidence& evidence);
 
 } // namespace pgolens

@@ -10,6 +10,10 @@ namespace {
 
 using Counts = llvm::SmallVector<std::optional<std::uint64_t>, 2>;
 
+/// The part of its expected share that a way keeps which a short run never took. The real workload may take
+/// it, so it must not turn cold.
+constexpr double keptByMissedWay = 0.02;
+
 /// By `BlockId`: how much more often it was left than entered. Empty unless every edge was counted.
 std::vector<double> surplusOf(const Function& function, const PartialFlow& counts) {
     if (llvm::is_contained(counts.edges, std::nullopt))
@@ -37,6 +41,21 @@ bool isRewired(const Function& before, const Function& after, const Block& block
         disagrees = true;
     }
     return disagrees;
+}
+
+void takeShortRun(const Function& function, BlockId id, llvm::ArrayRef<std::uint64_t> counts,
+                  FlowEvidence& evidence) {
+    if (llvm::all_of(counts, [](std::uint64_t count) { return count == 0; }))
+        return;
+    const Block& block = function[id];
+    const auto expected =
+        llvm::to_vector(llvm::ArrayRef(evidence.shares).slice(block.edges.begin, block.edges.size()));
+    evidence.setOutcomes(function, id, Counts(counts.begin(), counts.end()), Basis::TopUp);
+    for (const auto [edge, count, share] : llvm::zip_equal(edgeIndices(block), counts, expected))
+        if (count == 0) {
+            evidence.shares[edge] = keptByMissedWay * share;
+            evidence.isShareCounted[edge] = false;
+        }
 }
 
 } // namespace
@@ -127,8 +146,7 @@ void topUpShares(const Function& function, llvm::ArrayRef<std::uint64_t> edgeCou
             continue;
         const llvm::ArrayRef<std::uint64_t> counts = edgeCounts.slice(block.edges.begin, block.edges.size());
         if (evidence.blocks[index].basis < Basis::TopUp) {
-            evidence.setOutcomes(function, BlockId(index), Counts(counts.begin(), counts.end()),
-                                 Basis::TopUp);
+            takeShortRun(function, BlockId(index), counts, evidence);
             continue;
         }
         // Of a trained switch, only the new cases are open.

@@ -63,6 +63,8 @@ struct FlowEvidence {
     /// How often today's code calls the function, if that is not how often the known counts were entered.
     std::optional<std::uint64_t> entries;
     bool areEntriesEstimated = false;
+    /// The known counts are samples, which need not add up.
+    bool areCountsSampled = false;
 };
 
 /// Adds the counts of a trained function to the parts of today's that are paired with it, and not known yet.

@@ -27,6 +27,7 @@ BodySamples::BodySamples(const Function& function, llvm::ArrayRef<Place> places,
 }
 
 void BodySamples::gatherEvidence(llvm::ArrayRef<Place> places, const BodyEvidence& evidence) {
+    evidence_.areCountsSampled = true;
     BlockSamples& known = evidence_.known.blocks;
     const auto addUnknown = [&](const BlockSamples& counts) {
         for (const auto [count, more] : llvm::zip_equal(known, counts))

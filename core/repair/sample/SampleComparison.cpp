@@ -26,6 +26,8 @@ Comparison compareByCalls(const SampleMoves& moves, const FlatFunction& samples,
 /// `evidence` may start with the samples of the function's own trained version.
 EstimatedFlow flowOf(const SampleMoves& moves, const SourceFunction& function, FunctionRef code,
                      BodyEvidence evidence, const SampleTopUp* topUp) {
+    evidence.limits = moves.limitsOf(
+        moves.newCallsOf(*code, evidence.sources.empty() ? nullptr : evidence.sources.front().move));
     if (code == function.host) {
         for (const auto& [donor, move] : moves.donationsTo(function))
             evidence.sources.push_back({SampleCounts(*donor), &move});

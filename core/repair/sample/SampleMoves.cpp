@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace pgolens {
 
@@ -30,6 +31,31 @@ const std::vector<PlacedCall>& SampleMoves::callsOf(const SourceFunction& functi
         return code ? callsAmong(*code, placesOf(*code), correspondence_.tagsOf(*code, Revision::Today))
                     : std::vector<PlacedCall>();
     });
+}
+
+std::vector<NewCall> SampleMoves::newCallsOf(const Function& code, const SampleMove* move) const {
+    std::vector<NewCall> calls;
+    if (move && !move->pairing)
+        return calls;
+    for (const auto [index, place] :
+         llvm::enumerate(llvm::make_filter_range(placesOf(code), std::mem_fn(&Place::isCall)))) {
+        const CallKey key = {CallPlace::of(place.location), sourceName(place.callee).guid()};
+        if (place.kind == Place::Kind::Call && place.block && correspondence_.after().find(key.second) &&
+            (!move || move->calls.calls[index].isNew))
+            calls.emplace_back(key, place.block);
+    }
+    return calls;
+}
+
+std::vector<std::pair<BlockId, std::uint64_t>> SampleMoves::limitsOf(llvm::ArrayRef<NewCall> calls) const {
+    std::vector<std::pair<BlockId, std::uint64_t>> limits;
+    for (const auto& [key, block] : calls)
+        if (const SourceFunction* trained = correspondence_.originOf(key.second);
+            trained && correspondence_.after().find(key.second)->definition()) {
+            const FlatFunction* samples = flat_.find(symbolFor(*trained).guid);
+            limits.emplace_back(block, samples ? samples->entries : 0);
+        }
+    return limits;
 }
 
 FunctionRef SampleMoves::trainedCodeOf(const FlatFunction& samples) const {

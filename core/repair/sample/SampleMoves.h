@@ -11,6 +11,11 @@
 
 namespace pgolens {
 
+/// A call's place, and its callee.
+using CallKey = std::pair<CallPlace, Guid>;
+/// A call that training did not make, and its block.
+using NewCall = std::pair<CallKey, BlockId>;
+
 /// What a sample repair keeps between one set of decisions and the next. Safe to use from several threads.
 class SampleMoves {
 public:
@@ -33,6 +38,10 @@ public:
     const std::vector<Place>& placesOf(const Function& function) const;
     /// The calls of one of today's functions, all marked as new.
     const std::vector<PlacedCall>& callsOf(const SourceFunction& function) const;
+    /// The direct calls of `code` that its trained version did not make; all of them without a `move`.
+    std::vector<NewCall> newCallsOf(const Function& code, const SampleMove* move) const;
+    /// How often training entered the functions that `calls` call: see `BlockEvidence::limit`.
+    std::vector<std::pair<BlockId, std::uint64_t>> limitsOf(llvm::ArrayRef<NewCall> calls) const;
 
     /// `after` must have a definition, and `before` must be in the profile.
     const SampleMove& moveOnto(Symbol before, const SourceFunction& after, const Pins& pins) const;

@@ -38,8 +38,6 @@ double totalPerSample(const SampleRecord& record) {
     return std::max(1.0, shareOf(own, ownSamplesOf(record)));
 }
 
-using CallKey = std::pair<CallPlace, Guid>;
-
 } // namespace
 
 class TreeRewriter::Builder {
@@ -240,38 +238,18 @@ private:
         return !callee.definition() || callee.host->linkage != Linkage::External || callee.host.unit == unit;
     }
 
-    /// The calls of its code that the trained instance did not make, with their blocks.
-    std::vector<std::pair<CallKey, BlockId>> newCallsOf(const Draft& draft) const {
-        std::vector<std::pair<CallKey, BlockId>> calls;
-        if (draft.move && !draft.move->pairing)
-            return calls;
-        for (const auto [index, place] : llvm::enumerate(
-                 llvm::make_filter_range(moves_.placesOf(*codeOf(draft)), std::mem_fn(&Place::isCall)))) {
-            const CallKey key = {CallPlace::of(place.location), sourceName(place.callee).guid()};
-            if (place.kind == Place::Kind::Call && place.block && after_.find(key.second) &&
-                (!draft.move || draft.move->calls.calls[index].isNew))
-                calls.emplace_back(key, place.block);
-        }
-        return calls;
-    }
-
     void fillBody(Draft& draft, llvm::ArrayRef<const SampleRecord*> dissolved) {
         const Instance& instance = draft.instance;
         const bool canDescend = instance.depth < deepestInstance;
-        const std::vector<std::pair<CallKey, BlockId>> newCalls = newCallsOf(draft);
+        const FunctionRef code = codeOf(draft);
+        const std::vector<NewCall> newCalls = moves_.newCallsOf(*code, draft.move);
         for (const CallKey& key : llvm::make_first_range(newCalls))
             if (canDescend && !instance.entries && !draft.described.contains(key) &&
                 !standsAlone(key.second) && holdsCodeOf(key.second, instance))
                 addInstance(draft, key, {}, std::nullopt);
 
         gatherSources(draft, dissolved);
-        for (const auto& [key, block] : newCalls)
-            if (const SourceFunction& callee = *after_.find(key.second);
-                callee.definition() && moves_.correspondence().originOf(callee.guid)) {
-                const FlatFunction* samples = trainedSamplesOf(callee);
-                draft.evidence.limits.emplace_back(block, samples ? samples->entries : 0);
-            }
-        const FunctionRef code = codeOf(draft);
+        draft.evidence.limits = moves_.limitsOf(newCalls);
         const BodySamples body(*code, moves_.placesOf(*code), draft.evidence, profile_);
         for (const auto& [location, sample] : body.samples()) {
             draft.record.body.push_back({location, sample.count});

@@ -45,6 +45,21 @@ bool hasCheaperCycle(std::size_t nodes, const std::vector<TestArc>& arcs, const 
     return hasImproved;
 }
 
+/// Each block's successors with their static probabilities; -1 stands for a return.
+Function functionOf(const std::vector<std::vector<std::pair<int, float>>>& successors) {
+    Function function;
+    function.edges = {{BlockId(), BlockId(0)}};
+    for (const auto [index, targets] : llvm::enumerate(successors)) {
+        Block& block = function.blocks.emplace_back();
+        block.terminator = targets.front().first < 0 ? Terminator::Return : Terminator::Branch;
+        block.edges.begin = function.edges.size();
+        for (const auto& [to, probability] : targets)
+            function.edges.push_back({BlockId(index), to < 0 ? BlockId() : BlockId(to), probability});
+        block.edges.end = function.edges.size();
+    }
+    return function;
+}
+
 } // namespace
 
 class SolversTest : public QObject {
@@ -113,25 +128,45 @@ private Q_SLOTS:
 
     void aSampledLoopWhoseExitsWereMissedDoesNotRunAway() {
         // Block 1 heads a loop over 2 and 3, and leaves it for 4. Block 3 may throw, to 5.
-        Function function;
-        function.edges = {{BlockId(), BlockId(0)}};
-        const std::vector<std::vector<std::pair<int, float>>> successors = {
-            {{1, 1}}, {{2, 0.97F}, {4, 0.03F}}, {{3, 1}}, {{1, 1}, {5, 1e-6F}}, {{-1, 1}}, {{-1, 1}}};
-        for (const auto [index, targets] : llvm::enumerate(successors)) {
-            Block& block = function.blocks.emplace_back();
-            block.terminator = index == 3  ? Terminator::Invoke
-                               : index > 3 ? Terminator::Return
-                                           : Terminator::Branch;
-            block.edges.begin = function.edges.size();
-            for (const auto& [to, probability] : targets)
-                function.edges.push_back({BlockId(index), to < 0 ? BlockId() : BlockId(to), probability});
-            block.edges.end = function.edges.size();
-        }
+        Function function = functionOf(
+            {{{1, 1}}, {{2, 0.97F}, {4, 0.03F}}, {{3, 1}}, {{1, 1}, {5, 1e-6F}}, {{-1, 1}}, {{-1, 1}}});
+        function.blocks[3].terminator = Terminator::Invoke;
         FlowEvidence evidence(function);
         evidence.known.blocks = {0, std::nullopt, 60, std::nullopt, 0, std::nullopt};
         const std::uint64_t count = estimateFlow(function, evidence).counts.blocks[3];
         QCOMPARE_GE(count, 30U);
         QCOMPARE_LE(count, 120U);
+    }
+
+    void newCodeInASampledLoopFollowsTheBlockBeforeIt() {
+        // Block 1 heads a loop that samples never saw end. Its new way, 3, may fail and leave for 5.
+        const Function function = functionOf({{{1, 1}},
+                                              {{2, 0.5F}, {3, 0.5F}},
+                                              {{4, 1}},
+                                              {{4, 0.5F}, {5, 0.5F}},
+                                              {{1, 0.97F}, {5, 0.03F}},
+                                              {{-1, 1}}});
+        FlowEvidence evidence(function);
+        evidence.areCountsSampled = true;
+        evidence.known.blocks = {0, 10000, 10000, std::nullopt, 10000, 0};
+        // A tenth, as the manual says of a new path.
+        QCOMPARE(estimateFlow(function, evidence).counts.blocks[3], 1000U);
+    }
+
+    void aNewCaseIsAsCommonAsTheMedianTrainedOne() {
+        Function function = functionOf({{{1, 0.2F}, {2, 0.2F}, {3, 0.2F}, {4, 0.2F}, {5, 0.2F}},
+                                        {{6, 1}},
+                                        {{6, 1}},
+                                        {{6, 1}},
+                                        {{6, 1}},
+                                        {{6, 1}},
+                                        {{-1, 1}}});
+        function.blocks[0].terminator = Terminator::Switch;
+        // Too long for a mere guard.
+        function.blocks[5].instructions = {0, 20};
+        FlowEvidence evidence(function);
+        evidence.known.blocks = {10000, 9000, 850, 100, 50, std::nullopt, 10000};
+        QCOMPARE(estimateFlow(function, evidence).counts.blocks[5], 100U);
     }
 };
 

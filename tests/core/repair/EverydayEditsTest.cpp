@@ -286,6 +286,18 @@ int main() {
         QCOMPARE(box.repair({"--top-up", "repaired.prof"}).status, 2);
     }
 
+    void whatATopUpMissesIsNotCold() {
+        const EditedProject box("m.c", newBranch);
+        box.trainBoth();
+        const QByteArray today = box.read("m.c");
+        box.write("m.c", QByteArray(today).replace("i = 0; i < 1000; ++i", "i = 1; i < 1000; i += 10"));
+        box.train({"m.c"}, "short.prof");
+        box.write("m.c", today);
+        VERIFY_CONTAINS(box.repair({"--top-up", "short.prof"}).out, "is estimated");
+        VERIFY_CONTAINS(weightsIn(box.annotated("repaired.prof"), "work"),
+                        QRegularExpression(R"(^\[1000\] [1-9]\d?:9\d\d )"));
+    }
+
     void aBaselineServesTheFunctionsThatItFits() {
         const EditedProject box("m.c",
                                 "APART void other(int x) { if (x % 3) d(); }\n" +
