@@ -1,5 +1,6 @@
 #include "core/extract/FunctionBody.h"
 
+#include "core/extract/DecidedBranches.h"
 #include "core/extract/Fingerprint.h"
 #include "core/extract/LocationTable.h"
 #include "core/program/Limits.h"
@@ -76,6 +77,7 @@ public:
         for (const auto [index, block] : llvm::enumerate(function_))
             ids_[block.getNumber()] = BlockId(index);
         facts_.edges.push_back({BlockId(), BlockId(0)});
+        decidedSlots_ = findDecidedSlots(function_);
         for (llvm::BasicBlock& block : function_)
             addBlock(block);
         return !locations_.isTooDeep();
@@ -149,6 +151,9 @@ private:
             if (choice && slot > 0)
                 edge.caseValue =
                     (choice->case_begin() + (slot - 1))->getCaseValue()->getValue().getRawData()[0];
+            if (const auto decided = decidedSlots_.find({&block, terminator.getSuccessor(slot)});
+                decided != decidedSlots_.end())
+                edge.decidedSlot = decided->second + 1;
             facts_.edges.push_back(edge);
         }
         return !expected.empty();
@@ -158,6 +163,7 @@ private:
     Function& facts_;
     const SiteFinder& siteFinder_;
     const llvm::TargetLibraryInfo& library_;
+    DecidedSlots decidedSlots_;
     const llvm::BranchProbabilityInfo* probabilities_ = nullptr;
     const llvm::BlockFrequencyInfo* frequencies_ = nullptr;
     LocationTable locations_;

@@ -56,6 +56,8 @@ public:
         std::vector<double> guesses = guessCounts();
         if (heedLimits(guesses))
             guesses = guessCounts();
+        if (heedDecidedBranches(guesses))
+            guesses = guessCounts();
         balanced_ = balance(function_, wantedFlow(guesses));
 
         const bool hasRun = llvm::any_of(balanced_.blocks, [](double count) { return count > 0; });
@@ -155,6 +157,58 @@ private:
             }
             normalize(sharesOf(block, expected_));
         }
+        return hasChanged;
+    }
+
+    /// The edge of the branch that alone leads to `edge`, which may be `edge` itself; none if several do.
+    EdgeId branchBefore(EdgeId edge) const {
+        while (function_[edge].from && function_[function_[edge].from].edges.size() == 1) {
+            const llvm::ArrayRef<EdgeId> incoming = order_.incoming[function_[edge].from.index()];
+            if (incoming.size() != 1)
+                return {};
+            edge = incoming.front();
+        }
+        return function_[edge].from ? edge : EdgeId();
+    }
+
+    /// Where a way sets the result that a later branch tests, the optimiser will join the two. A guess for
+    /// the one would then replace what was counted of the other, so it has to agree with that.
+    bool heedDecidedBranches(llvm::ArrayRef<double> guesses) {
+        bool hasChanged = false;
+        const auto isGuessed = [&](BlockId block) {
+            return rules_[block.index()] != Rule::None && guesses[block.index()] > 0;
+        };
+        // The other ways keep their proportions.
+        const auto setShare = [&](std::uint32_t edge, double share) {
+            const BlockId block = function_.edges[edge].from;
+            expected_[edge] = 0;
+            normalize(sharesOf(block, expected_));
+            for (double& other : sharesOf(block, expected_))
+                other *= 1 - share;
+            expected_[edge] = share;
+            normalize(sharesOf(block, expected_));
+            rules_[block.index()] = Rule::SameResult;
+            hasChanged = true;
+        };
+        for (const BlockId test : order_.blocks)
+            for (const EdgeId way : order_.incoming[test.index()]) {
+                const EdgeId cause = function_[way].decidedSlot > 0 ? branchBefore(way) : EdgeId();
+                if (!cause)
+                    continue;
+                const BlockId source = function_[cause].from;
+                const std::uint32_t outcome = function_[test].edges.begin + function_[way].decidedSlot - 1;
+                const double caused = guesses[source.index()] * expected_[cause.index()];
+                const double taken = guesses[test.index()] * expected_[outcome];
+                const std::optional<std::uint64_t> after = knownCount(function_.edges[outcome].to);
+                if (isGuessed(source) && (after || evidence_.isShareCounted[outcome])) {
+                    const double most =
+                        evidence_.isShareCounted[outcome] ? taken : static_cast<double>(*after);
+                    if (most < caused)
+                        setShare(cause.index(), most / guesses[source.index()]);
+                } else if (isGuessed(test) && evidence_.isShareCounted[cause.index()] && taken < caused) {
+                    setShare(outcome, std::min(caused / guesses[test.index()], 1.0));
+                }
+            }
         return hasChanged;
     }
 
@@ -409,6 +463,8 @@ llvm::StringRef describe(Rule rule) {
         return "a new loop is taken to turn four times";
     case Rule::RareCallee:
         return "its branch calls a function no more often than training did";
+    case Rule::SameResult:
+        return "its branch agrees with a counted one that sets or tests the same result";
     case Rule::KnownCode:
         return "its branch goes so that the trained code behind it runs as it did";
     case Rule::NewPath:

@@ -47,7 +47,9 @@ bool isSound(const Function& function, const Block& block) {
            isAmount(block.frequency) && isLocation(function, block.condition) &&
            std::ranges::all_of(edges, [&](const Edge& edge) {
                return isAmount(edge.probability) &&
-                      (edge.to ? isIn(edge.to, function.blocks) : edges.size() == 1);
+                      (edge.to ? isIn(edge.to, function.blocks) &&
+                                     edge.decidedSlot <= function[edge.to].edges.size()
+                               : edges.size() == 1 && edge.decidedSlot == 0);
            });
 }
 

@@ -257,6 +257,8 @@ private:
         read(edges.probability(), &Function::edges, &Edge::probability);
         read(edges.expected_weight(), &Function::edges, &Edge::expectedWeight);
         read(edges.case_value(), &Function::edges, &Edge::caseValue);
+        if (edges.decided_slot())
+            read(edges.decided_slot(), &Function::edges, &Edge::decidedSlot);
     }
 
     void readCode() {

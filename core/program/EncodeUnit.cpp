@@ -160,7 +160,7 @@ std::string Encoder::encode() {
               &Block::terminator, &Block::isLandingPad, &Block::hasExpectation, &Block::frequency,
               &Block::condition),
         table(stored::CreateEdges, &Function::edges, &Edge::to, &Edge::probability, &Edge::expectedWeight,
-              &Edge::caseValue),
+              &Edge::caseValue, &Edge::decidedSlot),
         table(stored::CreateInstructions, &Function::instructions, &Instruction::shape, &Instruction::detail,
               &Instruction::location, &Instruction::isSampled),
         table(stored::CreateSites, &Function::sites, &Site::kind, &Site::isAllocation, &Site::instruction,

@@ -120,6 +120,8 @@ struct Edge {
     std::uint32_t expectedWeight = 0;
     /// For a switch's case, the low 64 bits of its value. Slot 0 is the default.
     std::uint64_t caseValue = 0;
+    /// One more than the slot by which `to` is sure to be left after this edge; 0 if that is not known.
+    std::uint32_t decidedSlot = 0;
 };
 
 /// Where instrumentation puts its counters. Those of `Function::selects` follow these.
