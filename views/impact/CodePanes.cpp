@@ -153,7 +153,7 @@ void CodePanes::showSource() {
         sourceLoader_.cancel();
         return sourceView_->setCurrent(static_cast<int>(position_.line) - 1);
     }
-    sourceLoader_.run([request = SourceRequest{.match = explorer_.match(),
+    sourceLoader_.run([request = SourceRequest{.profile = explorer_.filtered(),
                                                .index = explorer_.functionIndex(),
                                                .function = function_->function,
                                                .file = position_.file,
