@@ -113,7 +113,7 @@ private Q_SLOTS:
             const Analysis analysis = must(analyze(inputsWith(baseline), {}, job)).front();
             const Proposal& proposal = proposalFor(analysis, "step");
             const Sides<TextExcerpt> excerpts =
-                readExcerpts(analysis, proposal, analysis.recoverer->compare(proposal, {}), {});
+                readExcerpts(analysis, proposal, analysis.recoverer->compare(proposal, {}), {}, nullptr);
             QCOMPARE(excerpts.trained.lines.value(1), "    if (x & 1)");
             QCOMPARE(excerpts.today.lines.value(1), "    if (x == -3)");
         }
