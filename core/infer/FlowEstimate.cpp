@@ -1,5 +1,6 @@
 #include "core/infer/FlowEstimate.h"
 
+#include "core/infer/ErrorPaths.h"
 #include "core/infer/Loops.h"
 #include "core/infer/Propagation.h"
 #include "core/infer/Provenance.h"
@@ -18,8 +19,12 @@ namespace {
 constexpr double turnsOfNewLoop = 4;
 /// Below this, the compiler's estimate says that a way out of a loop is an error path.
 constexpr double leastOrdinaryShare = 0.01;
-/// What a new guard gets. It has no code that needs a count, and must not thin out the code behind it.
-constexpr double shareOfBypass = 0.002;
+/// What a way gets that is taken to be rare, at most. It must not thin out the code behind its branch.
+constexpr double rareShare = 0.002;
+/// How often a new guard is taken to fire, at most. It has no code that needs a count. And once its function
+/// is inlined, an error may end the caller's main loop, all of which then seems colder by the number of
+/// errors.
+constexpr double countOfBypass = 1;
 /// What new code gets that competes with trained code. It may be a fast path, so it has to be hot where that
 /// is.
 constexpr double shareOfNewPath = 0.1;
@@ -35,6 +40,11 @@ void normalize(llvm::MutableArrayRef<double> shares) {
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
     for (double& share : shares)
         share = total > 0 ? share / total : 1.0 / static_cast<double>(shares.size());
+}
+
+/// The share of a guard whose branch runs `count` times.
+double shareOfBypass(double count) {
+    return countOfBypass / std::max(count, countOfBypass / rareShare);
 }
 
 class Estimator {
@@ -54,6 +64,8 @@ public:
         for (const BlockId block : order_.blocks)
             expect(block);
         std::vector<double> guesses = guessCounts();
+        if (heedErrorPaths(guesses))
+            guesses = guessCounts();
         if (heedLimits(guesses))
             guesses = guessCounts();
         if (heedDecidedBranches(guesses))
@@ -137,6 +149,31 @@ private:
         return propagateBetweenKnown(expected_, sources);
     }
 
+    /// Sets one edge's expected share. The block's other edges keep their proportions.
+    void expectShare(EdgeId edge, double share, Rule rule) {
+        const BlockId block = function_[edge].from;
+        expected_[edge.index()] = 0;
+        normalize(sharesOf(block, expected_));
+        for (double& other : sharesOf(block, expected_))
+            other *= 1 - share;
+        expected_[edge.index()] = share;
+        normalize(sharesOf(block, expected_));
+        rules_[block.index()] = rule;
+    }
+
+    bool heedErrorPaths(llvm::ArrayRef<double> guesses) {
+        bool hasChanged = false;
+        for (const BlockId block : order_.blocks) {
+            if (evidenceOf(block).basis != Basis::Static)
+                continue;
+            if (const EdgeId error = errorPathOf(function_, function_[block])) {
+                expectShare(error, shareOfBypass(guesses[block.index()]), Rule::ErrorPath);
+                hasChanged = true;
+            }
+        }
+        return hasChanged;
+    }
+
     /// New code that calls what seldom ran, such as a handler of errors, is likely to be as rare.
     bool heedLimits(llvm::ArrayRef<double> guesses) {
         bool hasChanged = false;
@@ -147,8 +184,8 @@ private:
                 const BlockId to = function_.edges[edge].to;
                 if (knownCount(to) || !evidenceOf(to).limit)
                     continue;
-                const double most = std::max(
-                    static_cast<double>(*evidenceOf(to).limit) / guesses[block.index()], shareOfBypass);
+                const double most =
+                    std::max(static_cast<double>(*evidenceOf(to).limit) / guesses[block.index()], rareShare);
                 if (most < expected_[edge]) {
                     expected_[edge] = most;
                     rules_[block.index()] = Rule::RareCallee;
@@ -178,16 +215,8 @@ private:
         const auto isGuessed = [&](BlockId block) {
             return rules_[block.index()] != Rule::None && guesses[block.index()] > 0;
         };
-        // The other ways keep their proportions.
         const auto setShare = [&](std::uint32_t edge, double share) {
-            const BlockId block = function_.edges[edge].from;
-            expected_[edge] = 0;
-            normalize(sharesOf(block, expected_));
-            for (double& other : sharesOf(block, expected_))
-                other *= 1 - share;
-            expected_[edge] = share;
-            normalize(sharesOf(block, expected_));
-            rules_[block.index()] = Rule::SameResult;
+            expectShare(EdgeId(edge), share, Rule::SameResult);
             hasChanged = true;
         };
         for (const BlockId test : order_.blocks)
@@ -218,6 +247,16 @@ private:
         wanted.edges.front() = knownEntries_
                                    ? WantedCount{static_cast<double>(*knownEntries_), Firmness::Entry}
                                    : WantedCount{guesses.front()};
+        // An exception or a fatal call is the shortest way out for a surplus, but seldom the true one.
+        const std::vector<bool> isDoomed =
+            findDoomedBlocks(function_, [&](BlockId end) { return knownCount(end) > 0; });
+        const auto fails = [&](const Edge& edge) {
+            if (evidenceOf(edge.from).basis == Basis::TopUp)
+                return false;
+            return (function_[edge.to].isLandingPad ||
+                    (isDoomed[edge.to.index()] && !isDoomed[edge.from.index()])) &&
+                   !surroundings_.leadsToCodeThatRan(edge.to);
+        };
         for (const BlockId block : order_.blocks) {
             const Firmness firmness = evidenceOf(block).firmness;
             const double count = guesses[block.index()];
@@ -227,10 +266,13 @@ private:
                 if (const std::optional<std::uint64_t> known = evidence_.known.edges[edge])
                     wanted.edges[edge] = {static_cast<double>(*known),
                                           std::min(firmness, Firmness::Measured)};
+                else if (!branches)
+                    wanted.edges[edge] = {count * expected_[edge]};
+                else if (fails(function_.edges[edge]))
+                    wanted.edges[edge] = {0, Firmness::Measured};
                 else
-                    wanted.edges[edge] = {count * expected_[edge], !branches             ? Firmness::Free
-                                                                   : isFirm(block, edge) ? Firmness::Borrowed
-                                                                                         : Firmness::Guessed};
+                    wanted.edges[edge] = {count * expected_[edge],
+                                          isFirm(block, edge) ? Firmness::Borrowed : Firmness::Guessed};
         }
         return wanted;
     }
@@ -247,14 +289,16 @@ private:
             return shareOfNewPath;
         const auto median = trained.begin() + static_cast<std::ptrdiff_t>((trained.size() - 1) / 2);
         std::ranges::nth_element(trained, median);
-        return std::clamp(*median, shareOfBypass, shareOfNewPath);
+        return std::clamp(*median, rareShare, shareOfNewPath);
     }
 
     /// The share that an edge keeps although known counts leave it none.
     double leastShareOf(BlockId block, std::uint32_t edge, double shareOfWay) const {
         const BlockEvidence& own = evidenceOf(block);
         const BlockId to = function_.edges[edge].to;
-        double share = std::min(expected_[edge], surroundings_.isBypass(to) ? shareOfBypass : shareOfWay);
+        double share = std::min(expected_[edge], surroundings_.isBypass(to)
+                                                     ? shareOfBypass(balanced_.blocks[block.index()])
+                                                     : shareOfWay);
         if (own.basis == Basis::TopUp)
             share = std::min(expected_[edge], mostShareOfHint) *
                     (own.isEdited && knownCount(to) ? trustOverEditedBranch : 1);
@@ -463,6 +507,8 @@ llvm::StringRef describe(Rule rule) {
         return "a new loop is taken to turn four times";
     case Rule::RareCallee:
         return "its branch calls a function no more often than training did";
+    case Rule::ErrorPath:
+        return "its branch passes an error on, which is taken to be rare";
     case Rule::SameResult:
         return "its branch agrees with a counted one that sets or tests the same result";
     case Rule::KnownCode:

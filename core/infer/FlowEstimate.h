@@ -18,6 +18,7 @@ enum class Rule : std::uint8_t {
     Model,
     NewLoop,
     RareCallee,
+    ErrorPath,
     SameResult,
     KnownCode,
     NewPath,

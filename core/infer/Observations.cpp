@@ -1,6 +1,7 @@
 #include "core/infer/Observations.h"
 
 #include "core/correspond/CodeKeys.h"
+#include "core/infer/ErrorPaths.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -204,6 +205,16 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
     for (const Edge& edge : function.edges)
         if (edge.to)
             ++predecessors[edge.to.index()];
+    // What is an ordinary outcome for other copies may be fatal for this one, as before `unwrap`.
+    const std::vector<bool> isDoomed = findDoomedBlocks(function, [&](BlockId end) {
+        return evidence.known.blocks[end.index()] > 0 || recall.relativeCountOf(function[end]) > 0;
+    });
+    const auto takeFromCopies = [&](BlockId block, Counts counts, Basis basis) {
+        for (const auto [edge, taken] : llvm::zip_equal(function.edgesOf(function[block]), counts))
+            if (taken && isDoomed[edge.to.index()] && !isDoomed[block.index()])
+                taken = 0;
+        evidence.setOutcomes(function, block, counts, basis);
+    };
 
     for (const auto [index, block, own, count] :
          llvm::enumerate(function.blocks, evidence.blocks, evidence.known.blocks)) {
@@ -219,8 +230,8 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
         }
         if (!isOpen || own.basis >= Basis::TopUp)
             continue;
-        if (const auto copies = recall.sharesOf(choice, terminator)) {
-            evidence.setOutcomes(function, BlockId(index), copies->counts, copies->basis);
+        if (auto copies = recall.sharesOf(choice, terminator)) {
+            takeFromCopies(BlockId(index), std::move(copies->counts), copies->basis);
             continue;
         }
         // The condition was edited, but other copies still tell how often the code on one side ran.
@@ -230,9 +241,9 @@ void Observations::recallFlow(const Function& function, FlowEvidence& evidence) 
                                       ? recall.relativeCountOf(function[edge.to])
                                       : std::nullopt;
                 side && *side <= all && block.edges.size() == 2)
-                evidence.setOutcomes(function, BlockId(index),
-                                     slot == 0 ? Counts{side, all - *side} : Counts{all - *side, side},
-                                     Basis::Model);
+                takeFromCopies(BlockId(index),
+                               slot == 0 ? Counts{side, all - *side} : Counts{all - *side, side},
+                               Basis::Model);
     }
 }
 

@@ -36,6 +36,8 @@ Surroundings::Surroundings(const Function& function, const PartialFlow& known, c
         reached_[2][end.index()] = end;
     std::ranges::stable_sort(ends, std::greater(), [&](BlockId end) { return capacityOf(end, entries); });
     reached_[2] = firstReached(ends);
+    std::erase_if(ends, [&](BlockId end) { return known.blocks[end.index()].value_or(0) == 0; });
+    reachedRun_ = firstReached(ends);
 }
 
 Surroundings::Labels Surroundings::firstReached(llvm::ArrayRef<BlockId> ends) const {

@@ -19,6 +19,8 @@ public:
     /// The count of the busiest known block, or of the function's exit, that `block` leads to through new
     /// code alone.
     double capacityOf(BlockId block, double entries) const;
+    /// Whether the block ran, or leads to one that did through new code alone.
+    bool leadsToCodeThatRan(BlockId block) const { return static_cast<bool>(reachedRun_[block.index()]); }
     /// Whether all new code from here on only jumps ahead or returns, as behind a guard.
     bool isBypass(BlockId block) const;
     /// Whether the innermost loop around the block has no known count.
@@ -35,6 +37,7 @@ private:
     /// The first, the last and the busiest end that each block reaches. They stand for the set of all that it
     /// does.
     std::array<Labels, 3> reached_;
+    Labels reachedRun_;
     /// By `BlockId` of a loop's head.
     std::vector<bool> holdsKnownCode_;
 };

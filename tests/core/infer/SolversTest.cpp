@@ -153,6 +153,50 @@ private Q_SLOTS:
         QCOMPARE(estimateFlow(function, evidence).counts.blocks[3], 1000U);
     }
 
+    void aSurplusTakesAnEarlyReturnAndNoException() {
+        // A long chain of new conditions leads to a call, and then to trained code that seldom ran.
+        constexpr int call = 41;
+        constexpr int pad = call + 2;
+        constexpr int exit = call + 3;
+        std::vector<std::vector<std::pair<int, float>>> successors = {{{1, 0.5F}, {exit, 0.5F}}};
+        for (int block = 1; block < call; block += 2) {
+            successors.push_back({{block + 1, 0.5F}, {block + 2, 0.5F}});
+            successors.push_back({{block + 2, 1}});
+        }
+        successors.insert(successors.end(),
+                          {{{call + 1, 1}, {pad, 1e-6F}}, {{exit, 1}}, {{-1, 1}}, {{-1, 1}}});
+        Function function = functionOf(successors);
+        function.blocks[call].terminator = Terminator::Invoke;
+        function.blocks[pad].isLandingPad = true;
+        FlowEvidence evidence(function);
+        evidence.known.edges.front() = 10000;
+        evidence.known.blocks[call + 1] = 20;
+        QCOMPARE(estimateFlow(function, evidence).counts.blocks[pad], 0U);
+
+        // Trained code behind the pad shows that it does throw.
+        successors[pad] = {{exit + 1, 1}};
+        successors.push_back({{exit, 1}});
+        function = functionOf(successors);
+        function.blocks[call].terminator = Terminator::Invoke;
+        function.blocks[pad].isLandingPad = true;
+        evidence = FlowEvidence(function);
+        evidence.known.edges.front() = 10000;
+        evidence.known.blocks[call + 1] = 4500;
+        evidence.known.blocks[exit + 1] = 500;
+        QCOMPARE(estimateFlow(function, evidence).counts.blocks[exit + 1], 500U);
+    }
+
+    void aGuessAgreesWithTheCountedTestOfItsResult() {
+        // The new branch of block 0 sets a result in 1 or 2. Block 3 tests it, and training counted that.
+        Function function = functionOf(
+            {{{1, 0.5F}, {2, 0.5F}}, {{3, 1}}, {{3, 1}}, {{4, 0.5F}, {5, 0.5F}}, {{-1, 1}}, {{-1, 1}}});
+        function.edges[function.blocks[1].edges.begin].decidedSlot = 1;
+        FlowEvidence evidence(function);
+        evidence.known.edges.front() = 10000;
+        evidence.setOutcomes(function, BlockId(3), {100, 9900}, Basis::SameSource, Firmness::Measured);
+        QCOMPARE(estimateFlow(function, evidence).counts.blocks[1], 100U);
+    }
+
     void aNewCaseIsAsCommonAsTheMedianTrainedOne() {
         Function function = functionOf({{{1, 0.2F}, {2, 0.2F}, {3, 0.2F}, {4, 0.2F}, {5, 0.2F}},
                                         {{6, 1}},

@@ -188,6 +188,47 @@ private Q_SLOTS:
             QVERIFY2(repaired.contains(closure), qPrintable(closure));
     }
 
+    void newCodeIsNotTakenToFail() {
+        // The same `checked_sub` often gives `None` in trained code, and must not in front of `unwrap`.
+        const QByteArray trained = QByteArray(program).replace("// MORE", "sum += apply(&step, 5000);") + R"(
+#[inline(never)]
+fn check(x: u64) -> Result<u64, String> { if black_box(x) == 1 << 40 { Err(x.to_string()) } else { Ok(x) } }
+#[inline(never)]
+fn spare(x: u64) -> u64 { match (x % 4).checked_sub(black_box(2)) { Some(y) => helper::mix(y), None => 0 } }
+#[inline(never)]
+fn step(x: u64) -> u64 {
+    let sum = spare(x) + check(x).is_ok() as u64;
+    // STEP
+    sum
+}
+)";
+        box_.write("my é/app/src/main.rs", trained);
+        train("before.profdata");
+        box_.must(
+            {buildPath("bin/pgolens"), "snapshot", "my é/app", "--kind", "instr", "-o", "before.pgosnap"});
+        box_.write("my é/app/src/main.rs",
+                   QByteArray(trained).replace("// STEP", "black_box((propagate(x).is_ok(), insist(x)));") +
+                       R"(
+#[inline(never)]
+fn propagate(x: u64) -> Result<(), String> { black_box(check(x)?); Ok(()) }
+#[inline(never)]
+fn insist(x: u64) -> u64 { (x + 9).checked_sub(black_box(2)).unwrap() }
+)");
+        box_.must({buildPath("bin/pgolens"), "repair", "my é/app", "-p", "before.profdata", "--baseline",
+                   "before.pgosnap", "-o", "repaired"});
+        train("new.profdata");
+        // A rare way may have a count of 1, so that it is not 0.
+        const auto countersOf = [this](const QString& profile, const QString& name) {
+            QStringList lines = recordsOf(profile).filter(name).value(0).split('\n').mid(3);
+            return lines.replaceInStrings(QRegularExpression("^1$"), "0")
+                .replaceInStrings(QRegularExpression("^4999$"), "5000");
+        };
+        for (const QString name : {"3app9propagate", "3app6insist"}) {
+            QVERIFY(countersOf("new.profdata", name).contains("5000"));
+            QCOMPARE(countersOf("repaired", name), countersOf("new.profdata", name));
+        }
+    }
+
     void gitGivesTheBaselineAndTheHistory() {
         const auto git = [this](const QStringList& arguments) {
             box_.must(QStringList{"git", "-C", "my é/app", "-c", "user.name=test", "-c",
