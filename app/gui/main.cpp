@@ -1,4 +1,5 @@
 #include "app/gui/Launch.h"
+#include "core/support/Bundle.h"
 #include "core/support/Exits.h"
 #include "core/support/Leftovers.h"
 #include "core/support/Version.h"
@@ -6,6 +7,7 @@
 #include "views/text/Text.h"
 
 #include <QApplication>
+#include <QFontDatabase>
 #include <QLoggingCategory>
 #include <QThreadPool>
 
@@ -20,6 +22,19 @@ std::vector<std::string> viewNames() {
         llvm::append_range(names, view.info.panes);
     }
     return names;
+}
+
+std::unique_ptr<QApplication> startQt(int& argc, char** argv) {
+    const std::optional<std::string> plugins = pgolens::bundledPath("qt");
+    if (!plugins)
+        return std::make_unique<QApplication>(argc, argv);
+    // The system's plugins belong to another Qt.
+    QApplication::setLibraryPaths({pgolens::toQt(*plugins)});
+    const pgolens::BundledFonts fonts;
+    auto application = std::make_unique<QApplication>(argc, argv);
+    // Qt starts fontconfig when it first needs a font.
+    QFontDatabase::families();
+    return application;
 }
 
 int runProgram(int argc, char** argv) {
@@ -40,7 +55,7 @@ int runProgram(int argc, char** argv) {
     }
 
     int qtArgumentCount = 1;
-    const QApplication application(qtArgumentCount, argv);
+    const std::unique_ptr<QApplication> application = startQt(qtArgumentCount, argv);
     QApplication::setOrganizationName("pgolens");
     QApplication::setApplicationName("pgolens");
     QApplication::setApplicationVersion(toQt(version()));

@@ -1,5 +1,7 @@
 #include "core/diagram/Graphviz.h"
 
+#include "core/support/Bundle.h"
+
 #include <graphviz/gvc.h>
 
 namespace pgolens {
@@ -24,6 +26,7 @@ public:
         gvFreeContext(context);
     }
 
+    const BundledFonts fonts;
     GVC_t* context = gvContext();
     Agraph_t* graph = nullptr;
     bool isLaidOut = false;

@@ -60,7 +60,11 @@ std::string joinPath(llvm::StringRef folder, const llvm::Twine& name) {
 
 std::string installedPath(llvm::StringRef relative) {
     static const std::string program = fs::getMainExecutable("", nullptr);
-    return joinPath(llvm::sys::path::parent_path(llvm::sys::path::parent_path(program)), relative);
+    llvm::StringRef prefix = llvm::sys::path::parent_path(program);
+    // The helper programs lie one folder deeper than the others.
+    if (!prefix.consume_back("libexec/pgolens"))
+        prefix = llvm::sys::path::parent_path(prefix);
+    return joinPath(prefix, relative);
 }
 
 Expected<TemporaryFolder> TemporaryFolder::create() {

@@ -31,6 +31,31 @@ class InstallTest : public QObject {
             .out.split(' ', Qt::SkipEmptyParts);
     }
 
+    /// The line after a press of Tab, typed in a terminal of zsh's own.
+    QString completedByZsh(const QString& line) const {
+        const QString script = R"(zmodload zsh/zpty
+            zpty shell zsh -f -i
+            zpty -w shell 'fpath+=$FOLDER; autoload compinit; compinit -uD'
+            zpty -w shell 'pgolens pgolens-gui() { print -rn -- $0 $@ >line; exit }'
+            zpty -w shell $0$'\t'
+            zpty -r shell)";
+        sandbox_.write("line", "");
+        sandbox_.run({"zsh", "-f", "-c", script, line},
+                     {"FOLDER=" + prefix_ + "/share/zsh/vendor-completions", "TERM=xterm"});
+        return sandbox_.read("line");
+    }
+
+    /// The line with each word that fish offers for its end.
+    QString completedByFish(const QString& line) const {
+        const QString script = R"(set fish_complete_path $argv[1]
+            set start (string replace -r '\S*$' '' -- $argv[2])
+            echo -n $start(complete -C $argv[2] | cut -f1))";
+        return sandbox_
+            .must({"fish", "--no-config", "-c", script, prefix_ + "/share/fish/vendor_completions.d", line},
+                  {"PATH=" + prefix_ + "/bin:" + qgetenv("PATH")})
+            .out;
+    }
+
 private Q_SLOTS:
     void initTestCase() {
         sandbox_.must({"cmake", "--install", buildPath(""), "--prefix", sandbox_.path("prefix")});
@@ -84,6 +109,23 @@ private Q_SLOTS:
         QCOMPARE(completions({"pgolens", "report", "--format", "m"}), QStringList{"markdown"});
         QCOMPARE(completions({"pgolens", "report", "some"}), QStringList());
         QCOMPARE(completions({"pgolens-gui", "--scr"}), QStringList{"--screenshot"});
+    }
+
+    void zshAndFishComplete() {
+        sandbox_.write("trained.profdata", "");
+        const std::vector<std::pair<QString, QString>> typedAndAdded = {
+            {"pgolens ann", "otate"},
+            {"pgolens annotate --merge-f", "unctions"},
+            {"pgolens report --format m", "arkdown"},
+            {"pgolens report --kind me", "mprof"},
+            {"pgolens report -p a.profdata -p trai", "ned.profdata"},
+            {"pgolens report --no-cache trai", "ned.profdata"},
+            {"pgolens-gui --exa", "mple"},
+            {"pgolens-gui --view callg", "raph"}};
+        for (const auto& [typed, added] : typedAndAdded) {
+            QCOMPARE(completedByZsh(typed), typed + added);
+            QCOMPARE(completedByFish(typed), typed + added);
+        }
     }
 };
 
