@@ -20,6 +20,8 @@ namespace pgolens {
 namespace {
 
 constexpr int failureStatus = 2;
+/// A shell reports the end by a signal as this plus its number.
+constexpr int firstSignalStatus = 128;
 
 const char* programName = "";
 sem_t signalArrived;
@@ -52,7 +54,8 @@ void* cleanUpOnSignal(void* /*unused*/) {
     // Ending by the signal itself lets a shell or make see that the user interrupted.
     std::signal(endingSignal, SIG_DFL);
     ::raise(endingSignal);
-    return nullptr;
+    // The first process of a container outlives that.
+    ::_exit(firstSignalStatus + endingSignal);
 }
 
 void handleSignals() {
