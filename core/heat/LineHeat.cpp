@@ -57,6 +57,16 @@ void addSamples(const FunctionMatch& function, FunctionId id, Files& files) {
         raise(files, line.position.file, line.position.line, {line.count, line.state, Name(), id, true});
 }
 
+/// The count of an inlined call has the samples of its line on top of those of the callee's entry.
+std::uint64_t runsOf(const SiteMatch& site) {
+    if (!site.inlined)
+        return site.count;
+    std::uint64_t entries = 0;
+    for (const Target& target : site.targets)
+        entries = llvm::SaturatingAdd(entries, target.count);
+    return entries;
+}
+
 /// Without the counts of a heap profile.
 Files linesOf(const Match& match, FunctionId id) {
     const FunctionMatch& function = match[id];
@@ -67,7 +77,7 @@ Files linesOf(const Match& match, FunctionId id) {
     for (const SiteMatch& site : function.sites) {
         LineHeat heat = {std::nullopt, site.state, site.cause, id};
         if (match.traits().isSampled)
-            heat.count = site.count;
+            heat.count = runsOf(site);
         heat.isEstimated = site.site && isEstimated(function, (*function.code)[site.site].block);
         if (site.state != State::Unprofiled)
             raise(files, site.position.file, site.position.line, heat);
@@ -214,6 +224,11 @@ FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, Functi
     const FunctionMatch& function = match[id];
     const std::vector<FunctionId> parts = withProfiledInlinees(match, index, id);
     FunctionHeat heat = {.files = sumOfLines(match, parts, contextWeights)};
+    // Another instance of its template may be inlined into it.
+    if (parts.size() > 1)
+        for (const auto& [file, lines] : lineHeat(match, id, contextWeights))
+            for (const auto& [line, own] : lines)
+                heat.files[file][line] = own;
     for (const FunctionId part : parts)
         heat.excerpts.push_back(
             {match[part].name, match[part].guid, match[part].position, match[part].weights.total()});

@@ -55,7 +55,7 @@ struct FunctionHeat {
 std::map<Name, FileHeat> lineHeat(const Match& match, FunctionId id,
                                   llvm::ArrayRef<std::uint64_t> contextWeights = {});
 
-/// That of the function and of what the profile has inlined into it, added up.
+/// That of the function, and for other lines the sum over what the profile has inlined into it.
 FunctionHeat functionHeat(const Match& match, const FunctionIndex& index, FunctionId id,
                           llvm::ArrayRef<std::uint64_t> contextWeights = {});
 

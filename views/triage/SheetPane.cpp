@@ -119,6 +119,8 @@ void SheetPane::load() {
     const DecisionKey& key = request_.proposal.key;
     request_.decisions.repairs = {{key, decisionOn(explorer_, key)}};
     request_.roots = {trainedRoots(explorer_), searchRoots(explorer_)};
+    if (!request_.lineCounts || !request_.lineCounts->isFor(*request_.analysis))
+        request_.lineCounts = std::make_shared<LineCounts>(*request_.analysis);
     runner_.run([request = request_](Job&) { return shareLarge(makeSheet(request)); },
                 [this](std::shared_ptr<const Sheet> sheet) {
                     grains_->button(static_cast<int>(sheet->grain))->setChecked(true);

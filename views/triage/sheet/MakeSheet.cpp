@@ -91,11 +91,33 @@ Strip makeStrip(llvm::ArrayRef<Part> parts, const TextExcerpt& excerpt, Grain gr
     for (const auto [index, cell] : llvm::enumerate(strip.cells)) {
         std::ranges::stable_sort(cell.parts, std::greater(),
                                  [parts](std::uint32_t part) { return parts[part].count; });
-        cell.count = cell.parts.empty() ? 0 : parts[cell.parts.front()].count;
+        if (!cell.parts.empty()) {
+            cell.count = parts[cell.parts.front()].count;
+            cell.isEstimated = parts[cell.parts.front()].isEstimated;
+        }
         for (const std::uint32_t part : cell.parts)
             strip.cellOf[part] = index;
     }
     return strip;
+}
+
+/// A part stands at one of its lines only, and with samples its count is not that of the line.
+void countLines(const SheetRequest& request, const Sheet& sheet, Sides<Strip>& strips) {
+    const std::shared_ptr<const LineCounts> counts =
+        request.lineCounts ? request.lineCounts : std::make_shared<LineCounts>(*request.analysis);
+    const Sides<FileHeat> heat = {
+        counts->trained(request.proposal, sheet.comparison.before, sheet.excerpts.trained.start.file),
+        LineCounts::today(request.analysis->match(), request.proposal, sheet.excerpts.today.start.file)};
+    for (const Side side : bothSides) {
+        if (heat[side].empty())
+            continue;
+        for (Cell& cell : strips[side].cells) {
+            const auto found = heat[side].find(cell.line);
+            const LineHeat line = found == heat[side].end() ? LineHeat() : found->second;
+            cell.count = line.count;
+            cell.isEstimated = line.isEstimated;
+        }
+    }
 }
 
 /// Pairs the lines that read the same, and marks the others as edited.
@@ -224,13 +246,14 @@ void survey(Sheet& sheet) {
         bool isDifferent = false;
         for (const Spot spot : {Spot{Side::Today, row}, Spot{Side::Trained, row}}) {
             const Cell& cell = sheet[spot];
-            sheet.highestCount = std::max(sheet.highestCount, cell.count);
+            sheet.highestCount = std::max(sheet.highestCount, cell.count.value_or(0));
             sheet.longestText = std::max(sheet.longestText, cell.text.size());
             const bool differs = cell.isEdited || cell.callee || cell.fate > Fate::Paired;
             if (differs && !wasDifferent && !isDifferent)
                 sheet.differences.push_back(spot);
             isDifferent |= differs;
-            if (const std::pair rank(differs, differs ? cell.count : 0); !cell.parts.empty() && best < rank) {
+            if (const std::pair rank(differs, differs ? cell.count.value_or(0) : 0);
+                !cell.parts.empty() && best < rank) {
                 best = rank;
                 sheet.start = spot;
             }
@@ -308,6 +331,8 @@ Sheet makeSheet(const SheetRequest& request) {
         if (strips[side].cells.empty())
             sheet.absences[side] = whyEmpty(request, sheet, side);
     }
+    if (sheet.grain == Grain::Source && !callee)
+        countLines(request, sheet, strips);
     const bool hasBothTexts = sheet.grain == Grain::Source && !sheet.excerpts.trained.lines.isEmpty() &&
                               !sheet.excerpts.today.lines.isEmpty();
     spread(sheet, strips, hasBothTexts ? alignText(strips) : alignPairs(strips, sheet.comparison.pairs));

@@ -3,6 +3,7 @@
 #include "views/heatmap/Syntax.h"
 #include "views/triage/sheet/Callees.h"
 #include "views/triage/sheet/Excerpts.h"
+#include "views/triage/sheet/LineCounts.h"
 
 namespace pgolens {
 
@@ -33,7 +34,9 @@ struct Cell {
     /// The first of `Sheet::callees` that is inlined at the line.
     std::optional<std::size_t> callee;
     Fate fate = Fate::NoCode;
-    std::uint64_t count = 0;
+    /// For a line, as in the Source view; else that of its busiest part.
+    std::optional<std::uint64_t> count;
+    bool isEstimated = false;
     /// Indices into its side of the comparison, the busiest first.
     llvm::SmallVector<std::uint32_t, 1> parts;
     /// Indices into `Sheet::joins`, the pinned and then the most doubtful first.
@@ -102,6 +105,8 @@ struct SheetRequest {
     std::optional<Grain> grain;
     /// An index into `Sheet::callees`.
     std::optional<std::size_t> callee;
+    /// Those of `analysis`, which are worth keeping from one request to the next; may be null.
+    std::shared_ptr<const LineCounts> lineCounts;
 };
 
 /// Not for the UI thread.

@@ -128,13 +128,12 @@ private:
             return part;
         };
         painter_.setFont(codeFont_);
-        if (const QRect count = take(geometry_.countWidth()); !cell.parts.empty() && !count.isEmpty()) {
-            if (cell.count != 0)
-                painter_.fillRect(count, theme().heat(heatOf(cell.count, sheet_.highestCount)));
-            painter_.setPen(cell.count == 0 ? theme().mutedText : theme().text);
+        if (const QRect count = take(geometry_.countWidth()); cell.count && !count.isEmpty()) {
+            if (*cell.count != 0)
+                painter_.fillRect(count, theme().heat(heatOf(*cell.count, sheet_.highestCount)));
+            painter_.setPen(*cell.count == 0 ? theme().mutedText : theme().text);
             painter_.drawText(count.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter,
-                              toQt(markIfEstimated(formatShortCount(cell.count),
-                                                   sheet_.parts(spot.side)[cell.parts.front()].isEstimated)));
+                              toQt(markIfEstimated(formatShortCount(*cell.count), cell.isEstimated)));
         }
         painter_.setPen(theme().mutedText);
         if (const QRect number = take(geometry_.numberWidth()); !cell.number.isEmpty())
