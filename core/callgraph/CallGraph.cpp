@@ -152,7 +152,7 @@ private:
             unknownCalls.push_back(isExact && claims == 0 ? unexplained : 0);
         }
         CallRates rates = {{graph_.nodes.size(), std::move(calls)}, std::move(unknownCalls)};
-        return {takeGraph(), std::move(rates), std::move(edgeOfCall)};
+        return {takeGraph(), withShallowRecursion(std::move(rates)), std::move(edgeOfCall)};
     }
 
     const Match& match_;

@@ -13,6 +13,12 @@ namespace {
 /// Solving a cycle takes cubic time. A larger one is taken for one function, as gprof does.
 constexpr std::size_t largestSolvedCycle = 500;
 
+/// How often a function is taken to be on a stack, on average, where call counts alone say more. Parsers,
+/// interpreters and walks of balanced trees stay near this.
+constexpr double usualDepth = 8;
+/// Each takes the solving of the cycle again, and a cycle has few loops that do not share a function.
+constexpr int mostFlattenings = 4;
+
 using Matrix = std::vector<std::vector<double>>;
 
 /// Gauss-Jordan in place. The diagonal dominates, so no rows need to be swapped.
@@ -82,6 +88,37 @@ struct Cycle {
     llvm::SmallDenseMap<std::uint32_t, std::size_t> places;
     double callsFromOutside = 0;
 };
+
+/// Changes the calls of the member that is most often on a stack, so that it is there `usualDepth` times.
+/// False if none is there much more often than that.
+bool flatten(const Cycle& cycle, CallRates& rates, std::vector<Arc>& arcs) {
+    const Matrix inverse = cycle.solve(rates.calls);
+    std::vector<double> depths;
+    for (const auto& [place, row] : llvm::enumerate(inverse))
+        depths.push_back(row[place] * cycle.members[place].calls);
+    const std::size_t deepest = std::ranges::max_element(depths) - depths.begin();
+    if (depths.empty() || depths[deepest] < 2 * usualDepth)
+        return false;
+    // The chance that the stack above a caller does not hold the member again.
+    const auto escapeOf = [&](std::uint32_t arc) {
+        const auto caller = cycle.places.find(arcs[arc].from);
+        return caller == cycle.places.end()
+                   ? 1
+                   : std::clamp(1 - inverse[deepest][caller->second] / inverse[deepest][deepest], 0.0, 1.0);
+    };
+    const Member& member = cycle.members[deepest];
+    std::uint64_t& unknown = rates.unknownCalls[member.node];
+    auto escaping = static_cast<double>(unknown);
+    for (const std::uint32_t arc : rates.calls.entering(member.node))
+        escaping += static_cast<double>(arcs[arc].weight) * escapeOf(arc) * escapeOf(arc);
+    if (!(escaping > 0))
+        return false;
+    const double boost = member.calls / (usualDepth - 1) / escaping;
+    for (const std::uint32_t arc : rates.calls.entering(member.node))
+        arcs[arc].weight = rounded(static_cast<double>(arcs[arc].weight) * (1 + boost * escapeOf(arc)));
+    unknown = rounded(static_cast<double>(unknown) * (1 + boost));
+    return true;
+}
 
 class Sharer {
 public:
@@ -161,6 +198,24 @@ CallRates withEntrances(CallRates rates) {
         if (Cycle(rates, component).callsFromOutside == 0)
             for (const std::uint32_t node : component)
                 rates.unknownCalls[node] = 1;
+    return rates;
+}
+
+CallRates withShallowRecursion(CallRates rates) {
+    rates = withEntrances(std::move(rates));
+    std::vector<std::vector<std::uint32_t>> cycles = rates.calls.components();
+    std::vector<Arc> arcs;
+    arcs.reserve(rates.calls.arcCount());
+    for (std::uint32_t arc = 0; arc < rates.calls.arcCount(); ++arc)
+        arcs.push_back(rates.calls[arc]);
+    for (int round = 0; round < mostFlattenings; ++round) {
+        std::erase_if(cycles, [&](const std::vector<std::uint32_t>& cycle) {
+            return cycle.size() == 1 || !flatten(Cycle(rates, cycle), rates, arcs);
+        });
+        if (cycles.empty())
+            break;
+        rates.calls = {rates.unknownCalls.size(), arcs};
+    }
     return rates;
 }
 

@@ -31,6 +31,10 @@ struct WeightFlow {
 /// Gives one unknown call to each function that nothing calls from outside its cycle: something did.
 CallRates withEntrances(CallRates rates);
 
+/// Counts cannot tell a million shallow recursions from one that is a million deep. The latter would give a
+/// rare call within a cycle nearly all its weight, so this favours the calls that lead into the cycle.
+CallRates withShallowRecursion(CallRates rates);
+
 /// Hands each node's `own` weight up to its callers. Weight that goes round a cycle counts once for each
 /// function on it.
 WeightFlow shareOutWeight(const CallRates& rates, llvm::ArrayRef<double> own);

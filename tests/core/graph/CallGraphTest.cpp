@@ -101,6 +101,22 @@ private Q_SLOTS:
         QCOMPARE(flow.inclusive, (std::vector<std::uint64_t>{1001, 2, 1000, 1001}));
     }
 
+    /// An interpreter whose `get` calls back into it six times, among a million other calls.
+    void aRareCallWithinACycleGetsLittleOfItsWeight() {
+        const CallGraph graph =
+            graphOf({}, box_.write("interpreter.prof", "main:1:1\n 1: 1 call:1\n"
+                                                       "call:1:1\n 1: 1000000 run:1000000\n"
+                                                       "run:1:1\n 1: 1000000 call:999993\n"
+                                                       " 2: 1000000 get:1000000\n"
+                                                       "get:1:1\n 1: 500000\n 2: 6 call:6\n"));
+        const auto inclusiveOf = [&](llvm::StringRef name) {
+            return graph[must(findNode(graph, name))].inclusive;
+        };
+        QVERIFY2(inclusiveOf("get") < 501'000, qPrintable(QString::number(inclusiveOf("get"))));
+        QVERIFY(inclusiveOf("run") > 3'300'000);
+        QCOMPARE(inclusiveOf("main"), graph.match->weights.total());
+    }
+
     void aCycleTooLargeToSolveStillHandsUpAllItsWeight() {
         constexpr std::uint32_t size = 2000;
         std::vector<Arc> arcs = {{size, 0, 1}};
