@@ -17,22 +17,35 @@ std::string Difference::text() const {
     return formatPercent(first) + " → " + formatPercent(second);
 }
 
-std::vector<Difference> differencesOf(std::shared_ptr<const Match> first,
-                                      std::shared_ptr<const Match> second) {
-    if (!second)
+std::vector<Difference> differencesOf(const Match& first, const Match& second,
+                                      const std::unordered_map<Guid, Guid>& newNames) {
+    if (llvm::errorToBool(checkComparable(*first.profile, first.kind, *second.profile, second.kind)))
         return {};
-    const std::optional<ProfileDiff> diff =
-        llvm::expectedToOptional(compareProfiles(std::move(first), std::move(second)));
-    if (!diff)
-        return {};
-    std::vector<Difference> differences(diff->before->functions.size());
-    for (auto [difference, function] : llvm::zip(differences, diff->before->functions))
-        if (const FunctionChange* change = diff->find(function->guid)) {
-            // The records of one name divide its shares.
-            const double part =
-                change->before.weight == 0 ? 1 : shareOf(function->weights.total(), change->before.weight);
-            difference = {change->before.share * part, change->after.share * part};
-        }
+    struct Both {
+        Weights before;
+        Weights after;
+    };
+    std::unordered_map<Guid, Both> weights;
+    for (const std::shared_ptr<const FunctionMatch>& function : second.functions)
+        weights[function->guid].after += function->weights;
+    const auto weightsOf = [&](Guid guid) -> Both& {
+        const auto renamed = newNames.find(guid);
+        return weights[renamed != newNames.end() && weights[guid].after.total() == 0 ? renamed->second
+                                                                                     : guid];
+    };
+    for (const std::shared_ptr<const FunctionMatch>& function : first.functions)
+        weightsOf(function->guid).before += function->weights;
+
+    std::vector<Difference> differences;
+    differences.reserve(first.functions.size());
+    for (const std::shared_ptr<const FunctionMatch>& function : first.functions) {
+        const Both& all = weightsOf(function->guid);
+        // The records of one name divide its share.
+        const double part =
+            all.before.total() == 0 ? 1 : shareOf(function->weights.total(), all.before.total());
+        differences.push_back({shareOf(function->weights.total(), first.weights.total()),
+                               shareOf(all.after.total(), second.weights.total()) * part});
+    }
     return differences;
 }
 

@@ -15,9 +15,10 @@ struct Difference {
     std::string text() const;
 };
 
-/// By `FunctionId` of `first`. Empty if `second` is null, or cannot be compared with it.
-std::vector<Difference> differencesOf(std::shared_ptr<const Match> first,
-                                      std::shared_ptr<const Match> second);
+/// By `FunctionId` of `first`. Empty if `second` cannot be compared with it. A function that has no weight in
+/// `second` is looked for under the name that `newNames` has for it.
+std::vector<Difference> differencesOf(const Match& first, const Match& second,
+                                      const std::unordered_map<Guid, Guid>& newNames);
 
 /// The functions whose share changes most, and by at least a hundredth of the profile.
 std::vector<FunctionId> mostChanged(llvm::ArrayRef<Difference> differences, std::size_t limit);

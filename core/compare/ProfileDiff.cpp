@@ -53,6 +53,20 @@ void rank(std::vector<Change>& changes) {
 
 } // namespace
 
+std::string warnOfStaleAfter(const ProfileDiff& diff) {
+    // Fresh samples lose a percent or two to the optimiser's line tables.
+    constexpr double mostThatFreshLoses = 0.05;
+    const Match& after = *diff.after;
+    std::uint64_t lost = after.weights.lost();
+    for (const AllocationMatch& context : after.allocations)
+        lost -= context.takesNoHint ? std::min(lost, context.info[MemField::TotalSize]) : 0;
+    const double share = shareOf(lost, after.weights.total());
+    if (!diff.repair || share <= mostThatFreshLoses)
+        return {};
+    return "The second profile is not fresh: " + formatPercent(share) +
+           " of it does not fit the code, and only the first was repaired.";
+}
+
 Error checkComparable(const Profile& before, ProfileKind beforeKind, const Profile& after,
                       ProfileKind afterKind) {
     const Profile earlier = onlyLayer(before, beforeKind);

@@ -118,6 +118,10 @@ struct ProfileDiff {
     }
 };
 
+/// A sentence if `before` was repaired for code that `after` does not fit, as with two runs of the trained
+/// code; else empty.
+std::string warnOfStaleAfter(const ProfileDiff& diff);
+
 /// Fails, naming both files, if the layers are of kinds that cannot be compared.
 Error checkComparable(const Profile& before, ProfileKind beforeKind, const Profile& after,
                       ProfileKind afterKind);

@@ -108,6 +108,11 @@ private Q_SLOTS:
     void hiddenAndPrunedWeightGoesToTheCaller() {
         const Shown shown(heapProfile(box_), "callgraph");
         VERIFY_CONTAINS(shown.listed("Weight"), "cache, … (via allocate)=900 B");
+        shown.showView("treemap");
+        const auto* treemap = shown.find<TreemapChart>("Treemap");
+        const FunctionId allocator = shown.explorer().functionIndex()->find(guidOf(allocate));
+        QCOMPARE(treemap->nameOf(treemap->data()->tree.leaves[allocator.index()]), "cache, … (via allocate)");
+        shown.showView("callgraph");
         click(shown.view->findChild<QCheckBox*>("Hide system code"), QRectF(4, 4, 8, 12));
         QCOMPARE(shown.listed("Weight"), "cache=700 B; log=100 B; main=0 B; parse=200 B");
         QVERIFY(!shown.graphTitles().contains("allocate"));

@@ -4,6 +4,7 @@
 #include "tests/widgets/Gestures.h"
 #include "tests/widgets/TestWindow.h"
 #include "views/heatmap/CodeView.h"
+#include "views/heatmap/TreemapChart.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -199,6 +200,37 @@ private Q_SLOTS:
                                       "old.pgosnap", "--decisions", "rejected.pgolens"})
                             .out,
                         "Overlap: " + rejected);
+    }
+
+    void theDifferenceFollowsARename() {
+        const TrustingWindow window(inputs_);
+        const View* view = window.showView("compare");
+        answerFileDialog(box_.path("new.prof"));
+        click(window.find<QPushButton>("Choose"));
+        QVERIFY(!visibleText(view).contains("not fresh"));
+        const auto differenceOfTally = [&window] {
+            window.showView("treemap");
+            const SourceTree& tree = window.find<TreemapChart>("Treemap")->data()->tree;
+            return tree[tree.leaves[window.select("tally").index()]].amounts.difference;
+        };
+        const Match& fresh = *window.explorer().comparison();
+        QCOMPARE(differenceOfTally().second,
+                 shareOf(fresh[FunctionIndex(fresh).find(guidOf("count"))].weights.total(),
+                         fresh.weights.total()));
+
+        // A profile of the trained code has the old name.
+        window.showView("compare");
+        answerFileDialog(box_.write("again.prof", box_.read("old.prof")));
+        click(window.find<QPushButton>("Choose another"));
+        VERIFY_CONTAINS(visibleText(view), "The second profile is not fresh");
+        QCOMPARE(differenceOfTally().level(), 0.0);
+    }
+
+    void measuringKeepsTheFocusInTheView() {
+        const TrustingWindow window(inputs_);
+        window.showView("impact");
+        press(window.find<QPushButton>("Measure"), Qt::Key_Space);
+        QVERIFY(window.find<Table>("Functions that differ")->hasFocus());
     }
 
     void irShowsTheRepairedMetadata() {

@@ -94,25 +94,24 @@ void CallGraphView::refresh(Changes changes) {
 }
 
 void CallGraphView::rebuild() {
-    builder_.run(
-        [profile = explorer().filtered(), second = difference_->second()](Job&) {
-            return shareLarge(Data{profile, profile->graph(), differencesOf(profile->match(), second)});
-        },
-        [this](std::shared_ptr<const Data> data) {
-            // Decisions may change the nodes that are only called, which come last.
-            const auto isGone = [&](NodeId node) {
-                return node && (node.index() >= data->graph.nodes.size() || data->graph[node].isFilteredOut);
-            };
-            std::erase_if(expanded_, isGone);
-            for (NodeId* node : {&focus_, &chosen_})
-                *node = isGone(*node) ? NodeId() : *node;
-            if (llvm::any_of(shown_.nodes, isGone))
-                pane_->showMessage({});
-            data_ = std::move(data);
-            if (focusAction_->isChecked() && selectedNode() != chosen_)
-                focus_ = selectedNode();
-            redraw(true);
-        });
+    builder_.run([profile = explorer().filtered(), differences = difference_->differences()](
+                     Job&) { return shareLarge(Data{profile, profile->graph(), differences()}); },
+                 [this](std::shared_ptr<const Data> data) {
+                     // Decisions may change the nodes that are only called, which come last.
+                     const auto isGone = [&](NodeId node) {
+                         return node &&
+                                (node.index() >= data->graph.nodes.size() || data->graph[node].isFilteredOut);
+                     };
+                     std::erase_if(expanded_, isGone);
+                     for (NodeId* node : {&focus_, &chosen_})
+                         *node = isGone(*node) ? NodeId() : *node;
+                     if (llvm::any_of(shown_.nodes, isGone))
+                         pane_->showMessage({});
+                     data_ = std::move(data);
+                     if (focusAction_->isChecked() && selectedNode() != chosen_)
+                         focus_ = selectedNode();
+                     redraw(true);
+                 });
 }
 
 void CallGraphView::redraw(bool keepPlace) {

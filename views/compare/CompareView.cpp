@@ -7,6 +7,7 @@
 #include "views/shell/View.h"
 #include "views/text/Text.h"
 #include "views/widgets/Activity.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 
@@ -70,6 +71,8 @@ QString detailsOf(const ProfileDiff& diff) {
         text += QObject::tr(" Without repair they overlap by %1. Of the repair, %2 is estimated.")
                     .arg(overlapText(diff.repair->overlapAsGiven),
                          toQt(formatPercent(diff.repair->weight.estimatedShare())));
+    if (const std::string warning = warnOfStaleAfter(diff); !warning.empty())
+        text += ' ' + toQt(warning);
     if (isSampleKind(diff.before->kind))
         text +=
             QObject::tr(" Scaled to one total, they are %1 alike.").arg(overlapText(diff.overlap.similarity));
@@ -142,28 +145,21 @@ protected:
     }
 
 private:
-    QPushButton* button(const QString& name, const QString& text, std::function<void()> slot) {
-        auto* result = new QPushButton(text);
-        result->setObjectName(name);
-        connect(result, &QPushButton::clicked, this, std::move(slot));
-        return result;
-    }
-
     QWidget* makeInvitation() {
         auto* page = new QWidget;
         auto* lines = new QVBoxLayout(page);
         QLabel* text = paragraph(
             tr("See how a second profile of the same kind differs: functions that became hot or went cold, "
-               "branches that flipped, and calls that go elsewhere. The heatmap and the call graph can then "
-               "be "
-               "coloured by the difference."),
+               "branches that flipped, and calls that go elsewhere. With code open, this profile is repaired "
+               "first, so a fresh one shows how good the repair is. The heatmap and the call graph can then "
+               "be coloured by the difference."),
             TextStyle::Muted);
         text->setAlignment(Qt::AlignCenter);
         lines->setContentsMargins(120, 16, 120, 16);
         lines->setSpacing(16);
         lines->addStretch(2);
         lines->addWidget(text);
-        lines->addWidget(button("Choose", tr("Choose a second profile…"), [this] { choose(); }), 0,
+        lines->addWidget(namedButton("Choose", tr("Choose a second profile…"), [this] { choose(); }), 0,
                          Qt::AlignCenter);
         lines->addWidget(new Activity(runner_, tr("Reading the profile")), 0, Qt::AlignCenter);
         lines->addStretch(3);
@@ -175,13 +171,13 @@ private:
         auto* grid = new QGridLayout(summary);
         grid->setContentsMargins(12, 10, 12, 6);
         grid->addWidget(headline_, 0, 0);
-        grid->addWidget(button("Choose another", tr("Choose another…"), [this] { choose(); }), 0, 1);
-        grid->addWidget(button("Stop comparing", tr("Stop comparing"),
-                               [this] {
-                                   runner_.cancel();
-                                   second_.clear();
-                                   showLists(nullptr);
-                               }),
+        grid->addWidget(namedButton("Choose another", tr("Choose another…"), [this] { choose(); }), 0, 1);
+        grid->addWidget(namedButton("Stop comparing", tr("Stop comparing"),
+                                    [this] {
+                                        runner_.cancel();
+                                        second_.clear();
+                                        showLists(nullptr);
+                                    }),
                         0, 2);
         grid->addWidget(details_, 1, 0, 1, 3);
         grid->setColumnStretch(0, 1);

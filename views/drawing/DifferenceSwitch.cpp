@@ -22,4 +22,16 @@ std::shared_ptr<const Match> DifferenceSwitch::second() const {
     return isChecked() && isEnabled() ? explorer_.comparison() : nullptr;
 }
 
+std::function<std::vector<Difference>()> DifferenceSwitch::differences() const {
+    return [analysis = explorer_.analysis(), other = second()] {
+        if (!other)
+            return std::vector<Difference>();
+        std::unordered_map<Guid, Guid> newNames;
+        for (const Proposal& proposal : analysis->recovery->proposals)
+            if (proposal.applied && !proposal.newName.empty())
+                newNames.emplace(analysis->match()[proposal.function].guid, proposal.newName.guid());
+        return differencesOf(analysis->match(), *other, newNames);
+    };
+}
+
 } // namespace pgolens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/Difference.h"
 #include "views/explorer/Explorer.h"
 
 #include <QCheckBox>
@@ -15,6 +16,8 @@ public:
 
     /// The profile to colour by; null for none.
     std::shared_ptr<const Match> second() const;
+    /// Work for another thread. It gives the difference of each function, or none without a `second`.
+    std::function<std::vector<Difference>()> differences() const;
 
 private:
     Explorer& explorer_;

@@ -3,6 +3,7 @@
 #include "core/diagram/Labels.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
+#include "views/models/Column.h"
 #include "views/text/Text.h"
 #include "views/theme/Theme.h"
 
@@ -147,10 +148,19 @@ const Tile* TreemapChart::tileTowards(QPointF direction) const {
     return best;
 }
 
-QString TreemapChart::nameOf(SourceId node) const {
+QString TreemapChart::nameOf(SourceId node, bool isShort) const {
     const FunctionId id = data_->tree[node].function;
-    return id ? displayName((*data_->match)[id].name, (*data_->match)[id].guid, foldsNames_)
-              : toQt(data_->tree[node].name);
+    if (!id)
+        return toQt(data_->tree[node].name);
+    const auto textOf = [&](Symbol symbol) {
+        const QString name = displayName(symbol.name, symbol.guid, foldsNames_);
+        return isShort ? toQt(splitScope(name.toStdString()).base) : name;
+    };
+    const Symbol function = {(*data_->match)[id].name, (*data_->match)[id].guid};
+    const MainAsker asker = data_->askers.empty() ? MainAsker() : data_->askers[id.index()];
+    return asker.function.guid == 0
+               ? textOf(function)
+               : askedVia(textOf(asker.function) + (asker.hasOthers ? u", …"_qs : QString()), function);
 }
 
 QColor TreemapChart::fillOf(const Tile& tile) const {
@@ -235,7 +245,7 @@ void TreemapChart::drawLabel(QPainter& painter, const Tile& tile, const QRectF& 
     // Where room is short, scopes and leading folders go first.
     QString name = tile.rest > 0 ? tr("%1 more").arg(toQt(formatCount(tile.rest))) : nameOf(tile.node);
     if (widthOf(name) > area.width() && (foldsNames_ || !isFunction))
-        name = isFunction ? toQt(splitScope(name.toStdString()).base) : name.section('/', -1);
+        name = isFunction ? nameOf(tile.node, /*isShort=*/true) : name.section('/', -1);
     const auto fits = [&](llvm::StringRef text) { return widthOf(toQt(text)) < area.width(); };
     const QStringList lines = toQtList(wrapName(name.toStdString(), fits, std::clamp(rows - 1, 1, 4)));
     QRectF line(area.topLeft(), QSizeF(area.width(), lineHeight));

@@ -2,6 +2,7 @@
 
 #include "core/diagram/WeightScale.h"
 #include "core/heat/Treemap.h"
+#include "core/match/memory/Askers.h"
 
 #include <QWidget>
 
@@ -13,6 +14,8 @@ struct TreemapData {
     WeightScale scale;
     bool isPlain = true;
     bool isEstimated = false;
+    /// By function; empty but for MemProf.
+    std::vector<MainAsker> askers;
 };
 
 /// Folders, files and functions as nested tiles: area is weight, and colour is the share lost.
@@ -37,7 +40,8 @@ public:
 
     /// Empty if the node has no tile.
     QRectF tileOf(SourceId node) const;
-    QString nameOf(SourceId node) const;
+    /// With `isShort`, a function has no scopes.
+    QString nameOf(SourceId node, bool isShort = false) const;
 
 Q_SIGNALS:
     void functionChosen(pgolens::FunctionId function);

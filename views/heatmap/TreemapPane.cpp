@@ -50,12 +50,14 @@ void TreemapPane::refresh(Changes changes) {
 
 void TreemapPane::rebuild() {
     builder_.run(
-        [profile = explorer().filtered(), second = difference_->second()](Job&) {
+        [profile = explorer().filtered(), differences = difference_->differences()](Job&) {
             const std::shared_ptr<const Match>& match = profile->match();
             const auto weightsOf = [&](FunctionId function) { return profile->weightsOf(function); };
-            return shareLarge(TreemapData{match,
-                                          buildSourceTree(*match, differencesOf(match, second), weightsOf),
-                                          profile->scale(), profile->isPlain(), profile->isEstimated()});
+            return shareLarge(TreemapData{match, buildSourceTree(*match, differences(), weightsOf),
+                                          profile->scale(), profile->isPlain(), profile->isEstimated(),
+                                          match->traits().weighsAllocations
+                                              ? askersOfFunctions(*match, profile->contextWeights())
+                                              : std::vector<MainAsker>()});
         },
         [this](std::shared_ptr<const TreemapData> data) {
             chart_->setData(std::move(data));

@@ -27,9 +27,9 @@ std::vector<Column> impactColumns(const std::shared_ptr<const Impact>& impact) {
     const auto at = [impact](std::size_t row) -> const FunctionImpact& { return impact->functions[row]; };
     std::vector<Column> columns = {
         nameColumn(QObject::tr("Function"), [at](std::size_t row) { return Symbol::of(at(row).name); }),
-        weightColumn(QObject::tr("Weight"), impact->given->kind,
+        weightColumn(QObject::tr("Weight after"), impact->given->kind,
                      [at](std::size_t row) { return at(row).weight; })
-            .explained(QObject::tr("In the profile after.")),
+            .explained(QObject::tr("In the repaired or the fresh profile.")),
         countColumn(QObject::tr("Lost"), [at](std::size_t row) {
             return lostIn(at(row));
         }).explained(QObject::tr("Promotions and hot decisions that only the build after makes."))};

@@ -6,6 +6,7 @@
 #include "views/shell/View.h"
 #include "views/text/Text.h"
 #include "views/widgets/Activity.h"
+#include "views/widgets/Form.h"
 #include "views/widgets/Table.h"
 #include "views/widgets/Widgets.h"
 
@@ -62,13 +63,6 @@ protected:
     }
 
 private:
-    QPushButton* button(const QString& name, const QString& text, std::function<void()> slot) {
-        auto* result = new QPushButton(text);
-        result->setObjectName(name);
-        connect(result, &QPushButton::clicked, this, std::move(slot));
-        return result;
-    }
-
     void chooseOther() {
         if (const QStringList paths = askOpenPaths(this, tr("Choose a Fresh Profile")); !paths.isEmpty())
             run_.start(paths.front().toStdString());
@@ -83,12 +77,13 @@ private:
                                     "vectorised, and the assembly of both. "
                                     "Nothing in the build's folders is written."),
                                  TextStyle::Muted);
-        QPushButton* measure = button("Measure", tr("Measure against the repair"), [this] { run_.start(); });
+        QPushButton* measure =
+            namedButton("Measure", tr("Measure against the repair"), [this] { run_.start(); });
         measure->setProperty("primary", true);
         starters_ = new QWidget;
         auto* row = new QHBoxLayout(starters_);
         row->addWidget(measure);
-        row->addWidget(button("Against", tr("Against a fresh profile…"), [this] { chooseOther(); }));
+        row->addWidget(namedButton("Against", tr("Against a fresh profile…"), [this] { chooseOther(); }));
         auto* page = new QWidget;
         auto* lines = new QVBoxLayout(page);
         lines->setContentsMargins(120, 16, 120, 16);
@@ -106,14 +101,14 @@ private:
 
     QWidget* makeResult() {
         headline_->setObjectName("Impact sum");
-        withRepair_ = button("Against the repair", tr("Against the repair"), [this] { run_.start(); });
+        withRepair_ = namedButton("Against the repair", tr("Against the repair"), [this] { run_.start(); });
         auto* summary = new QWidget;
         auto* grid = new QGridLayout(summary);
         grid->setContentsMargins(12, 8, 12, 6);
         grid->setVerticalSpacing(2);
         grid->addWidget(headline_, 0, 0);
         grid->addWidget(withRepair_, 0, 1);
-        grid->addWidget(button("Against another", tr("Against…"), [this] { chooseOther(); }), 0, 2);
+        grid->addWidget(namedButton("Against another", tr("Against…"), [this] { chooseOther(); }), 0, 2);
         grid->addWidget(notes_, 1, 0, 1, 3);
         grid->setColumnStretch(0, 1);
         QSplitter* parts = splitter("impact", Qt::Vertical, {{optimizations_, 2}, {code_, 5}});
@@ -122,6 +117,9 @@ private:
 
     void showRun() {
         const bool isRunning = run_.runner().isRunning();
+        // The focus would else go on to the box that switches profiles.
+        if (isRunning && isAncestorOf(QApplication::focusWidget()))
+            functions_->setFocus();
         starters_->setVisible(!isRunning);
         setback_->setText(run_.setback());
         setback_->setVisible(!isRunning && !run_.setback().isEmpty());

@@ -14,6 +14,13 @@ QLineEdit* namedEdit(const QString& name, const QString& text, const QString& pl
     return edit;
 }
 
+QPushButton* namedButton(const QString& name, const QString& text, std::function<void()> slot) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    QObject::connect(button, &QPushButton::clicked, button, std::move(slot));
+    return button;
+}
+
 QLayout* sectionHeading(const QString& title, const QString& explanation) {
     auto* row = new QHBoxLayout;
     row->setContentsMargins(0, 6, 0, 0);

@@ -66,6 +66,8 @@ private:
                 "Without repair the overlap is " + formatOverlap(diff_.repair->overlapAsGiven) +
                 ". Of the repaired profile, " + formatPercent(diff_.repair->weight.estimatedShare()) +
                 " is estimated."});
+        if (const std::string warning = warnOfStaleAfter(diff_); !warning.empty())
+            document_.add(Document::Paragraph{warning});
         document_.add(Document::Paragraph{llvm::formatv(
             "Each is {0}, with {1} {2} before and {3} after. Shares are of each profile's own total.",
             (traitsOf(kind).article + " " + describeKind(kind)).str(),
