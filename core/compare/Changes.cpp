@@ -1,5 +1,6 @@
 #include "core/compare/Changes.h"
 
+#include "core/match/BlockNames.h"
 #include "core/match/CodeFacts.h"
 #include "core/support/Format.h"
 
@@ -59,7 +60,7 @@ bool addExactFlips(ProfileDiff& diff, std::size_t function) {
                    llvm::SaturatingAdd(way.after, after.edgeCounts[edge])};
         }
         if (const std::optional<FlippedBranch> flip = flipOf(llvm::to_vector(llvm::make_second_range(ways))))
-            addFlip(diff, *flip, {function, positionOfBranch(code, block), "block " + std::to_string(index)});
+            addFlip(diff, *flip, {function, positionOfBranch(code, block), blockName(code, BlockId(index))});
     }
     for (const auto [select, earlier, later] :
          llvm::zip(code.selects, before.selectCounts, after.selectCounts)) {

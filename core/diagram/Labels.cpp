@@ -103,7 +103,7 @@ std::string describeState(const FunctionMatch& function, const Weights& weights)
     }
     if (weights[function.state] == weights.total())
         return state;
-    if (weights[function.state] == weights.lost() || weights[function.state] == 0)
+    if (weights[function.state] == weights.lost() || weights[function.state] == 0 || !isLoss(function.state))
         return state + ", " + formatPercent(shareOf(weights.lost(), weights.total())) + " lost";
     return state + " for " + formatPercent(shareOf(weights[function.state], weights.total()));
 }

@@ -203,6 +203,9 @@ private Q_SLOTS:
         QCOMPARE(shown.source->current(), 5);
         press(shown.source, Qt::Key_Up);
         QCOMPARE(shown.flow->current(), 0U);
+        const QString name = shown.flow->picture()->diagram.nodes[1].heading.c_str();
+        shown.showView("ir");
+        QCOMPARE(shown.ir->row(rowWith(shown.ir, "; " + name + ',')).count, "25");
     }
 
     void theLargestFunctionOfDuktapeOpensEverywhere() {

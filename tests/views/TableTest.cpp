@@ -64,6 +64,15 @@ double contrast(const QColor& first, const QColor& second) {
 class TableTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
+    void aShortenedPlaceKeepsItsLine() {
+        const QFontMetrics metrics(QApplication::font());
+        const QString place = "interpreter.c:85330:9";
+        QCOMPARE(shortenLabel(metrics, place, metrics.horizontalAdvance(place)), place);
+        const int width = metrics.horizontalAdvance("inter…:85330");
+        const QString shortened = shortenLabel(metrics, place, width);
+        QVERIFY2(shortened.startsWith("int") && shortened.endsWith("…:85330"), qPrintable(shortened));
+    }
+
     void sortsByMouseAndKeys() {
         const Shown shown({{"a.c:10", 9}, {"B.c:1", 1000}, {"a.c:9", 20}});
         clickHeader(&shown.table, "Count");

@@ -4,6 +4,7 @@
 #include "core/diagram/Palette.h"
 #include "core/jobs/Annotation.h"
 #include "core/jobs/RepairJob.h"
+#include "core/match/BlockNames.h"
 #include "core/support/Format.h"
 #include "views/drawing/Drawing.h"
 #include "views/heatmap/CodeView.h"
@@ -174,7 +175,11 @@ CodeRow IrPane::Shown::rowAt(int index) const {
         return row;
     const IrBlock& block = listing.blocks[*line.block];
     row.state = heaviestState(owner.weights, owner.state);
-    row.description = block.block ? tr("Block %1").arg(block.block.index()) : tr("Block");
+    row.description = block.block ? toQt(blockName(*owner.code, block.block)) : tr("block");
+    // The IR's own label is the number of a value, or a name from the front end.
+    if (block.block && line.kind == IrLineKind::Label)
+        row.text = row.text.section(';', 0, 0).trimmed() + "  ; " + row.description +
+                   (row.text.contains(';') ? ',' + row.text.section(';', 1) : QString());
     if (block.count) {
         row.heat = heatOf(*block.count, highest);
         row.description += ": " + toQt(formatCount(*block.count));

@@ -65,11 +65,12 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
         paintName(*painter, area, text);
     } else {
         // Prose stretches. What does not is a label such as a position, whose end counts too.
-        const Qt::TextElideMode elision = column.stretch != 0 ? Qt::ElideRight : Qt::ElideMiddle;
         painter->setPen(column.number && column.number(row) == 0 ? colors.mutedText : colors.text);
         painter->drawText(
             area, Qt::AlignVCenter | Qt::TextSingleLine | (column.number ? Qt::AlignRight : Qt::AlignLeft),
-            option.fontMetrics.elidedText(text.left(mostShaped), elision, area.width()));
+            column.stretch != 0
+                ? option.fontMetrics.elidedText(text.left(mostShaped), Qt::ElideRight, area.width())
+                : shortenLabel(option.fontMetrics, text.left(mostShaped), area.width()));
     }
     painter->restore();
 }

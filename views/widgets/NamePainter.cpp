@@ -3,6 +3,7 @@
 #include "views/theme/Theme.h"
 
 #include <QPainter>
+#include <QRegularExpression>
 
 namespace pgolens {
 namespace {
@@ -73,6 +74,16 @@ void paintName(QPainter& painter, const QRect& area, const QString& name) {
     painter.drawText(area, flags, scope);
     painter.setPen(theme().text);
     painter.drawText(area.adjusted(metrics.horizontalAdvance(scope), 0, 2, 0), flags, own);
+}
+
+QString shortenLabel(const QFontMetrics& metrics, const QString& label, int width) {
+    static const QRegularExpression position(R"(^(.+?)(:\d+)(:\d+)?$)");
+    const QRegularExpressionMatch parts = position.match(label);
+    if (metrics.horizontalAdvance(label) <= width || !parts.hasMatch())
+        return metrics.elidedText(label, Qt::ElideMiddle, width);
+    const QString line = parts.captured(2);
+    return metrics.elidedText(parts.captured(1), Qt::ElideRight, width - metrics.horizontalAdvance(line)) +
+           line;
 }
 
 } // namespace pgolens

@@ -47,7 +47,8 @@ protected:
             return false;
         const Qt::FocusReason reason = static_cast<QFocusEvent*>(event)->reason();
         if ((reason == Qt::TabFocusReason || reason == Qt::BacktabFocusReason) && isInWindow(watched) &&
-            !isAnyOf<QLineEdit, QComboBox, QAbstractSpinBox, QPushButton, QToolButton, QTabBar>(watched))
+            !isAnyOf<QDialog, QLineEdit, QComboBox, QAbstractSpinBox, QPushButton, QToolButton, QTabBar>(
+                watched))
             ring_ = new Ring(*static_cast<QWidget*>(watched));
         return false;
     }

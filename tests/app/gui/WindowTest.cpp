@@ -238,6 +238,14 @@ private Q_SLOTS:
         }
     }
 
+    void aDialogIsNoControlWithARing() {
+        const TestWindow window;
+        QDialog dialog(&window.window());
+        // Qt tells a dialog that opens that Tab has brought the focus, and never that it has left.
+        dialog.show();
+        QVERIFY(dialog.findChild<QWidget*>("Focus ring") == nullptr);
+    }
+
     void aFailedExportIsReported() {
         const Sandbox sandbox;
         const QString profile = sandbox.write("samples", "main:10:1\n 1: 10\n");
