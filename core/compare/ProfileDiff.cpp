@@ -54,8 +54,8 @@ void rank(std::vector<Change>& changes) {
 } // namespace
 
 std::string warnOfStaleAfter(const ProfileDiff& diff) {
-    // Fresh samples lose a percent or two to the optimiser's line tables.
-    constexpr double mostThatFreshLoses = 0.05;
+    // Even a fresh profile loses some: samples 1% or 2%, and the corpus's MemProf contexts up to 7%.
+    constexpr double mostThatFreshLoses = 0.1;
     const Match& after = *diff.after;
     std::uint64_t lost = after.weights.lost();
     for (const AllocationMatch& context : after.allocations)
@@ -63,7 +63,7 @@ std::string warnOfStaleAfter(const ProfileDiff& diff) {
     const double share = shareOf(lost, after.weights.total());
     if (!diff.repair || share <= mostThatFreshLoses)
         return {};
-    return "The second profile is not fresh: " + formatPercent(share) +
+    return "The second profile does not look fresh: " + formatPercent(share) +
            " of it does not fit the code, and only the first was repaired.";
 }
 

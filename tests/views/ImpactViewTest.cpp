@@ -207,7 +207,7 @@ private Q_SLOTS:
         const View* view = window.showView("compare");
         answerFileDialog(box_.path("new.prof"));
         click(window.find<QPushButton>("Choose"));
-        QVERIFY(!visibleText(view).contains("not fresh"));
+        QVERIFY(!visibleText(view).contains("look fresh"));
         const auto differenceOfTally = [&window] {
             window.showView("treemap");
             const SourceTree& tree = window.find<TreemapChart>("Treemap")->data()->tree;
@@ -222,7 +222,7 @@ private Q_SLOTS:
         window.showView("compare");
         answerFileDialog(box_.write("again.prof", box_.read("old.prof")));
         click(window.find<QPushButton>("Choose another"));
-        VERIFY_CONTAINS(visibleText(view), "The second profile is not fresh");
+        VERIFY_CONTAINS(visibleText(view), "The second profile does not look fresh");
         QCOMPARE(differenceOfTally().level(), 0.0);
     }
 

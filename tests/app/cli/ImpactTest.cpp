@@ -326,9 +326,9 @@ private Q_SLOTS:
         const QString text = box_.pgolens(diff).out;
         VERIFY_CONTAINS(text, "Overlap: " + overlapOf("repaired.prof"));
         VERIFY_CONTAINS(text, "Without repair the overlap is " + overlapOf("old.prof"));
-        QVERIFY2(!text.contains("tally") && !text.contains("not fresh"), qPrintable(text));
+        QVERIFY2(!text.contains("tally") && !text.contains("look fresh"), qPrintable(text));
         VERIFY_CONTAINS(box_.pgolens({"diff", "old.prof", "old.prof", "--code", ".", "--repair"}).out,
-                        "The second profile is not fresh");
+                        "The second profile does not look fresh");
         const QJsonObject json = box_.pgolens(diff + QStringList{"--format", "json"}).json();
         QCOMPARE(json["before"]["profile"].toString(), "old.prof");
         QVERIFY(json["repair"]["overlap_as_given"].toDouble() < json["overlap"].toDouble());
