@@ -217,6 +217,9 @@ private:
             if (node.inclusive > node.own)
                 expect(llvm::StringRef(drawn.details.front()).contains("≈") != graph.isExact(),
                        "an estimate is not marked, or a measurement is", node);
+            if (node.function && !node.allocation && node.state == State::Matched && node.weights.lost() > 0)
+                expect(describeState((*graph.match)[node.function], node.weights).ends_with(" lost"),
+                       "its label hides what a filter has given it of lost weight", node);
             for (const State state : weightedStates)
                 if (llvm::is_contained(drawn.details, (stateSymbol(state) + " " + stateName(state)).str()))
                     expect(node.weights[state] == node.own || node.weights.lost() == 0,
@@ -261,9 +264,9 @@ private Q_SLOTS:
     void inTheCorpus_data() {
         QTest::addColumn<QString>("name");
         QTest::addColumn<QString>("profile");
-        QTest::newRow("boost memprof") << "boost" << "memprof.profdata";
-        QTest::newRow("boost sample") << "boost" << "sample.prof";
-        QTest::newRow("duktape instr") << "duktape" << "instr.profdata";
+        for (const char* name : {"boost", "duktape"})
+            for (const char* profile : {"instr.profdata", "sample.prof", "cs.prof", "memprof.profdata"})
+                QTest::addRow("%s %s", name, profile) << name << profile;
     }
 
     void inTheCorpus() {
