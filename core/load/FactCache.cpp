@@ -44,6 +44,14 @@ bool changedSince(const std::string& path, llvm::sys::TimePoint<> start) {
            status.getLastModificationTime() <= std::chrono::system_clock::now();
 }
 
+/// `searched` has all places at which each source was looked for.
+bool lacksASource(llvm::ArrayRef<std::string> searched) {
+    std::map<llvm::StringRef, bool> isFound;
+    for (const std::string& place : searched)
+        isFound[llvm::sys::path::filename(place)] |= fs::exists(place);
+    return llvm::is_contained(llvm::make_second_range(isFound), false);
+}
+
 } // namespace
 
 std::string encodeCacheEntry(const CacheEntry& entry) {
@@ -79,14 +87,16 @@ FactCache::FactCache(llvm::StringRef subject) : start_(std::chrono::system_clock
 }
 
 std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage) {
-    std::string path = entryPath(source, stage, /*isTiedToPath=*/source.driver != Driver::None);
-    if (source.driver == Driver::None && !fs::exists(path))
-        path = entryPath(source, stage, /*isTiedToPath=*/true);
-    for (unsigned variant = 0; variant < mostVariants; ++variant) {
-        const auto file = llvm::MemoryBuffer::getFile(variantPath(path, variant));
-        std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
-        if (entry && entry->digest == digestOf(entry->dependencies, source.overlay.get()))
-            return entry;
+    for (const bool isTiedToPath : {false, true}) {
+        if (!isTiedToPath && source.driver != Driver::None)
+            continue;
+        const std::string path = entryPath(source, stage, isTiedToPath);
+        for (unsigned variant = 0; variant < mostVariants; ++variant) {
+            const auto file = llvm::MemoryBuffer::getFile(variantPath(path, variant));
+            std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
+            if (entry && entry->digest == digestOf(entry->dependencies, source.overlay.get()))
+                return entry;
+        }
     }
     return std::nullopt;
 }
@@ -94,9 +104,11 @@ std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage)
 void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
                       std::string facts) {
     const std::uint64_t digest = digestOf(dependencies, source.overlay.get());
-    // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path.
+    // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path,
+    // or a source was missing that a copy of it may have beside it.
     const std::string path =
-        entryPath(source, stage, source.driver != Driver::None || unit.text() == source.path);
+        entryPath(source, stage,
+                  source.driver != Driver::None || unit.text() == source.path || lacksASource(dependencies));
     // After an edit during the run, nobody knows which content the facts came from.
     const auto isEdited = [&](const std::string& file) {
         return changedSince(locate(source.overlay.get(), file), start_);

@@ -197,6 +197,18 @@ private Q_SLOTS:
         }
     }
 
+    void irWithoutItsSourceDoesNotStandForACopyThatHasIt() {
+        box_->compile("a.c", "a.bc", {"-fdebug-compilation-dir=."});
+        box_->write("far/away/a.bc", box_->read("a.bc"));
+        const auto snapshotOf = [this](const QStringList& arguments) {
+            box_->must(QStringList{buildPath("bin/pgolens"), "snapshot", "-o", "out.pgosnap"} + arguments,
+                       {"XDG_CACHE_HOME=" + box_->path("cache")});
+            return box_->read("out.pgosnap");
+        };
+        snapshotOf({"far/away/a.bc"});
+        QCOMPARE(snapshotOf({"a.bc"}), snapshotOf({"a.bc", "--no-cache"}));
+    }
+
     void aDamagedEntryIsRebuilt() {
         writeDatabase(*box_, "db.json", {{"clang-22", "-g", "-c", "a.c"}});
         const QString expected = calls({"db.json"}).out;
