@@ -17,3 +17,4 @@ target_precompile_headers(pgolens REUSE_FROM precompiled_cli)
 add_dependencies(pgolens pgolens-worker)
 
 add_subdirectory(gui)
+add_subdirectory(plugin)

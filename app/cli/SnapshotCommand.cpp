@@ -1,23 +1,11 @@
 #include "app/cli/SharedOptions.h"
-#include "core/jobs/SnapshotJob.h"
+#include "core/jobs/LaunchJob.h"
 #include "core/support/Files.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Program.h>
 
 namespace pgolens {
 namespace {
-
-Error launch(llvm::ArrayRef<std::string> command) {
-    const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
-    if (!program)
-        return fileProblem(command.front(), "there is no such program");
-    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-    std::string failure;
-    if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {}, 0, 0, &failure) == 0)
-        return Error::success();
-    return fileProblem(command.front(), failure.empty() ? "the compilation failed" : failure);
-}
 
 class SnapshotCommand final : public Command {
 public:
@@ -42,21 +30,41 @@ public:
         command.add_flag("--command", isCommand_, "CODE is one compile command, given after --")
             ->excludes(list)
             ->group(group);
-        command
-            .add_flag("--launch", launches_,
-                      "As --command, but run it first, and save the snapshot as its OBJECT.pgosnap")
-            ->excludes(list, output)
-            ->group(group);
+        CLI::Option* launch =
+            command
+                .add_flag("--launch", launches_,
+                          "As --command, but run it first, and save the snapshot as its OBJECT.pgosnap")
+                ->excludes(list, output)
+                ->group(group);
         declareCodeOptions(command, options_);
+        command
+            .add_flag("--plugin", usesPlugin_,
+                      "With --launch: have the compiler plugin save the stages that the command runs")
+            ->needs(launch)
+            ->excludes("--profile", "--clang", "--mllvm")
+            ->group(group);
+        command
+            .add_flag("--launch-link", launchesLink_,
+                      "CODE is a link command: run it, and save its CS stage as OUTPUT.link.pgosnap")
+            ->excludes(launch, list, output)
+            ->group(group);
     }
 
     Expected<ExitStatus> run(Job& job) override {
         if (Error error = completeArguments())
             return error;
-        if (Error error = launches_ ? launch(code_) : Error::success())
-            return error;
+        if (launchesLink_)
+            return finish(launchLink(code_, job));
         // Without a profile, a snapshot may as well be meant as today's code.
         options_.role = profiles_.empty() ? BuildRole::ByCommand : BuildRole::Training;
+        if (launches_) {
+            Expected<bool> isSaved =
+                launchCompile(code_, usesPlugin_, {{}, profiles_, profileOptions_, options_}, job);
+            if (!isSaved)
+                return isSaved.takeError();
+            if (*isSaved)
+                return ExitStatus::Done;
+        }
         std::string object;
         Expected<CodeList> code =
             isCommand_ || launches_ ? listCommand(code_, options_, object) : listCode(code_, options_);
@@ -74,8 +82,11 @@ public:
         inputs.insert(inputs.end(), {list_, profileOptions_.binary});
         if (Error error = checkNotAnInput(output_, inputs))
             return error;
-        Expected<std::vector<std::string>> warnings =
-            takeSnapshot(std::move(*code), {output_, profiles_, profileOptions_, options_}, job);
+        return finish(takeSnapshot(std::move(*code), {output_, profiles_, profileOptions_, options_}, job));
+    }
+
+private:
+    static Expected<ExitStatus> finish(Expected<std::vector<std::string>> warnings) {
         if (!warnings)
             return warnings.takeError();
         for (const std::string& warning : *warnings)
@@ -83,7 +94,6 @@ public:
         return ExitStatus::Done;
     }
 
-private:
     Error completeArguments() {
         if (!list_.empty()) {
             Expected<std::unique_ptr<llvm::MemoryBuffer>> list = readFile(list_);
@@ -96,13 +106,16 @@ private:
         }
         if (code_.empty())
             return list_.empty() ? problem("CODE is required") : fileProblem(list_, "this list is empty");
-        return output_.empty() && !launches_ ? problem("--output is required") : Error::success();
+        return output_.empty() && !launches_ && !launchesLink_ ? problem("--output is required")
+                                                               : Error::success();
     }
 
     std::vector<std::string> code_;
     std::string list_;
     bool isCommand_ = false;
     bool launches_ = false;
+    bool usesPlugin_ = false;
+    bool launchesLink_ = false;
     std::vector<std::string> profiles_;
     std::string output_;
     CodeOptions options_;

@@ -1,5 +1,7 @@
 #include "core/diagnose/BuildChanges.h"
 
+#include "core/program/PluginFacts.h"
+
 #include <llvm/Support/Path.h>
 
 #include <map>
@@ -62,10 +64,13 @@ void addMacros(const BuildFacts& trained, const BuildFacts& today, std::vector<B
         macros[macro.name].first = &macro;
     for (const Macro& macro : today.macros)
         macros[macro.name].second = &macro;
+    const bool knowsHeaders = knowsMacrosOfFiles(trained) && knowsMacrosOfFiles(today);
+    const auto isOfHeader = [](const Macro* macro) { return macro && !macro->header.empty(); };
     for (const auto& [before, after] : llvm::make_second_range(macros))
-        if (!before || !after || before->value != after->value)
+        if ((!before || !after || before->value != after->value) &&
+            (knowsHeaders || (!isOfHeader(before) && !isOfHeader(after))))
             changes.push_back(
-                {describeMacro(before, after), !(after ? after : before)->header.empty(), before, after});
+                {describeMacro(before, after), isOfHeader(after ? after : before), before, after});
 }
 
 } // namespace

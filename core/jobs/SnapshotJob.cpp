@@ -29,7 +29,8 @@ bool expectsFrontEnd(const CodeList& code, std::optional<ProfileKind> kind) {
            (kind && !anyCommandHas(code, {"-fprofile-generate", "-fprofile-use"}));
 }
 
-/// The stages to save, whatever the profiles need.
+} // namespace
+
 Expected<std::set<Stage>> plainStages(const CodeList& code, const SnapshotRequest& request) {
     Expected<std::vector<std::set<Stage>>> saved = stagesOfSnapshots(code);
     if (!saved)
@@ -60,6 +61,8 @@ Expected<std::set<Stage>> plainStages(const CodeList& code, const SnapshotReques
         stages.insert(Stage::FrontEnd);
     return stages;
 }
+
+namespace {
 
 class Planner {
 public:

@@ -14,6 +14,9 @@ struct SnapshotRequest {
     CodeOptions codeOptions;
 };
 
+/// The stages to save, whatever the profiles need.
+Expected<std::set<Stage>> plainStages(const CodeList& code, const SnapshotRequest& request);
+
 /// Saves the facts of `code`, unless a unit fails or a profile does not fit it. Returns warnings.
 Expected<std::vector<std::string>> takeSnapshot(CodeList code, const SnapshotRequest& request, Job& job);
 

@@ -14,6 +14,8 @@
 namespace pgolens {
 namespace {
 
+constexpr llvm::StringLiteral earlierLayerFile = "earlier.profdata";
+
 LayerCode unchecked(const llvm::Twine& reason) {
     return {nullptr, reason.str()};
 }
@@ -36,26 +38,31 @@ LayerCode checkFrontEnd(std::shared_ptr<const Program> program) {
 }
 
 /// With LTO, a compile command gives an empty unit: its code meets the CS layer only in the link.
-LayerCode checkAfterInlining(const Program& program, llvm::StringRef digest) {
+/// The first layer is known by its `digest`, or to the compiler plugin by its `summary`.
+LayerCode checkAfterInlining(const Program& program, llvm::StringRef digest, llvm::StringRef summary) {
     std::vector<std::shared_ptr<const Unit>> units;
     std::string lto;
     bool hasLink = false;
+    bool hasFullLink = false;
     for (const std::shared_ptr<const Unit>& unit : program.units()) {
-        if (unit->source.appliedDigest != digest)
+        if (unit->source.appliedDigest != digest && !fitsFirstLayer(unit->source.appliedDigest, summary))
             return unchecked(
                 "the snapshot holds the code that another first layer gave; give the compile database");
         hasLink = hasLink || !unit->isFromCommand;
+        hasFullLink = hasFullLink || (!unit->isFromCommand && unit->source.lto == "full");
         if (unit->isFromCommand && !unit->source.lto.empty())
             lto = unit->source.lto;
         else
             units.push_back(unit);
     }
-    if (lto == "full")
-        return unchecked("under full LTO the link loads it, and pgolens cannot replay that link");
+    if (lto == "full" && !hasFullLink)
+        return unchecked("under full LTO the link loads it, and pgolens cannot replay that link; have the "
+                         "compiler plugin save its code");
     if (!lto.empty() && !hasLink && program.failedUnits().empty())
         return unchecked(
             "under ThinLTO the link loads it; link with -fuse-ld=lld -Wl,--save-temps, and add the "
-            "*.3.import.bc files that this leaves to CODE, with -O3 if the link has that level");
+            "*.3.import.bc files that this leaves to CODE, with -O3 if the link has that level; or have the "
+            "compiler plugin save its code");
     return {std::make_shared<const Program>(program.stage(), std::move(units), program.failedUnits(),
                                             program.profileDigests())};
 }
@@ -99,7 +106,10 @@ Expected<LayerCode> loadAfterInlining(CodeList code, const Profile& profile, Pro
     if ((*program)->units().empty() && (*program)->failedUnits().empty())
         return unchecked(
             "of a link's temporaries it needs the *.3.import.bc files, which only ThinLTO leaves");
-    return checkAfterInlining(**program, earlierDigest(profile, kind));
+    Expected<std::string> summary = summaryOfFirstLayer(folder->file(earlierLayerFile));
+    if (!summary)
+        return summary.takeError();
+    return checkAfterInlining(**program, earlierDigest(profile, kind), *summary);
 }
 
 } // namespace
@@ -107,7 +117,7 @@ Expected<LayerCode> loadAfterInlining(CodeList code, const Profile& profile, Pro
 Error applyEarlierLayer(const Profile& profile, ProfileKind kind, const TemporaryFolder& folder,
                         llvm::MutableArrayRef<UnitSource> units, Job& job) {
     const InstrProfile& instr = *profile.instr;
-    const std::string path = folder.file("earlier.profdata");
+    const std::string path = folder.file(earlierLayerFile);
     // The compiler is not known yet, so the version is the oldest that holds all that steers it.
     const unsigned version =
         instr.loopEntries || !instr.vtableNames.empty() ? recentIndexVersion : oldestIndexVersion;

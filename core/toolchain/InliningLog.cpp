@@ -8,18 +8,27 @@ namespace {
 
 class Listener : public llvm::DiagnosticHandler {
 public:
-    explicit Listener(InlinedFunctions& inlined) : inlined_(inlined) {}
+    Listener(InlinedFunctions& inlined, llvm::DiagnosticHandler& next) : inlined_(inlined), next_(next) {}
 
     bool isAnyRemarkEnabled() const override { return true; }
+    bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override {
+        return next_.isAnalysisRemarkEnabled(pass);
+    }
+    bool isMissedOptRemarkEnabled(llvm::StringRef pass) const override {
+        return next_.isMissedOptRemarkEnabled(pass);
+    }
+    bool isPassedOptRemarkEnabled(llvm::StringRef pass) const override {
+        return next_.isPassedOptRemarkEnabled(pass);
+    }
 
     bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
         const auto* remark = llvm::dyn_cast<llvm::OptimizationRemark>(&info);
-        if (!remark || (remark->getRemarkName() != "Inlined" && remark->getRemarkName() != "AlwaysInline"))
-            return false;
-        for (const auto& argument : remark->getArgs())
-            if (argument.Key == "Callee")
-                add(Name(remark->getFunction().getName()), Name(argument.Val));
-        return true;
+        if (remark && (remark->getRemarkName() == "Inlined" || remark->getRemarkName() == "AlwaysInline"))
+            for (const auto& argument : remark->getArgs())
+                if (argument.Key == "Callee")
+                    add(Name(remark->getFunction().getName()), Name(argument.Val));
+        next_.HasErrors |= HasErrors;
+        return next_.handleDiagnostics(info);
     }
 
 private:
@@ -32,17 +41,18 @@ private:
     }
 
     InlinedFunctions& inlined_;
+    llvm::DiagnosticHandler& next_;
 };
 
 } // namespace
 
-InlinedFunctions logInlining(llvm::LLVMContext& context, llvm::function_ref<void()> runPasses) {
-    InlinedFunctions inlined;
-    std::unique_ptr<llvm::DiagnosticHandler> previous = context.getDiagnosticHandler();
-    context.setDiagnosticHandler(std::make_unique<Listener>(inlined));
-    runPasses();
-    context.setDiagnosticHandler(std::move(previous));
-    return inlined;
+InliningLog::InliningLog(llvm::LLVMContext& context, InlinedFunctions& inlined)
+    : context_(context), previous_(context.getDiagnosticHandler()) {
+    context.setDiagnosticHandler(std::make_unique<Listener>(inlined, *previous_));
+}
+
+InliningLog::~InliningLog() {
+    context_.setDiagnosticHandler(std::move(previous_));
 }
 
 } // namespace pgolens

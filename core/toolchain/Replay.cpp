@@ -48,6 +48,7 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
         enableSampleProfiles(replay->module());
     if (stage == Stage::Probes && source.driver == Driver::None && !replay->isAtLoader())
         replay->header_.pendingSuffix = nameAsProbeBuild(replay->module(), profileNames);
+    replay->target_ = targetOf(replay->module());
     replay->setUpPasses();
     if (!replay->isAtLoader())
         if (Error error = replay->runToLoader())
@@ -55,11 +56,20 @@ Expected<std::unique_ptr<Replay>> Replay::run(const UnitSource& source, Stage st
     return replay;
 }
 
-Error Replay::load() {
+std::unique_ptr<Replay> Replay::borrow(llvm::Module& module, const UnitSource& source, Stage stage,
+                                       Compilation compilation, InlinedFunctions inlined) {
+    std::unique_ptr<Replay> replay(new Replay(source, stage));
+    replay->module_ = &module;
+    replay->compilation_ = std::move(compilation);
+    replay->compilation_.isAtLoader = true;
+    replay->inlined_ = std::move(inlined);
+    replay->fillHeader();
+    replay->setUpPasses();
+    return replay;
+}
+
+void Replay::fillHeader() {
     UnitSource& source = header_.source;
-    if (Error error =
-            toolchainOf(source.driver).makeIr(source, stage_, context_, compilation_).moveInto(module_))
-        return error;
     describeProvenance(*module_, header_);
     source.optLevel = compilation_.optLevel;
     source.lto = compilation_.lto;
@@ -77,6 +87,15 @@ Error Replay::load() {
         header_.givenState = IrState::FrontEnd;
     header_.loaderOptions = compilation_.llvmOptions;
     llvm::append_range(header_.loaderOptions, source.llvmOptions);
+}
+
+Error Replay::load() {
+    const UnitSource& source = header_.source;
+    if (Error error =
+            toolchainOf(source.driver).makeIr(source, stage_, context_, compilation_).moveInto(ownModule_))
+        return error;
+    module_ = ownModule_.get();
+    fillHeader();
 
     // Another release has run its own passes with its own options, whose values this LLVM need not accept.
     if (compilation_.isByOtherRelease) {
@@ -95,7 +114,6 @@ Error Replay::load() {
 }
 
 void Replay::setUpPasses() {
-    target_ = targetOf(*module_);
     optNone_.registerCallbacks(callbacks_);
     builder_.emplace(target_.get(), llvm::PipelineTuningOptions(),
                      profileOptions(*module_, stage_, compilation_.insertsProbes), &callbacks_);
@@ -113,11 +131,10 @@ Error Replay::runToLoader() {
     if (!pipeline.endBefore(isLink || stage_ == Stage::Instr ? "PGOInstrumentationGen"
                                                              : "SampleProfileLoaderPass"))
         return fileProblem(header_.source.path, "with these LLVM options, the pipeline loads no profile");
-    const auto runPasses = [&] { pipeline.run(*module_, moduleAnalyses_); };
+    std::optional<InliningLog> log;
     if (stage_ == Stage::Instr && !module_->getNamedMetadata("llvm.dbg.cu"))
-        inlined_ = logInlining(context_, runPasses);
-    else
-        runPasses();
+        log.emplace(context_, inlined_);
+    pipeline.run(*module_, moduleAnalyses_);
     return Error::success();
 }
 

@@ -23,8 +23,13 @@ public:
     static Expected<std::unique_ptr<Replay>> run(const UnitSource& source, Stage stage,
                                                  llvm::ArrayRef<Name> profileNames = {});
 
+    /// For a module that a running compiler has brought to the loader itself. No option is set and no pass
+    /// runs. The module must outlive the result, and only `findCounters` and `prepareBlocks` change it.
+    static std::unique_ptr<Replay> borrow(llvm::Module& module, const UnitSource& source, Stage stage,
+                                          Compilation compilation, InlinedFunctions inlined);
+
     llvm::Module& module() { return *module_; }
-    /// Null for IR without a known target.
+    /// Null for IR without a known target, and for a borrowed module.
     llvm::TargetMachine* target() { return target_.get(); }
     llvm::ModuleAnalysisManager& moduleAnalyses() { return moduleAnalyses_; }
     llvm::FunctionAnalysisManager& functionAnalyses() { return functionAnalyses_; }
@@ -49,6 +54,7 @@ public:
 private:
     Replay(const UnitSource& source, Stage stage);
     Error load();
+    void fillHeader();
     void setUpPasses();
     Error runToLoader();
     bool isAtLoader() const {
@@ -61,7 +67,8 @@ private:
     Instrumentations instrumentations_;
     InlinedFunctions inlined_;
     llvm::LLVMContext context_;
-    std::unique_ptr<llvm::Module> module_;
+    std::unique_ptr<llvm::Module> ownModule_;
+    llvm::Module* module_ = nullptr;
     std::unique_ptr<llvm::TargetMachine> target_;
     llvm::OptNoneInstrumentation optNone_{/*DebugLogging=*/false};
     llvm::PassInstrumentationCallbacks callbacks_;

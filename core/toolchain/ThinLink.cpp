@@ -4,18 +4,41 @@
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/ProfileData/InstrProfReader.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
-#include <tuple>
 
 namespace pgolens {
 namespace {
 
 constexpr llvm::StringLiteral linkInputSuffix = ".3.import.bc";
+constexpr llvm::StringLiteral noSummary = "summary none";
+
+std::string figuresOf(const llvm::ProfileSummary& summary) {
+    return llvm::formatv("summary {0} {1} {2} {3}", summary.getTotalCount(), summary.getMaxCount(),
+                         summary.getNumCounts(), summary.getNumFunctions());
+}
 
 } // namespace
+
+std::string summaryOfFirstLayer(const llvm::Module& module) {
+    const std::unique_ptr<llvm::ProfileSummary> summary(
+        llvm::ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
+    return summary ? figuresOf(*summary) : noSummary.str();
+}
+
+Expected<std::string> summaryOfFirstLayer(const std::string& indexedProfile) {
+    auto reader = llvm::IndexedInstrProfReader::create(indexedProfile, *llvm::vfs::getRealFileSystem());
+    if (!reader)
+        return reader.takeError();
+    return figuresOf((*reader)->getSummary(/*UseCS=*/false));
+}
+
+bool fitsFirstLayer(llvm::StringRef ofModule, llvm::StringRef ofProfile) {
+    return ofModule == noSummary || ofModule == ofProfile;
+}
 
 bool isLinkTemporary(llvm::StringRef path) {
     static const llvm::Regex names(
@@ -33,19 +56,10 @@ Error checkLinkInput(const llvm::Module& module, const UnitSource& source) {
             return fileProblem(source.path,
                                "with -fwhole-program-vtables or -fsanitize=cfi, the link's passes depend on "
                                "more than this file, so pgolens cannot replay them");
-    auto reader =
-        llvm::IndexedInstrProfReader::create(source.appliedProfile, *llvm::vfs::getRealFileSystem());
-    if (!reader)
-        return reader.takeError();
-    const llvm::ProfileSummary& given = (*reader)->getSummary(/*UseCS=*/false);
-    const std::unique_ptr<llvm::ProfileSummary> used(
-        llvm::ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
-    // A module keeps no more of its profile than this summary.
-    const auto figuresOf = [](const llvm::ProfileSummary& summary) {
-        return std::tuple(summary.getTotalCount(), summary.getMaxCount(), summary.getNumCounts(),
-                          summary.getNumFunctions());
-    };
-    if (used && figuresOf(*used) != figuresOf(given))
+    Expected<std::string> given = summaryOfFirstLayer(source.appliedProfile);
+    if (!given)
+        return given.takeError();
+    if (!fitsFirstLayer(summaryOfFirstLayer(module), *given))
         return fileProblem(
             source.path,
             "it was compiled with another first layer than the one that the CS layer is to go "

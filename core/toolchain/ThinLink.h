@@ -18,6 +18,12 @@ bool isLinkTemporary(llvm::StringRef path);
 /// Whether it is a module as the link's optimiser got it.
 bool isLinkInput(llvm::StringRef path);
 
+/// A module keeps no more of the first layer that it was compiled with than its summary. These spell that.
+std::string summaryOfFirstLayer(const llvm::Module& module);
+Expected<std::string> summaryOfFirstLayer(const std::string& indexedProfile);
+/// A module that was compiled without a profile fits any.
+bool fitsFirstLayer(llvm::StringRef ofModule, llvm::StringRef ofProfile);
+
 /// Fails unless the link's passes can be replayed on this module, and it was compiled with
 /// `source.appliedProfile`.
 Error checkLinkInput(const llvm::Module& module, const UnitSource& source);

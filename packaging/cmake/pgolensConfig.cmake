@@ -4,7 +4,9 @@
 #
 # Compiling a source of one of TARGETS then also saves that unit's snapshot beside its object file, and the
 # target NAME joins them in OUTPUT, by default NAME.pgosnap in the current build folder. KIND is the kind of
-# profile that the snapshot is for (instr, sample, probe, cs or memprof); without it, it serves all.
+# profile that the snapshot is for (instr, sample, probe, cs or memprof); without it, it serves all. KIND cs-instr
+# saves both layers of a build that makes or uses the CS layer. Where the compiler runs a stage itself, pgolens's
+# compiler plugin saves it, unless PGOLENS_USE_PLUGIN is off.
 #
 #   pgolens_use_profile(TARGETS target... PROFILE file [BASELINE git:REV|file] [DECISIONS file] [OPTIONS option...])
 #
@@ -14,6 +16,9 @@
 cmake_policy(VERSION 3.20...3.25)
 
 find_program(PGOLENS_EXECUTABLE pgolens HINTS "${CMAKE_CURRENT_LIST_DIR}/../../../bin" REQUIRED)
+if(NOT DEFINED PGOLENS_USE_PLUGIN)
+  set(PGOLENS_USE_PLUGIN ON CACHE BOOL "Let pgolens's compiler plugin save the stages that a compilation runs")
+endif()
 
 function(_pgolens_check_build caller)
   if(NOT CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
@@ -41,12 +46,22 @@ function(_pgolens_snapshot_units target kind)
   if(NOT kind STREQUAL "all")
     list(APPEND step --kind ${kind})
   endif()
+  # The launcher loads the plugin, since only it sees whether a command runs the stage, and whether a cache answered.
+  if(PGOLENS_USE_PLUGIN)
+    list(APPEND step --plugin)
+  endif()
   foreach(language IN ITEMS C CXX OBJC OBJCXX)
     get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${step} --launch -- ${launcher})
+    if(kind STREQUAL "cs-instr")
+      get_property(launcher TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER)
+      set_property(TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER
+        "${PGOLENS_EXECUTABLE}" snapshot -j 1 --launch-link -- ${launcher})
+    endif()
   endforeach()
   # Make does not compile again for a new launcher, but does for a new definition.
-  target_compile_definitions(${target} PRIVATE PGOLENS_SNAPSHOT_${kind})
+  string(MAKE_C_IDENTIFIER "PGOLENS_SNAPSHOT_${kind}" definition)
+  target_compile_definitions(${target} PRIVATE ${definition})
 endfunction()
 
 # Adds to a regular expression the extensions of the sources that the project declares to be C or C++.
@@ -76,24 +91,32 @@ function(pgolens_add_snapshot name)
   if(NOT arg_KIND)
     set(arg_KIND all)
   endif()
+  if(arg_KIND STREQUAL "cs-instr" AND (CMAKE_VERSION VERSION_LESS 3.21 OR NOT PGOLENS_USE_PLUGIN))
+    message(FATAL_ERROR "pgolens_add_snapshot: KIND cs-instr needs CMake 3.21, and PGOLENS_USE_PLUGIN")
+  endif()
   if(NOT arg_OUTPUT)
     set(arg_OUTPUT "${name}.pgosnap")
   endif()
   cmake_path(ABSOLUTE_PATH arg_OUTPUT BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
   set(objects "")
+  set(links "")
   set(extensions "[cC]|cc|cpp|CPP|cxx|c\\+\\+|cppm|[mM]|mm")
   foreach(target IN LISTS arg_TARGETS)
     _pgolens_snapshot_units(${target} ${arg_KIND})
     list(APPEND objects "$<TARGET_OBJECTS:${target}>")
     _pgolens_add_extensions(extensions ${target})
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(arg_KIND STREQUAL "cs-instr" AND type MATCHES "EXECUTABLE|SHARED|MODULE")
+      string(APPEND links "$<TARGET_FILE:${target}>.link.pgosnap\n")
+    endif()
   endforeach()
   # Objects of other languages, such as assembly, have no snapshot.
   set(objects "$<FILTER:${objects},INCLUDE,\\.(${extensions})\\.o(bj)?$>")
 
   # A list, since a command line holds only so many paths.
   set(list "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}-$<CONFIG>.units")
-  file(GENERATE OUTPUT "${list}" CONTENT "$<JOIN:${objects},.pgosnap\n>.pgosnap\n")
+  file(GENERATE OUTPUT "${list}" CONTENT "$<JOIN:${objects},.pgosnap\n>.pgosnap\n${links}")
   add_custom_command(OUTPUT "${arg_OUTPUT}" VERBATIM
     COMMAND "${PGOLENS_EXECUTABLE}" snapshot --list "${list}" -o "${arg_OUTPUT}"
     DEPENDS ${arg_TARGETS} "${objects}" "${list}"

@@ -15,6 +15,8 @@ struct Settings {
     std::optional<unsigned> runs;
     std::uint64_t seed = 1;
     std::string corpus;
+    /// A compile_commands.json.
+    std::string database;
     bool isVerbose = false;
 };
 

@@ -1,6 +1,7 @@
 #include "Measurements.h"
 
 #include "IrText.h"
+#include "PluginCost.h"
 #include "core/support/Format.h"
 #include "score/WorkFolder.h"
 
@@ -250,7 +251,7 @@ Results measureWindow(const Bench& bench) {
 } // namespace
 
 llvm::ArrayRef<Measurement> measurements() {
-    static constexpr std::array<Measurement, 9> all = {{
+    static constexpr std::array<Measurement, 10> all = {{
         {"first", [](const Bench& bench) { return measureCorpus(bench, false, 1.5); }},
         {"cached", [](const Bench& bench) { return measureCorpus(bench, true, 20); }},
         {"changed", measureOneUnitChanged},
@@ -259,6 +260,7 @@ llvm::ArrayRef<Measurement> measurements() {
         {"functions", measureManyFunctions},
         {"blocks", measureManyBlocks},
         {"interpreter", measureInterpreter},
+        {"plugin", measurePlugin},
         {"window", measureWindow},
     }};
     return all;

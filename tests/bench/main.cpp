@@ -61,7 +61,8 @@ int main(int argc, char** argv) {
     for (const Measurement& measurement : measurements())
         known.push_back(measurement.name.str());
     Words names;
-    Settings settings{.corpus = PGOLENS_SOURCE_DIR "/../shared/corpus/built"};
+    Settings settings{.corpus = PGOLENS_SOURCE_DIR "/../shared/corpus/built",
+                      .database = installedPath("compile_commands.json")};
     app.add_option("NAME", names, "The measurements to take; by default all")->check(CLI::IsMember(known));
     app.add_option("--scale", settings.scale, "Multiplies every size")->check(CLI::PositiveNumber);
     app.add_option("--runs", settings.runs, "The quickest of this many runs counts")
@@ -69,6 +70,8 @@ int main(int argc, char** argv) {
     app.add_flag("-v,--verbose", settings.isVerbose, "Print the cost of every run, with its CPU time");
     app.add_option("--seed", settings.seed, "Chooses the generated programs")->capture_default_str();
     app.add_option("--corpus", settings.corpus, "The folder of the corpus's IR and profiles");
+    app.add_option("--database", settings.database,
+                   "The compile database to build; by default pgolens's own");
 
     std::string what;
     std::string folder;

@@ -1,6 +1,6 @@
 #include "tests/support/IrText.h"
 #include "tests/support/Paths.h"
-#include "tests/support/Sandbox.h"
+#include "tests/support/Plugin.h"
 
 #include <QDir>
 #include <QTest>
@@ -74,6 +74,14 @@ private Q_SLOTS:
 
         onExample("graph", {"-o", "graph.svg"});
         VERIFY_CONTAINS(sandbox_.read("graph.svg"), "Router::deliver");
+    }
+
+    void compilerLoadsThePlugin() {
+        SKIP_IF_SANITIZED();
+        sandbox_.write("a.c", "int answer(void) { return 42; }\n");
+        sandbox_.must({"clang-22", "-O2", "-fprofile-generate", "-c", "a.c",
+                       "-fpass-plugin=" + prefix_ + "/lib/pgolens/pgolens-plugin.so"});
+        QCOMPARE(loadCode(sandbox_, {"a.o.pgosnap"})->named(pgolens::Name("answer")).size(), 1);
     }
 
     void windowOpensTheExample() {

@@ -129,8 +129,8 @@ Expected<Build> readCompileDatabase(const std::string& path, const BuildOptions&
     return build;
 }
 
-Expected<CommandBuild> readClangCommand(llvm::ArrayRef<std::string> line, const BuildOptions& options) {
-    CommandBuild result;
+Expected<ClangCommand> readClangCommand(llvm::ArrayRef<std::string> line, const BuildOptions& options) {
+    ClangCommand result;
     Invocation invocation =
         invocationIn(line, absolutePath(".")).value_or(Invocation{line, absolutePath(".")});
     if (Error error = expandResponseFiles(invocation, result.build.files))
@@ -150,8 +150,12 @@ Expected<CommandBuild> readClangCommand(llvm::ArrayRef<std::string> line, const 
     for (const FrontEndJob& job : plan->jobs)
         // With -save-temps, later jobs compile what earlier ones wrote.
         if (const std::string file = absolutePath(job.input());
-            job.compilesSource() && !llvm::is_contained(plan->outputs, job.input()))
+            job.compilesSource() && !llvm::is_contained(plan->outputs, job.input())) {
             result.build.units.push_back(unitOf(invocation, file, options));
+            result.jobs.push_back(job);
+        }
+    result.words = std::move(invocation.command);
+    result.version = plan->version;
     if (!result.build.units.empty())
         result.object = plan->outputs.back();
     return result;

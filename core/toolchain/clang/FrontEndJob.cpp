@@ -1,5 +1,6 @@
 #include "core/toolchain/clang/FrontEndJob.h"
 
+#include "core/support/PluginNames.h"
 #include "core/toolchain/clang/CommandLine.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,6 +21,11 @@ std::optional<FrontEndJob> FrontEndJob::parse(ArrayRef<std::string> words) {
     job.language_ = words.end()[-2];
     job.input_ = words.back();
     job.add(words.drop_front(2).drop_back(3));
+    // pgolens's own plugin changes no code, and has no part in the compilations that pgolens runs.
+    std::erase_if(job.options_, [](const Option& option) {
+        StringRef plugin = option.front();
+        return plugin.consume_front("-fpass-plugin=") && llvm::sys::path::filename(plugin) == pluginFileName;
+    });
     return job;
 }
 

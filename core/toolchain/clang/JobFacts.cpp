@@ -1,5 +1,7 @@
 #include "core/toolchain/clang/JobFacts.h"
 
+#include "core/support/Files.h"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <set>
@@ -62,8 +64,6 @@ std::string driverSpelling(const FrontEndJob::Option& option) {
     return withoutSecrets(value.empty() ? flag.str() : flag.str() + '=' + value);
 }
 
-} // namespace
-
 std::vector<Name> shapingFlagsOf(const FrontEndJob& job) {
     std::set<std::string> flags = {"-O" + job.optLevel()};
     for (const FrontEndJob::Option& option : job.options())
@@ -96,6 +96,24 @@ std::vector<Name> profileFlagsOf(const FrontEndJob& job) {
         if (isGiven)
             flags.emplace_back(flag);
     return flags;
+}
+
+} // namespace
+
+Expected<BuildFacts> buildFactsOf(const FrontEndJob& job) {
+    BuildFacts build{.isKnown = true, .flags = shapingFlagsOf(job), .profileFlags = profileFlagsOf(job)};
+    if (const std::string file = remappingFileOf(job); !file.empty()) {
+        Expected<std::unique_ptr<llvm::MemoryBuffer>> rules = readFile(file);
+        if (!rules)
+            return rules.takeError();
+        build.remapping = (*rules)->getBuffer().str();
+    }
+    return build;
+}
+
+std::string remappingFileOf(const FrontEndJob& job) {
+    const std::string file = job.valueOf("-fprofile-remapping-file=");
+    return file.empty() ? file : absolutePath(file);
 }
 
 } // namespace pgolens

@@ -107,10 +107,7 @@ void addTests(const std::string& path, std::map<StringRef, Macro>& macros) {
     }
 }
 
-} // namespace
-
-std::vector<Macro> macrosIn(StringRef preprocessed) {
-    Definitions definitions = definitionsIn(preprocessed);
+std::vector<Macro> switchesOf(Definitions definitions) {
     for (const std::string& file : definitions.projectFiles)
         addTests(file, definitions.macros);
     std::vector<Macro> macros;
@@ -122,6 +119,30 @@ std::vector<Macro> macrosIn(StringRef preprocessed) {
             macros.push_back(std::move(macro));
     }
     return macros;
+}
+
+} // namespace
+
+std::vector<Macro> macrosIn(StringRef preprocessed) {
+    return switchesOf(definitionsIn(preprocessed));
+}
+
+std::vector<Macro> macrosOfCommand(const FrontEndJob& job, llvm::ArrayRef<std::string> projectFiles) {
+    Definitions definitions{.projectFiles = {projectFiles.begin(), projectFiles.end()}};
+    for (const FrontEndJob::Option& option : job.options()) {
+        const StringRef flag = option.front();
+        if (!isAnyOf(flag, {"-D*", "-U*"}))
+            continue;
+        StringRef text = option.size() > 1 ? StringRef(option[1]) : flag.drop_front(2);
+        const StringRef name = takeName(text);
+        const auto [parameters, body] = text.split('=');
+        const std::string value = (parameters + " " + (text.contains('=') ? body : "1")).str();
+        if (flag.starts_with("-U"))
+            definitions.macros.erase(name);
+        else
+            definitions.macros[name] = {Name(name), Name(concealed(StringRef(value).trim()))};
+    }
+    return switchesOf(std::move(definitions));
 }
 
 } // namespace pgolens

@@ -118,18 +118,11 @@ private:
         compilation_.dependencies = plan.configurationFiles;
         addNamedFiles(job);
 
-        BuildFacts& build = compilation_.build;
-        build = {
-            .isKnown = true, .flags = shapingFlagsOf(staged.own), .profileFlags = profileFlagsOf(staged.own)};
+        if (Error error = buildFactsOf(staged.own).moveInto(compilation_.build))
+            return error;
         if (source_.linkFlags)
-            build.linkFlags.emplace(source_.linkFlags->begin(), source_.linkFlags->end());
-        if (const std::string file = job.valueOf("-fprofile-remapping-file="); !file.empty()) {
-            compilation_.remappingFile = absolutePath(file);
-            Expected<std::unique_ptr<llvm::MemoryBuffer>> rules = readFile(compilation_.remappingFile);
-            if (!rules)
-                return rules.takeError();
-            build.remapping = (*rules)->getBuffer().str();
-        }
+            compilation_.build.linkFlags.emplace(source_.linkFlags->begin(), source_.linkFlags->end());
+        compilation_.remappingFile = remappingFileOf(job);
         return Error::success();
     }
 

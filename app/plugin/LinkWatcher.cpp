@@ -1,0 +1,149 @@
+#include "app/plugin/LiveFacts.h"
+#include "app/plugin/Watcher.h"
+#include "core/support/Files.h"
+#include "core/support/PluginNames.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/xxhash.h>
+
+#include <mutex>
+
+namespace pgolens {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// The values of an option in any of its spellings, which are given without dashes. One that ends in "=" may
+/// also take the next word.
+Words valuesOf(const Words& command, llvm::ArrayRef<llvm::StringRef> spellings) {
+    Words values;
+    for (const auto [index, whole] : llvm::enumerate(command))
+        for (const llvm::StringRef spelling : spellings) {
+            llvm::StringRef word = llvm::StringRef(whole).ltrim('-');
+            if (!whole.starts_with('-'))
+                break;
+            if (spelling.ends_with("=") && word == spelling.drop_back() && index + 1 < command.size())
+                values.push_back(command[index + 1]);
+            else if (word.consume_front(spelling))
+                values.push_back(word.str());
+        }
+    return values;
+}
+
+std::string valueOf(const Words& command, llvm::ArrayRef<llvm::StringRef> spellings,
+                    const std::string& otherwise = {}) {
+    const Words values = valuesOf(command, spellings);
+    return values.empty() ? otherwise : values.back();
+}
+
+/// What the modules of one link share: its options, and the folder of their snapshots.
+class Link {
+public:
+    explicit Link(const Words& command) {
+        const std::string output = valueOf(command, {"o=", "output="}, "a.out");
+        folder_ = llvm::sys::Process::GetEnv(pluginFolderVariable).value_or(output + ".link-snapshots");
+        optLevel_ = valueOf(command, {"plugin-opt=O", "lto-O"}, "2");
+        llvmOptions_ = valuesOf(command, {"mllvm="});
+        for (const std::string& option : valuesOf(command, {"plugin-opt=-"}))
+            llvmOptions_.push_back('-' + option);
+        if (Error error = prepare(command, output)) {
+            hasFailed_ = true;
+            warnOfNoSnapshot(std::move(error));
+        }
+    }
+
+    bool hasFailed() {
+        const std::scoped_lock lock(mutex_);
+        return hasFailed_;
+    }
+
+    Error save(llvm::Module& module) {
+        // Full LTO has put all its code into a module of this name.
+        const bool isFull = module.getModuleIdentifier() == "ld-temp.o";
+        Expected<std::string> facts = factsOfLiveModule(
+            module, {.path = absolutePath(module.getModuleIdentifier())}, Stage::CsInstr,
+            {.optLevel = optLevel_, .lto = isFull ? "full" : "", .llvmOptions = llvmOptions_},
+            InlinedFunctions());
+        const std::scoped_lock lock(mutex_);
+        Error error = facts ? write(module.getSourceFileName(), *facts) : facts.takeError();
+        if (!error)
+            return error;
+        // The other modules would pass for the whole program.
+        hasFailed_ = true;
+        return llvm::joinErrors(std::move(error), clear());
+    }
+
+private:
+    Error prepare(const Words& command, const std::string& output) const {
+        if (Error error = clear())
+            return error;
+        const bool makes =
+            !valuesOf(command, {"plugin-opt=cs-profile-generate", "lto-cs-profile-generate"}).empty();
+        const std::string profile = valueOf(command, {"plugin-opt=cs-profile-path=", "lto-cs-profile-file="});
+        if (!makes && profile.empty())
+            return fileProblem(output, "the link neither makes nor loads the CS layer; give it the profile "
+                                       "flags and -flto, as for compiling");
+        if (!valueOf(command, {"thinlto-cache-dir=", "plugin-opt=cache-dir="}).empty())
+            return fileProblem(output, "modules from the ThinLTO cache would be missing; link without it");
+        return makes || !fs::is_regular_file(profile) ? Error::success() : checkCounterOptions(profile);
+    }
+
+    Error write(llvm::StringRef name, const std::string& facts) const {
+        if (hasFailed_)
+            return Error::success();
+        if (const std::error_code failure = fs::create_directory(folder_))
+            return fileProblem(folder_, "cannot make this folder: " + failure.message());
+        // Archives may hold several modules of one name.
+        const std::string file = llvm::utohexstr(llvm::xxh3_64bits(facts), /*LowerCase=*/true) + ".pgosnap";
+        return saveUnit(joinPath(folder_, file), name, {{Stage::CsInstr, facts}});
+    }
+
+    /// Removes the snapshots that are there.
+    Error clear() const {
+        std::error_code failure;
+        if (fs::exists(folder_))
+            for (fs::directory_iterator entry(folder_, failure), end; entry != end && !failure;) {
+                if (entry->path().ends_with(".pgosnap"))
+                    failure = fs::remove(entry->path());
+                if (!failure)
+                    entry.increment(failure);
+            }
+        return failure ? fileProblem(folder_, "cannot remove earlier snapshots: " + failure.message())
+                       : Error::success();
+    }
+
+    std::string folder_;
+    std::string optLevel_;
+    Words llvmOptions_;
+    std::mutex mutex_;
+    bool hasFailed_ = false;
+};
+
+class LinkWatcher final : public Watcher {
+public:
+    explicit LinkWatcher(Link& link) : link_(link) {}
+
+    Error beforePass(llvm::StringRef pass, llvm::Module& module) override {
+        // The first layer was applied in the compilation, so any such pass here is the CS layer's.
+        if (!countsBlocks(pass) || link_.hasFailed())
+            return Error::success();
+        // ThinLTO leaves the module of full LTO without code.
+        const bool isVoid = module.getModuleIdentifier() == "ld-temp.o" &&
+                            llvm::all_of(module, std::mem_fn(&llvm::Function::isDeclaration));
+        return isVoid ? Error::success() : link_.save(module);
+    }
+
+private:
+    Link& link_;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<Watcher>> watchLink(const Words& command) {
+    // Never destroyed: a linker that fails exits while its threads still run.
+    static Link& link = *new Link(command);
+    return std::make_unique<LinkWatcher>(link);
+}
+
+} // namespace pgolens
