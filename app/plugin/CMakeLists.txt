@@ -4,7 +4,7 @@ pgolens_component(app_plugin app/plugin USES core_extract PRECOMPILED ir EXCLUDE
 add_library(pgolens-observer MODULE loader/Observer.cpp)
 target_link_libraries(pgolens-observer PRIVATE app_plugin)
 # Every compilation loads it, so its own calls are bound once, here.
-target_link_options(pgolens-observer PRIVATE -Wl,-Bsymbolic-functions -Wl,--gc-sections)
+target_link_options(pgolens-observer PRIVATE -Wl,-Bsymbolic-functions)
 
 add_library(pgolens-plugin MODULE loader/Loader.cpp)
 set_property(TARGET pgolens-plugin PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})

@@ -118,8 +118,11 @@ private:
         if (llvm::none_of(command_, [](llvm::StringRef word) { return isAnyOf(word, {"-c", "/c", "-S"}); }))
             return fileProblem(source, "its command keeps no object file; compile with -c, and then link");
         Expected<ClangCommand> compile = readClangCommand(command_, {});
-        if (!compile)
+        if (!compile) {
+            // The driver cannot say where the object goes, but its earlier snapshot must not stay.
+            std::ignore = fs::remove(likelyObjectOf(source) + ".pgosnap");
             return compile.takeError();
+        }
         if (compile->jobs.size() == 1)
             return start(compile->jobs.front(), compile->object);
         // With several sources there is no -o, and a job that others follow writes a temporary file.
@@ -127,8 +130,13 @@ private:
             if (job.input() == source)
                 return start(job, job.has({"-emit-obj", "-emit-llvm*"}) || llvm::is_contained(command_, "-S")
                                       ? job.valueOf("-o")
-                                      : llvm::sys::path::stem(source).str() + ".o");
+                                      : likelyObjectOf(source));
         return fileProblem(source, "its command does not compile it from C, C++ or Objective-C");
+    }
+
+    std::string likelyObjectOf(llvm::StringRef source) const {
+        const auto flag = std::find(command_.rbegin() + 1, command_.rend(), "-o");
+        return flag == command_.rend() ? llvm::sys::path::stem(source).str() + ".o" : flag[-1];
     }
 
     Error start(const FrontEndJob& job, const std::string& object) {

@@ -56,14 +56,14 @@ std::vector<std::string> compiledFilesOf(const llvm::Module& module, const Front
         return paths;
     const llvm::SetVector<const llvm::DIFile*> files = filesWithCode(module);
     const auto hasChecksum = [](const llvm::DIFile* file) { return file->getChecksum().has_value(); };
-    // Where files have checksums, one without is only named by a #line.
+    // Where files have checksums, one without is only named by a #line, or has `#pragma GCC system_header`.
     const bool takesAll = llvm::none_of(files, hasChecksum);
     const Words prefixMaps = job.valuesOf("-fdebug-prefix-map=");
     for (const llvm::DIFile* file : files)
-        if (takesAll || hasChecksum(file))
-            if (std::string path = findFile(*file, prefixMaps);
-                !path.empty() && !llvm::is_contained(paths, path))
-                paths.push_back(std::move(path));
+        if (std::string path = findFile(*file, prefixMaps);
+            !path.empty() && !llvm::is_contained(paths, path) &&
+            (takesAll || hasChecksum(file) || isSystemHeader(path, job)))
+            paths.push_back(std::move(path));
     return paths;
 }
 

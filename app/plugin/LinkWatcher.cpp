@@ -37,6 +37,11 @@ std::string valueOf(const Words& command, llvm::ArrayRef<llvm::StringRef> spelli
     return values.empty() ? otherwise : values.back();
 }
 
+/// Full LTO puts all its code into one module of this name.
+bool isOfFullLto(const llvm::Module& module) {
+    return module.getModuleIdentifier() == "ld-temp.o";
+}
+
 /// What the modules of one link share: its options, and the folder of their snapshots.
 class Link {
 public:
@@ -47,10 +52,17 @@ public:
         llvmOptions_ = valuesOf(command, {"mllvm="});
         for (const std::string& option : valuesOf(command, {"plugin-opt=-"}))
             llvmOptions_.push_back('-' + option);
-        if (Error error = prepare(command, output)) {
-            hasFailed_ = true;
-            warnOfNoSnapshot(std::move(error));
-        }
+        if (Error error = prepare(command, output))
+            fail(std::move(error));
+    }
+
+    /// Warns once. No snapshot stays, since those of the other modules would pass for the whole program.
+    void fail(Error cause) {
+        const std::scoped_lock lock(mutex_);
+        if (std::exchange(hasFailed_, true))
+            llvm::consumeError(std::move(cause));
+        else
+            warnOfNoSnapshot(llvm::joinErrors(std::move(cause), clear()));
     }
 
     bool hasFailed() {
@@ -59,25 +71,16 @@ public:
     }
 
     Error save(llvm::Module& module) {
-        // Full LTO has put all its code into a module of this name.
-        const bool isFull = module.getModuleIdentifier() == "ld-temp.o";
         Expected<std::string> facts = factsOfLiveModule(
             module, {.path = absolutePath(module.getModuleIdentifier())}, Stage::CsInstr,
-            {.optLevel = optLevel_, .lto = isFull ? "full" : "", .llvmOptions = llvmOptions_},
+            {.optLevel = optLevel_, .lto = isOfFullLto(module) ? "full" : "", .llvmOptions = llvmOptions_},
             InlinedFunctions());
         const std::scoped_lock lock(mutex_);
-        Error error = facts ? write(module.getSourceFileName(), *facts) : facts.takeError();
-        if (!error)
-            return error;
-        // The other modules would pass for the whole program.
-        hasFailed_ = true;
-        return llvm::joinErrors(std::move(error), clear());
+        return facts ? write(module.getSourceFileName(), *facts) : facts.takeError();
     }
 
 private:
     Error prepare(const Words& command, const std::string& output) const {
-        if (Error error = clear())
-            return error;
         const bool makes =
             !valuesOf(command, {"plugin-opt=cs-profile-generate", "lto-cs-profile-generate"}).empty();
         const std::string profile = valueOf(command, {"plugin-opt=cs-profile-path=", "lto-cs-profile-file="});
@@ -86,7 +89,9 @@ private:
                                        "flags and -flto, as for compiling");
         if (!valueOf(command, {"thinlto-cache-dir=", "plugin-opt=cache-dir="}).empty())
             return fileProblem(output, "modules from the ThinLTO cache would be missing; link without it");
-        return makes || !fs::is_regular_file(profile) ? Error::success() : checkCounterOptions(profile);
+        if (Error error = makes ? Error::success() : checkCounterOptions(profile))
+            return error;
+        return clear();
     }
 
     Error write(llvm::StringRef name, const std::string& facts) const {
@@ -124,18 +129,30 @@ class LinkWatcher final : public Watcher {
 public:
     explicit LinkWatcher(Link& link) : link_(link) {}
 
+    ~LinkWatcher() override {
+        if (!awaited_.empty())
+            link_.fail(fileProblem(awaited_, "at this optimisation level, the link has no CS stage"));
+    }
+
     Error beforePass(llvm::StringRef pass, llvm::Module& module) override {
-        // The first layer was applied in the compilation, so any such pass here is the CS layer's.
-        if (!countsBlocks(pass) || link_.hasFailed())
-            return Error::success();
         // ThinLTO leaves the module of full LTO without code.
-        const bool isVoid = module.getModuleIdentifier() == "ld-temp.o" &&
-                            llvm::all_of(module, std::mem_fn(&llvm::Function::isDeclaration));
-        return isVoid ? Error::success() : link_.save(module);
+        if (!std::exchange(hasBegun_, true) &&
+            !(isOfFullLto(module) && llvm::all_of(module, std::mem_fn(&llvm::Function::isDeclaration))))
+            awaited_ = module.getModuleIdentifier();
+        // The first layer was applied in the compilation, so any such pass here is the CS layer's.
+        if (awaited_.empty() || !countsBlocks(pass) || link_.hasFailed())
+            return Error::success();
+        awaited_.clear();
+        if (Error error = link_.save(module))
+            link_.fail(std::move(error));
+        return Error::success();
     }
 
 private:
     Link& link_;
+    bool hasBegun_ = false;
+    /// The module's name, until it has come to the CS stage.
+    std::string awaited_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/jobs/BuildEnvironment.h"
 #include "core/support/Format.h"
+#include "core/toolchain/Programs.h"
 #include "core/toolchain/clang/CommandLine.h"
 #include "core/toolchain/clang/CompileDatabase.h"
 
@@ -44,57 +45,76 @@ Words trainingCommand(const UnitSource& unit, const std::string& object) {
     return command;
 }
 
+/// Words to put around a compile command.
 struct Way {
-    std::string label;
-    /// Around the compile command.
     Words before;
     Words after;
-    Cost total;
 };
+
+Cost compile(const Bench& bench, const UnitSource& unit, const Way& way) {
+    const std::string object = bench.file("unit.o");
+    Words command = trainingCommand(unit, object);
+    appendFlags(command, way.after);
+    command.insert(command.begin(), way.before.begin(), way.before.end());
+    command.insert(command.begin(), {"env", "-C", unit.directory, "CCACHE_DISABLE=1"});
+    std::ignore = llvm::sys::fs::remove(object + ".pgosnap");
+    const Cost cost = bench.run(command);
+    if ((!way.before.empty() || !way.after.empty()) && !llvm::sys::fs::exists(object + ".pgosnap"))
+        throw std::runtime_error(unit.path + " got no snapshot:\n" + bench.output());
+    return cost;
+}
+
+/// Without the plugin, with it, and with the launcher too.
+using Costs = std::array<Cost, 3>;
+
+/// Nothing for a unit that does not compile by itself, as when a header that it needs has not been built.
+std::optional<Costs> leastCostsOf(const Bench& bench, const UnitSource& unit) {
+    const std::array<Way, 3> ways = {
+        {{},
+         {.after = {"-fpass-plugin=" + pluginPath()}},
+         {.before = {installedPath("bin/pgolens"), "snapshot", "-j", "1", "--no-cache", "--kind", "instr",
+                     "--plugin", "--launch", "--"}}}};
+    Costs least;
+    try {
+        least[0] = compile(bench, unit, ways[0]);
+    } catch (const std::runtime_error&) {
+        llvm::errs() << "skipped: " << unit.path
+                     << " does not compile: " << causeOf({.errors = bench.output()}) << '\n';
+        return std::nullopt;
+    }
+    // The ways take turns, so that a busy spell of the machine meets them all.
+    for (std::size_t turn = 1; turn < ways.size() * bench.settings().runs.value_or(usualRuns); ++turn) {
+        const Cost cost = compile(bench, unit, ways[turn % ways.size()]);
+        if (Cost& best = least[turn % ways.size()]; turn < ways.size() || cost.cpu < best.cpu)
+            best = cost;
+    }
+    if (bench.settings().isVerbose)
+        llvm::errs() << llvm::formatv("{0,8:F3} {1,8:F3} {2,8:F3} s CPU  {3}\n", least[0].cpu, least[1].cpu,
+                                      least[2].cpu, unit.path);
+    return least;
+}
 
 } // namespace
 
 std::vector<Result> measurePlugin(const Bench& bench) {
-    const std::string object = bench.file("unit.o");
-    const std::vector<UnitSource> units = unitsToCompile(bench);
-    const std::string work = "a training build of " + formatAmount(units.size(), "unit");
-    std::array<Way, 3> ways = {{
-        {"the same without"},
-        {work + ", with the plugin", {}, {"-fpass-plugin=" + pluginPath()}},
-        {work + ", with the launcher and the plugin",
-         {installedPath("bin/pgolens"), "snapshot", "-j", "1", "--no-cache", "--kind", "instr", "--plugin",
-          "--launch", "--"}},
-    }};
-    for (const UnitSource& unit : units) {
-        std::array<Cost, 3> least;
-        for (unsigned run = 0; run < bench.settings().runs.value_or(usualRuns); ++run)
-            for (auto [way, best] : llvm::zip_equal(ways, least)) {
-                Words command = trainingCommand(unit, object);
-                appendFlags(command, way.after);
-                command.insert(command.begin(), way.before.begin(), way.before.end());
-                command.insert(command.begin(), {"env", "-C", unit.directory, "CCACHE_DISABLE=1"});
-                std::ignore = llvm::sys::fs::remove(object + ".pgosnap");
-                const Cost cost = bench.run(command);
-                if (&way != &ways.front() && !llvm::sys::fs::exists(object + ".pgosnap"))
-                    throw std::runtime_error(unit.path + " got no snapshot:\n" + bench.output());
-                if (run == 0 || cost.cpu < best.cpu)
-                    best = cost;
-            }
-        for (auto [way, best] : llvm::zip_equal(ways, least))
-            way.total += best;
-        if (bench.settings().isVerbose)
-            llvm::errs() << llvm::formatv("{0,8:F3} {1,8:F3} {2,8:F3} s CPU  {3}\n", least[0].cpu,
-                                          least[1].cpu, least[2].cpu, unit.path);
-    }
-    const Way& peer = ways.front();
-    std::vector<Result> results;
-    for (const Way& way : llvm::drop_begin(ways))
-        results.push_back({way.label,
-                           way.total,
-                           peer.label,
-                           peer.total,
-                           {atMost(way.total.cpu / peer.total.cpu, mostCpuRatio, "x the CPU time")}});
-    return results;
+    Costs totals;
+    std::size_t count = 0;
+    for (const UnitSource& unit : unitsToCompile(bench))
+        if (const std::optional<Costs> costs = leastCostsOf(bench, unit)) {
+            ++count;
+            for (auto [total, cost] : llvm::zip_equal(totals, *costs))
+                total += cost;
+        }
+    if (count == 0)
+        throw std::runtime_error("none of the chosen units of " + bench.settings().database + " compiles");
+    const auto resultOf = [&](const std::string& way, const Cost& cost) -> Result {
+        return {"a training build of " + formatAmount(count, "unit") + ", with " + way,
+                cost,
+                "the same without",
+                totals[0],
+                {atMost(cost.cpu / totals[0].cpu, mostCpuRatio, "x the CPU time")}};
+    };
+    return {resultOf("the plugin", totals[1]), resultOf("the launcher and the plugin", totals[2])};
 }
 
 } // namespace pgolens::bench

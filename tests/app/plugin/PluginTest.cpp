@@ -16,6 +16,7 @@ template <typename T> T clamp(T x, T most) { if (x > most) return most; return x
 
 // Ways out of a scope with a destructor, exceptions, virtual calls, and a macro of the command.
 constexpr auto cppProgram = R"(#include "clamp.h"
+#include <utility>
 volatile int sink;
 struct Guard { ~Guard() { sink = sink + 1; } };
 struct Shape { virtual int area(int x) { return x; } virtual ~Shape() {} };
@@ -30,7 +31,7 @@ __attribute__((noinline)) int scan(int n) {
         if (i % 3 == 0) continue;
         if (i == 90) break;
         try { check(i); } catch (int) { if (n == 80) return -1; }
-        sink = clamp(shape->area(i), 50) + clamp(sink, 9);
+        sink = clamp(shape->area(i), 50) + clamp(std::exchange(n, n + 0), 9);
     }
     return n;
 }
@@ -209,8 +210,10 @@ private Q_SLOTS:
             box_.pgolens({"report", "a.o.pgosnap", "b.o.pgosnap", "-p", "both.prof", "--kind", "cs-instr"})
                 .err,
             "the link loads it");
-        if (lto != "-flto=thin")
+        if (lto != "-flto=thin") {
+            VERIFY_CONTAINS(box_.must(withPlugin + QStringList("-O1")).err, "the link has no CS stage");
             return;
+        }
 
         box_.must({buildPath("bin/pgolens"), "snapshot", "a.o.3.import.bc", "b.o.3.import.bc", "-p",
                    "both.prof", "-o", "temporaries.pgosnap"});
@@ -228,6 +231,11 @@ private Q_SLOTS:
                         "no snapshot is saved: b.c: its command runs no pass that makes or loads a profile");
         QVERIFY(!QFile::exists(box_.path("unit.o.pgosnap")));
 
+        box_.write("unit.o.pgosnap", "of an earlier object");
+        const QStringList training = commandFor("b.c", "-O2 -w -fprofile-generate") << pluginFlag();
+        VERIFY_CONTAINS(box_.must(training, {"TMPDIR=" + box_.path("gone")}).err, "temporary folder");
+        QVERIFY(!QFile::exists(box_.path("unit.o.pgosnap")));
+
         box_.write("blocked.o.pgosnap/file", "");
         const QStringList clang = {"clang-22", "-O2", "-fprofile-generate", pluginFlag(), "a.c", "-o"};
         VERIFY_CONTAINS(box_.must(clang + QStringList{"blocked.o", "-c"}).err,
@@ -235,6 +243,32 @@ private Q_SLOTS:
         QVERIFY(QFile::exists(box_.path("blocked.o")));
         VERIFY_CONTAINS(box_.must(clang + QStringList("app")).err, "compile with -c");
         VERIFY_CONTAINS(box_.must(clang + QStringList{"-", "-S"}).err, "keeps no object file");
+    }
+
+    void aProfilesCounterOptionsAreNotGuessed() {
+        const QString option = " -mllvm -pgo-instrument-entry";
+        const auto train = [&](const QString& flags, const QStringList& earlier, const QString& profile) {
+            box_.must(QStringList{"clang-22", "a.c", "-o", "app"} + (flags + option).split(' '));
+            runAndMerge(earlier, profile);
+        };
+        train("-O2 -fprofile-generate", {}, "entry.prof");
+        train("-O2 -fprofile-use=entry.prof -fcs-profile-generate", {"entry.prof"}, "entries.prof");
+        const QString use = "-O2 -fprofile-use=entries.prof";
+        VERIFY_CONTAINS(box_.must(commandFor("a.c", use) << pluginFlag()).err, "give that option here too");
+        QCOMPARE(box_.must(commandFor("a.c", use + option) << pluginFlag()).err, "");
+        QCOMPARE(matchedShare(box_, {"unit.o.pgosnap", "-p", "entries.prof", "--kind", "cs-instr"}), 1);
+    }
+
+    void aCrashNamesThePlugin() {
+        // The plugin runs the compiler's driver by the name that the host was started with.
+        const QString driver = box_.write("clang-that-aborts", "#!/bin/sh\nkill -ABRT $PPID\n");
+        QVERIFY(QFile::setPermissions(driver, QFile::ReadOwner | QFile::ExeOwner));
+        const Run run =
+            box_.run(QStringList{"bash", "-c", R"(exec -a "$0" "$@")", driver} +
+                         (commandFor("b.c", "-fprofile-generate -fno-crash-diagnostics") << pluginFlag()),
+                     {"LLVM_DISABLE_SYMBOLIZATION=1", "TMPDIR=" + box_.path()});
+        QVERIFY(run.status != 0);
+        VERIFY_CONTAINS(run.err, "The pgolens plugin is saving a snapshot");
     }
 
     void anotherCompilerIsToldSo_data() {
