@@ -91,7 +91,10 @@ private Q_SLOTS:
         add("a.c", "-O2 -g -fprofile-generate -fsanitize=address -fno-integrated-cc1", Stage::Instr);
         add("a.c", "-O2 -g -fprofile-instr-generate -flto", Stage::FrontEnd);
         add("a.c", "-O2 -g -fprofile-sample-use=samples.prof", Stage::Lines);
-        add("a.c", "-O2 -g -fprofile-sample-use=samples.prof -fpseudo-probe-for-profiling", Stage::Probes);
+        // Where functions share a section, clang itself writes their probes in a varying order.
+        add("a.c",
+            "-O2 -g -fprofile-sample-use=samples.prof -fpseudo-probe-for-profiling -ffunction-sections",
+            Stage::Probes);
         add("shapes.cpp", cpp + "-O2 -g -fprofile-generate", Stage::Instr);
         add("shapes.cpp", cpp + "-O2 -fprofile-generate -flto=thin", Stage::Instr);
         add("shapes.cpp", cpp + "-O2 -gdwarf-4 -fprofile-generate -ffile-prefix-map=include=/gone",
