@@ -2,8 +2,8 @@
 
 #include "core/diagram/Digraph.h"
 #include "core/diagram/Labels.h"
-#include "core/match/memory/SiteTraffic.h"
 #include "core/match/BlockNames.h"
+#include "core/match/memory/SiteTraffic.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/MapVector.h>

@@ -37,7 +37,8 @@ MemStack framesOf(const FunctionMatch& function, const SiteMatch& site, const st
     MemStack frames;
     for (const Location* location : function.code->inlineStack((*function.code)[site.site].location))
         if (const MemFrame frame = memFrameOf(*function.code, *location);
-            !frames.empty() || recorded.contains(frame) || recorded.contains({frame.function, frame.lineOffset}))
+            !frames.empty() || recorded.contains(frame) ||
+            recorded.contains({frame.function, frame.lineOffset}))
             frames.push_back(frame);
     std::ranges::reverse(frames);
     return frames;
@@ -59,8 +60,9 @@ void forEachPassingContext(const Match& match, llvm::ArrayRef<FunctionId> functi
         isWanted.insert(id.index());
         const std::set<MemFrame> recorded = recordedFrames(*match.profile->memory, match[id].guid);
         for (const auto& [index, site] : llvm::enumerate(match[id].sites))
-            if (MemStack frames = framesOf(match[id], site, recorded);
-                isPassedThrough(site) && site.state != State::Unprofiled && !site.salvaged && !frames.empty()) {
+            if (MemStack frames = framesOf(match[id], site, recorded); isPassedThrough(site) &&
+                                                                       site.state != State::Unprofiled &&
+                                                                       !site.salvaged && !frames.empty()) {
                 std::vector<CallFrames>& calls =
                     callsByLine[{frames.front().function, frames.front().lineOffset}];
                 calls.push_back({{id, static_cast<std::uint32_t>(index)}, std::move(frames)});
@@ -91,7 +93,9 @@ void forEachPassingContext(const Match& match, llvm::ArrayRef<FunctionId> functi
                            llvm::ArrayRef<std::uint64_t> contextWeights,
                            llvm::function_ref<void(std::uint64_t, llvm::ArrayRef<PassedSite>)> visit) {
     forEachPassingContext(match, functions, [&](AllocationId context, llvm::ArrayRef<PassedSite> sites) {
-        visit(contextWeights.empty() ? match[context].info[MemField::TotalSize] : contextWeights[context.index()], sites);
+        visit(contextWeights.empty() ? match[context].info[MemField::TotalSize]
+                                     : contextWeights[context.index()],
+              sites);
     });
     // The frames of a call that LLVM's salvage has moved are at another place, so only its bytes are known.
     for (const FunctionId id : contextWeights.empty() ? functions : llvm::ArrayRef<FunctionId>())
