@@ -7,6 +7,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <cstring>
 #include <unistd.h>
 
 namespace pgolens {
@@ -42,8 +43,8 @@ Expected<Words> commandOf(pid_t process) {
     if (line.empty())
         return fileProblem(fileOf(process, "cmdline"), "cannot read the command from it");
     llvm::SmallVector<const char*, 0> words;
-    for (const llvm::StringRef word : llvm::split(llvm::StringRef(line).drop_back(), '\0'))
-        words.push_back(word.data());
+    for (std::size_t start = 0; start < line.size(); start += std::strlen(words.back()) + 1)
+        words.push_back(&line[start]);
     llvm::BumpPtrAllocator memory;
     if (Error error =
             llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words))

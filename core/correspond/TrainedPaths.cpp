@@ -138,10 +138,10 @@ Unit renamed(const Unit& original, const Naming& old, const Naming& naming) {
             !old.file.empty() && rest.consume_front(old.file) && rest.find_first_of(";:") == 0)
             key = withSuffix(Name(naming.file + rest.str()), naming);
     };
-    for (Function& function : unit.functions) {
+    unit.functions.edit([&move](Function& function) {
         move(function.key);
         move(function.olderKey);
-    }
+    });
     llvm::for_each(unit.vtables, move);
     unit.name = Name(naming.file);
     return unit;

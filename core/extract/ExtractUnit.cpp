@@ -57,15 +57,17 @@ public:
         unit_.probeDescriptors = probeDescriptorsOf(replay_.module());
         for (const ProbeDescriptor& descriptor : unit_.probeDescriptors)
             checksums_.try_emplace(descriptor.guid, descriptor.checksum);
+        std::vector<Function> functions;
         for (llvm::Function& function : replay_.module()) {
             if (!function.isDeclaration()) {
-                if (Error error = describe(function, unit_.functions.emplace_back()))
+                if (Error error = describe(function, functions.emplace_back()))
                     return error;
                 replay_.functionAnalyses().clear(function, function.getName());
             } else if (!function.isIntrinsic()) {
                 unit_.declarations.emplace_back(function.getName());
             }
         }
+        unit_.functions = FunctionList(std::move(functions));
         for (const llvm::GlobalVariable& variable : replay_.module().globals())
             if (variable.hasMetadata(llvm::LLVMContext::MD_type) || variable.getName().starts_with("_ZTV"))
                 unit_.vtables.emplace_back(llvm::getPGOName(variable));

@@ -70,11 +70,12 @@ public:
         readCounterPlans();
         if (stored_.front_end_counters())
             readFrontEndCounters(*stored_.front_end_counters());
-        if (!isSound_ || !std::ranges::all_of(unit_.functions, linkBlocks))
+        if (!isSound_ || !std::ranges::all_of(functions_, linkBlocks))
             return problem("its tables do not fit together");
-        for (const Function& function : unit_.functions)
+        for (const Function& function : functions_)
             if (Error error = checkFunction(function))
                 return error;
+        unit_.functions = FunctionList(std::move(functions_));
         return std::move(unit_);
     }
 
@@ -105,7 +106,7 @@ private:
     template <typename Stored, typename Row, typename Field>
     void read(Column<Stored> column, std::vector<Row> Function::* list, Field field) {
         std::size_t next = 0;
-        for (Function& function : unit_.functions)
+        for (Function& function : functions_)
             if (require((function.*list).size() <= sizeOf(column) - next))
                 for (Row& row : function.*list)
                     load(std::invoke(field, row), valueAt(column, next++));
@@ -116,13 +117,13 @@ private:
     /// holds.
     template <typename Row>
     void share(Column<std::uint32_t> counts, std::vector<Row> Function::* list, std::size_t total) {
-        if (!require(sizeOf(counts) == unit_.functions.size()))
+        if (!require(sizeOf(counts) == functions_.size()))
             return;
-        for (std::size_t index = 0; index < unit_.functions.size(); ++index) {
+        for (std::size_t index = 0; index < functions_.size(); ++index) {
             const std::uint32_t count = valueAt(counts, index);
             if (!require(count <= total))
                 return;
-            (unit_.functions[index].*list).resize(count);
+            (functions_[index].*list).resize(count);
             total -= count;
         }
     }
@@ -197,19 +198,18 @@ private:
 
     void readFunctions() {
         const stored::Functions& table = *stored_.functions();
-        std::vector<Function>& functions = unit_.functions;
-        functions.resize(sizeOf(table.hash()));
-        read(table.name(), functions, &Function::name);
-        read(table.key(), functions, &Function::key);
-        read(table.older_key(), functions, &Function::olderKey);
-        read(table.linkage(), functions, &Function::linkage);
-        read(table.suffix_policy(), functions, &Function::suffixPolicy);
-        read(table.takes_profile(), functions, &Function::takesProfile);
+        functions_.resize(sizeOf(table.hash()));
+        read(table.name(), functions_, &Function::name);
+        read(table.key(), functions_, &Function::key);
+        read(table.older_key(), functions_, &Function::olderKey);
+        read(table.linkage(), functions_, &Function::linkage);
+        read(table.suffix_policy(), functions_, &Function::suffixPolicy);
+        read(table.takes_profile(), functions_, &Function::takesProfile);
         if (table.is_marked_hot())
-            read(table.is_marked_hot(), functions, &Function::isMarkedHot);
-        read(table.probe_guid(), functions, &Function::probeGuid);
-        read(table.hash(), functions, &Function::hash);
-        read(table.coverage_hash(), functions, &Function::coverageHash);
+            read(table.is_marked_hot(), functions_, &Function::isMarkedHot);
+        read(table.probe_guid(), functions_, &Function::probeGuid);
+        read(table.hash(), functions_, &Function::hash);
+        read(table.coverage_hash(), functions_, &Function::coverageHash);
         share(table.scopes(), &Function::scopes, sizeOf(stored_.scopes()->line()));
         share(table.locations(), &Function::locations, sizeOf(stored_.locations()->line()));
         share(table.blocks(), &Function::blocks, sizeOf(stored_.blocks()->edges()));
@@ -290,7 +290,7 @@ private:
         const Column<std::uint32_t> edges = stored_.counter_plans()->edges();
         std::size_t nextSize = 0;
         std::size_t nextEdge = 0;
-        for (Function& function : unit_.functions)
+        for (Function& function : functions_)
             for (CounterPlan& plan : function.counterPlans)
                 for (std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
                     if (!require(nextSize < sizeOf(sizes) &&
@@ -303,7 +303,7 @@ private:
     }
 
     void readFrontEndCounters(const stored::FrontEndCounters& table) {
-        read(table.counters(), unit_.functions, &Function::frontEndCounters);
+        read(table.counters(), functions_, &Function::frontEndCounters);
         share(table.increments(), &Function::increments, sizeOf(table.increment_counter()));
         share(table.cleanup_exits(), &Function::cleanupExits, sizeOf(table.exit_edge()));
         read(table.increment_counter(), &Function::increments, &Increment::counter);
@@ -315,6 +315,7 @@ private:
 
     const stored::Unit& stored_;
     Unit unit_;
+    std::vector<Function> functions_;
     std::vector<Name> names_;
     bool isSound_ = true;
 };

@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <ranges>
+
 namespace pgolens {
 namespace {
 
@@ -43,10 +45,10 @@ private:
         return entry->second;
     }
 
-    template <typename Row, typename Field>
-    auto column(const std::vector<Row>& rows, Field field) {
-        std::vector<decltype(store(std::invoke(field, rows.front())))> values;
-        for (const Row& row : rows)
+    template <std::ranges::range Rows, typename Field>
+    auto column(const Rows& rows, Field field) {
+        std::vector<decltype(store(std::invoke(field, *rows.begin())))> values;
+        for (const auto& row : rows)
             values.push_back(store(std::invoke(field, row)));
         return builder_.CreateVector(values);
     }

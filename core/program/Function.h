@@ -29,6 +29,8 @@ struct Scope {
     std::uint32_t line = 0;
     /// A hash of its tokens, from that line to its closing brace. 0 where the source was not to be had.
     std::uint32_t textHash = 0;
+
+    bool operator==(const Scope&) const = default;
 };
 
 /// One frame of an inline stack. A function holds each distinct one once, callers first.
@@ -48,6 +50,8 @@ struct Location {
     std::uint32_t statementHash = 0;
     /// The same for the few tokens around this one, which an edit elsewhere in the statement keeps.
     std::uint32_t phraseHash = 0;
+
+    bool operator==(const Location&) const = default;
 };
 
 /// An instruction, reduced to what tells it from others. Debug, lifetime and probe intrinsics are left out.
@@ -68,6 +72,7 @@ struct Instruction {
     /// For a branch or a select: what it shares with one on the opposite condition.
     std::uint32_t test() const { return detail >> 1; }
     bool isOppositeOf(const Instruction& other) const { return (detail ^ other.detail) == 1; }
+    bool operator==(const Instruction&) const = default;
 };
 
 enum class Terminator : std::uint8_t {
@@ -86,6 +91,7 @@ struct Span {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
     std::uint32_t size() const { return end - begin; }
+    bool operator==(const Span&) const = default;
 };
 
 struct Block {
@@ -102,6 +108,8 @@ struct Block {
     LocationId condition;
     /// The compiler's static estimate of executions for each entry to the function.
     float frequency = 0;
+
+    bool operator==(const Block&) const = default;
 };
 
 /// Whether the block chooses its successor by a condition or a value.
@@ -122,6 +130,8 @@ struct Edge {
     std::uint64_t caseValue = 0;
     /// One more than the slot by which `to` is sure to be left after this edge; 0 if that is not known.
     std::uint32_t decidedSlot = 0;
+
+    bool operator==(const Edge&) const = default;
 };
 
 /// Where instrumentation puts its counters. Those of `Function::selects` follow these.
@@ -129,6 +139,8 @@ struct CounterPlan {
     std::vector<EdgeId> counted;
     /// Edges outside the spanning tree that cannot hold a counter. They count 0.
     std::vector<EdgeId> uncountable;
+
+    bool operator==(const CounterPlan&) const = default;
 };
 
 /// A select that has a counter for its true side.
@@ -138,6 +150,8 @@ struct Select {
     std::uint32_t instruction = 0;
     /// Weights from `__builtin_expect` or `[[likely]]` for true and false; both 0 without one.
     std::array<std::uint32_t, 2> expectedWeights = {};
+
+    bool operator==(const Select&) const = default;
 };
 
 /// The sites of a value-profiled kind are numbered in the order of `Function::sites`.
@@ -165,6 +179,8 @@ struct Site {
     /// The function reached through an alias or under another type. LLVM's loaders do not see it, so `callee`
     /// is then empty.
     Name hiddenCallee;
+
+    bool operator==(const Site&) const = default;
 };
 
 /// A block's pseudo probe. Call probes are in `Location::probe`.
@@ -174,6 +190,8 @@ struct Probe {
     LocationId location;
     /// The share of the original block's count that this copy stands for.
     float factor = 1;
+
+    bool operator==(const Probe&) const = default;
 };
 
 /// A place where the front end adds to one of its counters.
@@ -182,12 +200,16 @@ struct Increment {
     BlockId block;
     /// Set if it counts only the true side of this one of `Function::selects`.
     SelectId select;
+
+    bool operator==(const Increment&) const = default;
 };
 
 /// After shared clean-up code, the edge is taken once for each run of the block `source`, among others.
 struct CleanupExit {
     EdgeId edge;
     BlockId source;
+
+    bool operator==(const CleanupExit&) const = default;
 };
 
 enum class Linkage : std::uint8_t {
@@ -272,6 +294,7 @@ struct Function {
             stack.push_back(&(*this)[id]);
         return stack;
     }
+    bool operator==(const Function&) const = default;
 };
 
 } // namespace pgolens

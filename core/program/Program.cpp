@@ -18,8 +18,11 @@ Program::Program(Stage stage, std::vector<std::shared_ptr<const Unit>> units,
     for (const std::shared_ptr<const Unit>& unit : units_)
         for (const Function& function : unit->functions)
             functions_.push_back({unit.get(), &function});
-    bySymbol_.reserve(functions_.size());
-    byKey_.reserve(functions_.size());
+    // Most of the other definitions repeat a name.
+    const std::size_t leastNames = llvm::count_if(
+        functions_, [](const FunctionRef& function) { return function->linkage == Linkage::External; });
+    bySymbol_.reserve(leastNames);
+    byKey_.reserve(leastNames);
     for (const FunctionRef& function : functions_) {
         bySymbol_[function->name].push_back(function);
         byKey_[function->key].push_back(function);

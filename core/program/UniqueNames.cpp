@@ -45,7 +45,7 @@ Unit withNewNames(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
         const Name old = std::exchange(name, newNames.lookup_or(name, name));
         return name != old;
     };
-    for (Function& function : unit.functions) {
+    unit.functions.edit([&rename](Function& function) {
         if (rename(function.name) && function.probeGuid != 0)
             function.probeGuid = function.name.guid();
         for (Scope& scope : function.scopes)
@@ -54,7 +54,7 @@ Unit withNewNames(Unit unit, const llvm::DenseMap<Name, Name>& newNames) {
             rename(site.callee);
             rename(site.hiddenCallee);
         }
-    }
+    });
     for (ProbeDescriptor& descriptor : unit.probeDescriptors)
         if (rename(descriptor.function))
             descriptor.guid = descriptor.function.guid();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/program/BuildFacts.h"
-#include "core/program/Function.h"
+#include "core/program/FunctionList.h"
 #include "core/program/Stage.h"
 #include "core/program/UnitSource.h"
 
@@ -60,7 +60,7 @@ struct Unit {
     std::string commit;
 
     /// In module order.
-    std::vector<Function> functions;
+    FunctionList functions;
     /// Functions that are declared but not defined, without intrinsics.
     std::vector<Name> declarations;
     /// The profile keys of the unit's vtables.

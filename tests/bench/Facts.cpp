@@ -158,12 +158,14 @@ std::shared_ptr<const Program> factsOf(const SyntheticProgram& program, Revision
                           std::to_string(units.size()) + ".cpp");
         unit->source.path = "/synthetic/" + unit->name.str();
         std::uint32_t line = 1;
+        std::vector<Function> functions;
         for (std::size_t number = first; number < std::min(first + functionsPerUnit, program.functionCount);
              ++number) {
-            unit->functions.push_back(FunctionBuilder(program, revision, stage)
-                                          .build(program.outlineOf(number, revision), unit->name, line));
-            line = unit->functions.back().locations.back().line + 3;
+            functions.push_back(FunctionBuilder(program, revision, stage)
+                                    .build(program.outlineOf(number, revision), unit->name, line));
+            line = functions.back().locations.back().line + 3;
         }
+        unit->functions = FunctionList(std::move(functions));
         units.push_back(std::move(unit));
     }
     return std::make_shared<Program>(stage, std::move(units));

@@ -47,11 +47,16 @@ Result withSpeedUp(Result result, double target) {
     return result;
 }
 
-Results measureCorpus(const Bench& bench, bool isCached, double target) {
-    if (!fs::exists(bench.settings().corpus)) {
+bool hasCorpus(const Bench& bench) {
+    const bool exists = fs::exists(bench.settings().corpus);
+    if (!exists)
         llvm::errs() << "skipped: there is no corpus in " << bench.settings().corpus << '\n';
+    return exists;
+}
+
+Results measureCorpus(const Bench& bench, bool isCached, double target) {
+    if (!hasCorpus(bench))
         return {};
-    }
     Results results;
     for (const std::string name : {"boost", "duktape"}) {
         const std::string code = joinPath(bench.settings().corpus, name + "/new/ir");
@@ -169,6 +174,23 @@ Results measureManyFunctions(const Bench& bench) {
     return results;
 }
 
+Results measureManyUnits(const Bench& bench) {
+    if (!hasCorpus(bench))
+        return {};
+    const auto repair = [&](const std::string& label, std::size_t units) {
+        const std::string folder = bench.file("copies-" + llvm::Twine(units));
+        bench.run({"pgolens-bench", "copy", joinPath(bench.settings().corpus, "boost"), folder, "--size",
+                   std::to_string(units)});
+        return commandOf(bench, label + formatAmount(units, "unit"),
+                         withRevisions({"pgolens", "repair", "-o", bench.file("repaired")}, folder));
+    };
+    const std::size_t units = bench.scaled(3000);
+    Result result = bench.compare(repair("`repair` of Boost's copies, ", 10 * units), repair("", units));
+    result.figures = {atMost(result.timeRatio(), 12, "x the time"),
+                      atMost(shareOf(result.cost.memory, 1 << 30), 8, " GiB")};
+    return {result};
+}
+
 Results measureManyBlocks(const Bench& bench) {
     constexpr std::size_t callees = 100;
     Results results =
@@ -251,13 +273,14 @@ Results measureWindow(const Bench& bench) {
 } // namespace
 
 llvm::ArrayRef<Measurement> measurements() {
-    static constexpr std::array<Measurement, 10> all = {{
+    static constexpr std::array<Measurement, 11> all = {{
         {"first", [](const Bench& bench) { return measureCorpus(bench, false, 1.5); }},
         {"cached", [](const Bench& bench) { return measureCorpus(bench, true, 20); }},
         {"changed", measureOneUnitChanged},
         {"open", measureOpen},
         {"merge", measureMerge},
         {"functions", measureManyFunctions},
+        {"units", measureManyUnits},
         {"blocks", measureManyBlocks},
         {"interpreter", measureInterpreter},
         {"plugin", measurePlugin},

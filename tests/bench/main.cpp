@@ -1,5 +1,6 @@
 #include "Generate.h"
 #include "Measurements.h"
+#include "UnitCopies.h"
 #include "score/Commands.h"
 
 #include <CLI/CLI.hpp>
@@ -15,12 +16,6 @@ const std::map<std::string, Error (*)(const SyntheticProgram&, const std::string
     {"revisions", generateRevisions},
     {"sampled-revisions", generateSampledRevisions},
     {"ir", generateIr}};
-
-Error generate(const std::string& what, const SyntheticProgram& program, const std::string& folder) {
-    if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
-        return fileProblem(folder, failure.message());
-    return generators.at(what)(program, folder);
-}
 
 enum ExitStatus : std::uint8_t { Met, Missed, Failed };
 
@@ -84,6 +79,11 @@ int main(int argc, char** argv) {
         ->capture_default_str();
     generator->add_option("--huge-blocks", program.hugeBlockCount, "Blocks of one huge function");
     generator->add_option("--seed", program.seed)->capture_default_str();
+    std::size_t units = 100;
+    CLI::App* copier = app.add_subcommand("copy", "Only write a large program made of a corpus case's units");
+    copier->add_option("CASE", what)->required();
+    copier->add_option("FOLDER", folder)->required();
+    copier->add_option("--size", units, "Units")->check(CLI::PositiveNumber)->capture_default_str();
     addScoringCommands(app);
     try {
         CLI11_PARSE(app, argc, argv);
@@ -91,8 +91,11 @@ int main(int argc, char** argv) {
         return fail(failure.what());
     }
 
-    if (generator->parsed()) {
-        Error error = generate(what, program, folder);
+    if (generator->parsed() || copier->parsed()) {
+        if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
+            return fail(folder + ": " + failure.message());
+        Error error =
+            copier->parsed() ? generateCopies(what, units, folder) : generators.at(what)(program, folder);
         return error ? fail(llvm::toString(std::move(error))) : Met;
     }
     return app.get_subcommands().empty() ? measure(names, settings) : Met;

@@ -31,7 +31,7 @@ QStringList comparableFacts(const Program& program) {
         std::erase(unit.build.profileFlags, Name(pluginMark));
         unit.source.appliedDigest.clear();
         for (const Function& function : std::exchange(unit.functions, {}))
-            lines << lineFor(function.name, {.functions = {function}});
+            lines << lineFor(function.name, {.functions = FunctionList({function})});
         lines << lineFor(unit.name, unit);
     }
     return lines;

@@ -48,9 +48,10 @@ public:
             if (!loss.placement.code)
                 addOffers(loss, offers);
         std::ranges::stable_sort(offers, std::greater(), &Offer::rank);
-        llvm::DenseSet<const Function*> taken;
+        llvm::DenseSet<std::pair<const Unit*, const Function*>> taken;
         for (const Offer& offer : offers)
-            if (!offer.loss->placement.code && taken.insert(offer.placement.code.function).second)
+            if (!offer.loss->placement.code &&
+                taken.insert({offer.placement.code.unit, offer.placement.code.function}).second)
                 offer.loss->placement = offer.placement;
         // Copies of an inline function that differed in training may be alike today. Their counts then add
         // up.

@@ -156,8 +156,7 @@ private Q_SLOTS:
             bytes[random() % bytes.size()] = static_cast<char>(random());
             const std::optional<Unit> unit = llvm::expectedToOptional(decodeUnit(bytes));
             refused += unit ? 0 : 1;
-            for (const Function& function :
-                 unit ? llvm::ArrayRef(unit->functions) : llvm::ArrayRef<Function>()) {
+            for (const Function& function : unit ? unit->functions : FunctionList()) {
                 for (const Edge& edge : function.edges)
                     QVERIFY(!edge.to || edge.to.index() < function.blocks.size());
                 for (const Site& site : function.sites)

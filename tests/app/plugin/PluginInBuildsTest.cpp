@@ -87,7 +87,7 @@ private Q_SLOTS:
         QCOMPARE(comparableFacts(*loadCode(box, {"a.o.pgosnap"})), expected);
         const Unit unit = unitIn(box, "a.o.pgosnap");
         QCOMPARE(isByPlugin(unit), usesPlugin);
-        QVERIFY(unit.functions.at(0).locations.at(0).statementHash != 0);
+        QVERIFY(unit.functions[0].locations.at(0).statementHash != 0);
     }
 
     void withoutAKindItSavesWhatItDidWithoutThePlugin() {

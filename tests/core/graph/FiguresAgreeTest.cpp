@@ -253,10 +253,10 @@ private Q_SLOTS:
                          llvm::ArrayRef(allHeapMetrics)
                              .take_front(traitsOf(kind).weighsAllocations ? allHeapMetrics.size() : 1))
                         audit.checkWeights(FilteredProfile(match, filter, metric));
-                QVERIFY2(
-                    audit.faults().isEmpty(),
-                    qPrintable(
-                        QString("%1, seed %2\n%3").arg(kindName(kind).data()).arg(seed).arg(audit.faults())));
+                QVERIFY2(audit.faults().isEmpty(), qPrintable(QString("%1, seed %2\n%3")
+                                                                  .arg(kindName(kind).str().c_str())
+                                                                  .arg(seed)
+                                                                  .arg(audit.faults())));
             }
         }
     }

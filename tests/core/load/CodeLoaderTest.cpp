@@ -209,6 +209,27 @@ private Q_SLOTS:
         QCOMPARE(snapshotOf({"a.bc"}), snapshotOf({"a.bc", "--no-cache"}));
     }
 
+    void equalCopiesOfAnInlineFunctionAreOneObject() {
+        box_->write("step.h",
+                    "void sink(int);\n__attribute__((noinline)) inline void step() { sink(STEP); }\n");
+        QList<QStringList> commands;
+        for (const auto& [name, step] : {std::pair<QString, QString>("x", "1"), {"y", "1"}, {"z", "2"}}) {
+            box_->write(name + ".cpp", ("#include \"step.h\"\nvoid " + name + "() { step(); }\n").toUtf8());
+            commands.push_back({"clang++-22", "-O2", "-g", "-DSTEP=" + step, "-c", name + ".cpp"});
+        }
+        writeDatabase(*box_, "db.json", commands);
+        const auto program = loadCode(*box_, {"db.json"}, Stage::Instr);
+        const llvm::ArrayRef<FunctionRef> copies = program->named(Name("_Z4stepv"));
+        QCOMPARE(copies.size(), 3U);
+        QVERIFY(copies[0].function == copies[1].function && copies[0] != copies[1]);
+        QVERIFY(copies[0]->instructions != copies[2]->instructions);
+
+        Unit edited = *copies[0].unit;
+        edited.functions.edit([](Function& function) { function.hash = 0; });
+        QVERIFY(llvm::none_of(edited.functions, std::mem_fn(&Function::hash)));
+        QVERIFY(copies[0]->hash != 0);
+    }
+
     void aDamagedEntryIsRebuilt() {
         writeDatabase(*box_, "db.json", {{"clang-22", "-g", "-c", "a.c"}});
         const QString expected = calls({"db.json"}).out;

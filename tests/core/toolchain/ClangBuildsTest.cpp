@@ -66,7 +66,7 @@ private Q_SLOTS:
         QFETCH(QString, level);
         const Unit unit = unitOf(command);
         QCOMPARE(QString::fromStdString(unit.source.optLevel), level);
-        QVERIFY(!unit.functions.at(0).scopes.empty());
+        QVERIFY(!unit.functions[0].scopes.empty());
         for (const Stage stage : {Stage::Lines, Stage::Probes})
             QCOMPARE(loadCode(*box_, {"db.json"}, stage)->named(Name("main")).size(), 1);
         QCOMPARE(QDir(box_->path()).entryList(QDir::Files), QStringList({"a.c", "db.json"}));
@@ -87,14 +87,14 @@ private Q_SLOTS:
     }
 
     void aFlagThatOnlyLooksLikeDebuggingLeavesLineTablesOn() {
-        QCOMPARE(unitOf("clang-22 -O2 -gz -c a.c").functions.at(0).scopes.at(0).line, 3);
+        QCOMPARE(unitOf("clang-22 -O2 -gz -c a.c").functions[0].scopes.at(0).line, 3);
     }
 
     void aStalePrecompiledHeaderIsPassedOver() {
         box_->write("h.h", "int one(void);\n");
         box_->must({"clang-22", "-O2", "-x", "c-header", "h.h", "-o", "h.h.gch"});
         box_->write("h.h", "int two(void) { return 2; }\n");
-        QCOMPARE(unitOf("clang-22 -O2 -include h.h -c a.c").functions.at(0).name, Name("two"));
+        QCOMPARE(unitOf("clang-22 -O2 -include h.h -c a.c").functions[0].name, Name("two"));
     }
 
     void ninjasWholeDatabaseIsRead() {
