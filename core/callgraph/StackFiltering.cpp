@@ -78,8 +78,7 @@ struct Departures {
     Weights leaving;
 
     void add(std::uint32_t node, std::size_t nodeCount, const Weights& whole, const Weights& part) {
-        for (const State state :
-             {State::Matched, State::Recovered, State::Suspect, State::Stale, State::Orphan, State::Unknown})
+        for (const State state : stackStates)
             if (whole[state] > 0)
                 offered.try_emplace(state, nodeCount).first->second[node] +=
                     static_cast<double>(whole[state]);

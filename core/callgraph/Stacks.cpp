@@ -96,8 +96,7 @@ Weights takeFrom(Weights& pool, std::uint64_t amount) {
     Weights taken;
     Weights left;
     std::uint64_t rest = pool.total();
-    for (const State state :
-         {State::Matched, State::Recovered, State::Suspect, State::Stale, State::Orphan, State::Unknown}) {
+    for (const State state : stackStates) {
         const std::uint64_t held = pool[state];
         const double share = shareOf(held, rest);
         rest -= std::min(rest, held);

@@ -16,6 +16,10 @@ struct StackFrame {
     bool isInlined = false;
 };
 
+/// The states that a stack's weight can have. Without code it is `Unknown`.
+inline constexpr std::array stackStates = {State::Matched, State::Recovered, State::Suspect,
+                                           State::Stale,   State::Orphan,    State::Unknown};
+
 /// Some weight, with the calls that the profile records above it.
 struct WeighedStack {
     /// Outermost first; never empty. Instrumentation has only one, and samples may lack the outer ones.

@@ -77,7 +77,7 @@ std::vector<std::vector<std::uint32_t>> Digraph::components() const {
     return components;
 }
 
-std::vector<Arc> Digraph::bridges(llvm::ArrayRef<std::uint32_t> kept, std::uint64_t minWeight) const {
+std::vector<Arc> Digraph::bridges(llvm::ArrayRef<std::uint32_t> kept) const {
     const llvm::DenseSet<std::uint32_t> isKept(kept.begin(), kept.end());
     std::vector<Arc> bridges;
     for (const std::uint32_t source : kept) {
@@ -89,7 +89,7 @@ std::vector<Arc> Digraph::bridges(llvm::ArrayRef<std::uint32_t> kept, std::uint6
         std::priority_queue<std::pair<std::uint64_t, std::uint32_t>> frontier;
         const auto follow = [&](std::uint32_t node, std::uint64_t width) {
             for (const std::uint32_t arc : leaving(node).take_front(longestSearch))
-                if (arcs_[arc].weight >= minWeight && !seen.contains(arcs_[arc].to))
+                if (!seen.contains(arcs_[arc].to))
                     frontier.emplace(std::min(width, arcs_[arc].weight), arcs_[arc].to);
         };
         follow(source, std::numeric_limits<std::uint64_t>::max());

@@ -33,8 +33,8 @@ public:
     std::vector<std::vector<std::uint32_t>> components() const;
 
     /// Arcs that stand for paths between `kept` nodes through nodes that are left out, where no arc joins the
-    /// two. Each has the weight of the widest path's lightest arc. Arcs below `minWeight` are not followed.
-    std::vector<Arc> bridges(llvm::ArrayRef<std::uint32_t> kept, std::uint64_t minWeight) const;
+    /// two. Each has the weight of the widest path's lightest arc.
+    std::vector<Arc> bridges(llvm::ArrayRef<std::uint32_t> kept) const;
 
 private:
     struct Adjacency {

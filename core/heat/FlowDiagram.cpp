@@ -173,7 +173,7 @@ private:
             if (places_.contains(ends.first) && places_.contains(ends.second))
                 shown.emplace_back(all.back(), false);
         }
-        for (const Arc& bridge : Digraph(code_.blocks.size(), std::move(all)).bridges(kept, 0))
+        for (const Arc& bridge : Digraph(code_.blocks.size(), std::move(all)).bridges(kept))
             shown.emplace_back(bridge, true);
         std::ranges::sort(shown, std::greater(), [](const std::pair<Arc, bool>& edge) {
             return std::tuple(!edge.second, edge.first.weight, ~edge.first.from, ~edge.first.to);

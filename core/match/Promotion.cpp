@@ -3,7 +3,6 @@
 #include "core/match/CodeFacts.h"
 #include "core/match/ValueTargets.h"
 #include "core/match/sample/SampleCode.h"
-#include "core/profile/CountSummary.h"
 #include "core/support/Format.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -32,9 +31,6 @@ constexpr Limit mostSizes = {"pgo-memop-max-version", 3};
 constexpr Limit sizePercentOfRest = {"pgo-memop-percent-threshold", 40};
 constexpr Limit leastSizeCount = {"pgo-memop-count-threshold", 1000};
 constexpr Limit largestSize = {"memop-value-prof-max-opt-size", 128};
-
-/// Counts up to the one that completes this share of the profile, in millionths, are cold.
-constexpr std::uint32_t coldCutoff = 999'999;
 
 bool reaches(std::uint64_t count, std::uint64_t percent, std::uint64_t whole) {
     return static_cast<long double>(count) * 100 >= static_cast<long double>(whole) * percent;
@@ -297,20 +293,14 @@ private:
 } // namespace
 
 PromotionRules::PromotionRules(const Match& match) : match_(&match) {
-    if (match.traits().weighsAllocations)
-        return;
-    hotCount_ = hotThreshold(*match.profile, match.kind);
+    if (!match.traits().weighsAllocations)
+        thresholds_ = thresholdsOf(*match.profile, match.kind);
     if (!match.traits().countsBlocks)
-        return;
-    const InstrRecords& records = recordsOf(*match.profile, match.kind);
-    CountSummary counts;
-    for (std::size_t index = 0; index < records.size(); ++index)
-        counts.addCounters(records.record(index).counters);
-    coldCount_ = counts.cutoffs(coldCutoff).front().leastCount;
+        thresholds_.cold = 0;
 }
 
 std::vector<TargetVerdict> PromotionRules::judge(const FunctionMatch& function, const SiteMatch& site) const {
-    return SiteJudge(*match_, function, site).judge(hotCount_, coldCount_);
+    return SiteJudge(*match_, function, site).judge(thresholds_.hot, thresholds_.cold);
 }
 
 } // namespace pgolens

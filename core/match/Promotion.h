@@ -31,15 +31,15 @@ class PromotionRules {
 public:
     /// Goes through the whole profile. The match must outlive it.
     explicit PromotionRules(const Match& match);
+    PromotionRules(const Match& match, CountThresholds thresholds)
+        : match_(&match), thresholds_(thresholds) {}
 
     /// One for each of the site's targets. Samples count by their sum over the function's instances.
     std::vector<TargetVerdict> judge(const FunctionMatch& function, const SiteMatch& site) const;
 
 private:
     const Match* match_;
-    /// From LLVM's profile summary: the least hot count, and the greatest cold one.
-    std::uint64_t hotCount_ = 0;
-    std::uint64_t coldCount_ = 0;
+    CountThresholds thresholds_;
 };
 
 } // namespace pgolens

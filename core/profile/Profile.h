@@ -39,7 +39,14 @@ InstrProfile withRecords(InstrProfile profile, ProfileKind kind, std::shared_ptr
 /// Identifies a layer's records, whatever format they were stored in.
 std::string digestOf(const Profile& profile, ProfileKind kind);
 
-/// The least count that LLVM's profile summary takes for hot.
+/// The least count that LLVM's profile summary takes for hot, and the greatest that it takes for cold.
+struct CountThresholds {
+    std::uint64_t hot = 0;
+    std::uint64_t cold = 0;
+};
+
+/// Both go through the whole layer.
+CountThresholds thresholdsOf(const Profile& profile, ProfileKind kind);
 std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind);
 
 /// "an instrumentation profile and a MemProf profile"

@@ -7,7 +7,9 @@
 namespace pgolens {
 namespace {
 
+/// Shares of the total, in millionths, that the largest counts make up.
 constexpr std::uint32_t hotCutoff = 990'000;
+constexpr std::uint32_t coldCutoff = 999'999;
 
 void addCounts(CountSummary& counts, const InstrRecords& records) {
     for (std::size_t index = 0; index < records.size(); ++index)
@@ -45,7 +47,7 @@ void addCounts(CountSummary& counts, const MemProfile& profile) {
 
 } // namespace
 
-std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
+CountThresholds thresholdsOf(const Profile& profile, ProfileKind kind) {
     CountSummary counts;
     switch (traitsOf(kind).records) {
     case RecordType::Counters:
@@ -60,7 +62,12 @@ std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
             addCounts(counts, *profile.memory);
         break;
     }
-    return counts.cutoffs(hotCutoff).front().leastCount;
+    const std::vector<CountSummary::Cutoff> cutoffs = counts.cutoffs({hotCutoff, coldCutoff});
+    return {cutoffs.front().leastCount, cutoffs.back().leastCount};
+}
+
+std::uint64_t hotThreshold(const Profile& profile, ProfileKind kind) {
+    return thresholdsOf(profile, kind).hot;
 }
 
 } // namespace pgolens

@@ -11,12 +11,6 @@
 namespace pgolens::bench {
 namespace {
 
-Error saveRecords(std::vector<InstrRecord> records, const std::string& path) {
-    const InstrProfile instr{.records = makeInstrRecords(std::move(records))};
-    Job job;
-    return saveProfile({.instr = std::make_shared<InstrProfile>(instr)}, path, ProfileFormat::Binary, job);
-}
-
 std::vector<InstrRecord> recordsOf(const SyntheticProgram& program, unsigned run) {
     std::vector<InstrRecord> records;
     records.reserve(program.functionCount);
@@ -63,6 +57,12 @@ Expected<std::vector<InstrRecord>> recordsForIr(const SyntheticProgram& program,
 }
 
 } // namespace
+
+Error saveRecords(std::vector<InstrRecord> records, const std::string& path) {
+    const InstrProfile instr{.records = makeInstrRecords(std::move(records))};
+    Job job;
+    return saveProfile({.instr = std::make_shared<InstrProfile>(instr)}, path, ProfileFormat::Binary, job);
+}
 
 Error generateProfiles(const SyntheticProgram& program, const std::string& folder) {
     for (const unsigned run : {0, 1}) {

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "Outline.h"
+#include "core/profile/InstrProfile.h"
 #include "core/support/Problem.h"
 
 namespace pgolens::bench {
+
+/// As an indexed profile.
+Error saveRecords(std::vector<InstrRecord> records, const std::string& path);
 
 /// "0.profdata" and "1.profdata": two runs of the program.
 Error generateProfiles(const SyntheticProgram& program, const std::string& folder);

@@ -1,5 +1,6 @@
 #include "UnitCopies.h"
 
+#include "Generate.h"
 #include "core/load/CodeLoader.h"
 #include "core/load/ProfileFiles.h"
 #include "core/program/UniqueNames.h"
@@ -96,9 +97,7 @@ Error generateCopies(const std::string& corpusCase, std::size_t units, const std
                                      records, joinPath(folder, revision + ".pgosnap")))
             return error;
     }
-    const InstrProfile instr{.records = makeInstrRecords(std::move(records))};
-    return saveProfile({.instr = std::make_shared<InstrProfile>(instr)}, joinPath(folder, "old.profdata"),
-                       ProfileFormat::Binary, job);
+    return saveRecords(std::move(records), joinPath(folder, "old.profdata"));
 }
 
 } // namespace pgolens::bench

@@ -1,21 +1,7 @@
 #include "core/diagnose/PreInlining.h"
 #include "core/diagnose/causes/Causes.h"
-#include "core/profile/CountSummary.h"
 
 namespace pgolens {
-namespace {
-
-/// LLVM calls a count cold if the larger ones make up this many millionths of the total.
-constexpr std::uint32_t coldCutoff = 999'999;
-
-std::uint64_t coldThresholdOf(const InstrRecords& records) {
-    CountSummary counts;
-    for (std::size_t index = 0; index < records.size(); ++index)
-        counts.addCounters(records.record(index).counters);
-    return counts.cutoffs(coldCutoff).front().leastCount;
-}
-
-} // namespace
 
 void findColdFunctionsMarkedHot(CauseSearch& search) {
     const Match& match = search.match;
@@ -29,8 +15,7 @@ void findColdFunctionsMarkedHot(CauseSearch& search) {
             functions.emplace_back(index);
     if (functions.empty())
         return;
-    const std::uint64_t cold = coldThresholdOf(recordsOf(*match.profile, match.kind));
-    const std::uint64_t hot = hotThreshold(*match.profile, match.kind);
+    const auto [hot, cold] = thresholdsOf(*match.profile, match.kind);
     std::erase_if(functions, [&](FunctionId id) {
         return match[id].entryCount >= hot || std::ranges::max(match[id].blockCounts) > cold;
     });

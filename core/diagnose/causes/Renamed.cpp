@@ -1,42 +1,10 @@
-#include "core/diagnose/NameChange.h"
+#include "core/diagnose/NameEdit.h"
 #include "core/diagnose/causes/Causes.h"
 
 namespace pgolens {
 namespace {
 
 using llvm::StringRef;
-
-/// What the renames of one finding have in common.
-struct Edit {
-    enum class Kind : std::uint8_t { Words, Signature, File };
-    Kind kind = Kind::Words;
-    NameChange words;
-    auto operator<=>(const Edit&) const = default;
-};
-
-/// C has no scopes, so a family is renamed in its prefix: "net_read" to "io_read" is "net_" to "io_".
-NameChange withoutSharedEnding(const NameChange& change) {
-    StringRef before = change.before;
-    StringRef after = change.after;
-    while (before.contains('_') && after.contains('_') &&
-           before.rsplit('_').second == after.rsplit('_').second) {
-        before = before.rsplit('_').first;
-        after = after.rsplit('_').first;
-    }
-    return before == change.before ? change : NameChange{before.str() + "_*", after.str() + "_*"};
-}
-
-std::optional<Edit> editBetween(Name before, Name after) {
-    if (before.empty())
-        return std::nullopt;
-    if (splitKey(before.text()).symbol == splitKey(after.text()).symbol)
-        return Edit{Edit::Kind::File};
-    if (const std::optional<NameChange> change = changeBetween(before.text(), after.text()))
-        return Edit{Edit::Kind::Words, before.text().contains("_Z") ? *change : withoutSharedEnding(*change)};
-    if (foldedName(before.text()) == foldedName(after.text()))
-        return Edit{Edit::Kind::Signature};
-    return std::nullopt;
-}
 
 /// "net::read is now io::read", in as much detail as it takes to show a difference.
 std::string describeRename(const CauseSearch& search, FunctionId id) {
@@ -52,13 +20,13 @@ std::string describeRename(const CauseSearch& search, FunctionId id) {
     return demangle(before) + " is now " + demangle(after);
 }
 
-std::string describeEdit(const std::optional<Edit>& edit) {
+std::string describeEdit(const std::optional<NameEdit>& edit) {
     const auto scope = [](const std::string& name) { return name.empty() ? "The global scope" : name; };
     if (!edit)
         return "Clang silently misses what was renamed";
-    if (edit->kind == Edit::Kind::Signature)
+    if (edit->kind == NameEdit::Kind::Signature)
         return "Parameters and template arguments are part of a function's name";
-    if (edit->kind == Edit::Kind::File)
+    if (edit->kind == NameEdit::Kind::File)
         return "The file of a static function is part of its name";
     if (edit->words.after.empty())
         return "The scope " + edit->words.before + " was removed";
@@ -88,7 +56,7 @@ std::string remedyFor(const CauseSearch& search, const Functions& functions) {
 } // namespace
 
 void findRenames(CauseSearch& search) {
-    std::map<Edit, Functions> groups;
+    std::map<NameEdit, Functions> groups;
     Functions rest;
     for (const FunctionId id : search.unexplained()) {
         const Proposal* proposal = search.proposalFor(id);
@@ -96,7 +64,7 @@ void findRenames(CauseSearch& search) {
         if (after.empty() || search.match[id].mismatch != Mismatch::NoFunction ||
             after.guid() == search.match[id].guid || differsInSeparator(search.trainedName(id), after))
             continue;
-        const std::optional<Edit> edit = editBetween(search.trainedName(id), after);
+        const std::optional<NameEdit> edit = nameEditBetween(search.trainedName(id), after);
         (edit ? groups[*edit] : rest).push_back(id);
     }
     std::erase_if(groups, [&rest](const auto& group) {

@@ -1,3 +1,4 @@
+#include "core/match/Promotion.h"
 #include "core/match/ValueTargets.h"
 #include "core/match/instr/FlowCounts.h"
 #include "tests/support/Matching.h"
@@ -81,6 +82,14 @@ std::vector<std::uint64_t> randomRuns(const Function& function, std::mt19937& ra
     return counts;
 }
 
+std::vector<Promotion> promotionsOf(const Match& match, const FunctionMatch& function, const SiteMatch& site,
+                                    std::uint64_t hotCount) {
+    std::vector<Promotion> promotions;
+    for (const TargetVerdict& verdict : PromotionRules(match, {.hot = hotCount}).judge(function, site))
+        promotions.push_back(verdict.promotion);
+    return promotions;
+}
+
 } // namespace
 
 class InstrMatchTest : public QObject {
@@ -136,13 +145,13 @@ private Q_SLOTS:
         QCOMPARE(call.targets.at(0).name.str(), "a.c;common");
         QCOMPARE(call.targets.at(0).count, 2700U);
         QCOMPARE(call.targets.at(1).name.str(), "rare");
-        QCOMPARE(fatesOf(call, match.kind, 3000), std::vector(2, TargetFate::Promoted));
-        QCOMPARE(fatesOf(call, match.kind, 3001), std::vector(2, TargetFate::Annotated));
+        QCOMPARE(promotionsOf(match, work, call, 3000), std::vector(2, Promotion::Yes));
+        QCOMPARE(promotionsOf(match, work, call, 3001), std::vector(2, Promotion::No));
 
         const SiteMatch copy = sitesOf(work, SiteRole::MemOp).at(0);
         QCOMPARE(describeSizes(copy.targets.at(0).value), "8");
         QCOMPARE(describeSizes(copy.targets.at(1).value), "9–15");
-        QCOMPARE(fatesOf(copy, match.kind, 0), (std::vector{TargetFate::Promoted, TargetFate::Annotated}));
+        QCOMPARE(promotionsOf(match, work, copy, 0), (std::vector{Promotion::Yes, Promotion::No}));
 
         const SiteMatch direct = sitesOf(work, SiteRole::Call).at(0);
         QCOMPARE(direct.targets.at(0).value, functionNamed(match, "a.c;common").guid);
@@ -152,11 +161,12 @@ private Q_SLOTS:
     void targetsPastTheLimitAreCutOff() {
         SiteMatch site = {.role = SiteRole::IndirectCall};
         for (const std::uint64_t count : {60, 11, 10, 10, 9})
-            site.targets.push_back({{}, site.targets.size() + 1, count});
-        using enum TargetFate;
+            site.targets.push_back({Name("target"), site.targets.size() + 1, count});
+        Match match;
+        match.profile = std::make_shared<Profile>(Profile{.instr = std::make_shared<InstrProfile>()});
+        using enum Promotion;
         // The second has less than 30% of the 40 calls that remain.
-        QCOMPARE(fatesOf(site, ProfileKind::Instr, 1),
-                 (std::vector{Promoted, Annotated, Annotated, CutOff, CutOff}));
+        QCOMPARE(promotionsOf(match, {}, site, 1), (std::vector{Yes, No, No, CutOff, CutOff}));
         QCOMPARE(sizeRangeOf(257), (SizeRange{257, 511}));
         QCOMPARE(sizeRangeOf(512), (SizeRange{512, 512}));
         QCOMPARE(describeSizes(513), "513 and more");

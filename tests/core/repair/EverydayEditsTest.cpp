@@ -25,6 +25,14 @@ QString countersOf(const Sandbox& box, const QString& profile) {
     return llvmText(box, {profile}, /*isSample=*/false);
 }
 
+/// Trains today's "m.c" as "short.prof", with another `loop` in place of its `usual` one.
+void trainShortRun(const EditedProject& box, const char* usual, const char* loop) {
+    const QByteArray today = box.read("m.c");
+    box.write("m.c", QByteArray(today).replace(usual, loop));
+    box.train({"m.c"}, "short.prof");
+    box.write("m.c", today);
+}
+
 } // namespace
 
 /// Edits that programmers make every day, held against what clang reads from training again.
@@ -270,11 +278,8 @@ int main() {
     void aTopUpGivesTheNewBranchAtTheOldScale() {
         const EditedProject box("m.c", newBranch);
         box.trainBoth();
-        const QByteArray today = box.read("m.c");
         // Another workload, in which the measured branch goes the other way.
-        box.write("m.c", QByteArray(today).replace("i < 1000; ++i", "i < 1000; i += 10"));
-        box.train({"m.c"}, "short.prof");
-        box.write("m.c", today);
+        trainShortRun(box, "i < 1000; ++i", "i < 1000; i += 10");
         QVERIFY(!box.repair({"--top-up", "short.prof"}).out.contains("estimated"));
         const QString weights = weightsIn(box.annotated("repaired.prof"), "work");
         QVERIFY2(weights.contains("200:800") && weights.contains("100:900") && weights.startsWith("[1000]"),
@@ -289,10 +294,7 @@ int main() {
     void whatATopUpMissesIsNotCold() {
         const EditedProject box("m.c", newBranch);
         box.trainBoth();
-        const QByteArray today = box.read("m.c");
-        box.write("m.c", QByteArray(today).replace("i = 0; i < 1000; ++i", "i = 1; i < 1000; i += 10"));
-        box.train({"m.c"}, "short.prof");
-        box.write("m.c", today);
+        trainShortRun(box, "i = 0; i < 1000; ++i", "i = 1; i < 1000; i += 10");
         VERIFY_CONTAINS(box.repair({"--top-up", "short.prof"}).out, "is estimated");
         VERIFY_CONTAINS(weightsIn(box.annotated("repaired.prof"), "work"),
                         QRegularExpression(R"(^\[1000\] [1-9]\d?:9\d\d )"));
