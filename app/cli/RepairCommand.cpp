@@ -86,6 +86,8 @@ public:
         if (!decisions)
             return decisions.takeError();
         request_.otherInputs = {arguments_.decisionsFile};
+        arguments_.inputs.matchOptions.isBrief = request_.explained.empty();
+        arguments_.inputs.codeOptions.decodesOnDemand = true;
         Expected<RepairedProfile> repaired = repairProfileFile(arguments_.inputs, *decisions, request_, job);
         if (!repaired)
             return repaired.takeError();

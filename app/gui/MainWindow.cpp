@@ -30,10 +30,11 @@ QIcon applicationIcon() {
     return picture;
 }
 
-QString summaryOf(const Analysis& analysis) {
+QString summaryOf(const Explorer& explorer) {
+    const Analysis& analysis = *explorer.analysis();
     const Match& match = analysis.match();
     QStringList parts = {toQt(formatAmount(match.functions.size(), "function"))};
-    if (match.program) {
+    if (match.program && !explorer.isPreviewing()) {
         parts << toQt(formatAmount(match.program->units().size(), "unit"));
         if (const std::size_t failed = match.program->failedUnits().size(); failed != 0)
             parts << QObject::tr("%1 failed").arg(failed);
@@ -71,7 +72,7 @@ MainWindow::MainWindow() : opener_(explorer_, this), watcher_(explorer_) {
         if (changes & Change::SourceRoots)
             QSettings().setValue(sourceRootsSetting, explorer_.sourceRoots());
         if (changes & Change::Profile)
-            summary_->setText(explorer_.analysis() ? summaryOf(*explorer_.analysis()) : QString());
+            showProfile();
     });
     connect(&explorer_, &Explorer::loaded, this, &MainWindow::showLoaded);
     connect(&explorer_, &Explorer::failed, banner_, &Banner::showMessage);
@@ -113,13 +114,19 @@ void MainWindow::addStatusBar() {
     });
 }
 
+void MainWindow::showProfile() {
+    summary_->setText(explorer_.analysis() ? summaryOf(explorer_) : QString());
+    if (const int page = explorer_.analyses().empty() ? 0 : 1; page != pages_->currentIndex()) {
+        pages_->setCurrentIndex(page);
+        pages_->currentWidget()->setFocus();
+    }
+    updateTitle();
+}
+
 void MainWindow::showLoaded(bool isNewProject) {
     banner_->hide();
-    const bool wasEmpty = pages_->currentWidget() != workbench_;
-    pages_->setCurrentIndex(explorer_.analyses().empty() ? 0 : 1);
-    if (isNewProject || wasEmpty)
+    if (isNewProject)
         pages_->currentWidget()->setFocus();
-    updateTitle();
     const std::shared_ptr<const Match> match = explorer_.match();
     if (match && match->program && !match->program->failedUnits().empty()) {
         const std::vector<FailedUnit>& failed = match->program->failedUnits();

@@ -32,6 +32,7 @@ protected:
 
 private:
     void addStatusBar();
+    void showProfile();
     void showLoaded(bool isNewProject);
     void updateTitle();
 

@@ -34,7 +34,7 @@ public:
         isOver_ = error || facts_.size() == stages_.size();
         if (error || !isOver_)
             return error;
-        return saveUnit(output_, module.getSourceFileName(), facts_);
+        return saveUnit(output_, facts_);
     }
 
 private:
@@ -96,7 +96,7 @@ private:
     bool isOver_ = false;
     InlinedFunctions inlined_;
     std::optional<InliningLog> log_;
-    std::map<Stage, std::string> facts_;
+    std::map<Stage, Unit> facts_;
 };
 
 /// Finds out what to save, where no launcher says so. A command may compile several files, and only the

@@ -1,11 +1,11 @@
 #include "app/plugin/LiveFacts.h"
 #include "app/plugin/Watcher.h"
+#include "core/program/storage/Pack.h"
 #include "core/support/Files.h"
 #include "core/support/PluginNames.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/xxhash.h>
 
 #include <mutex>
 
@@ -71,12 +71,12 @@ public:
     }
 
     Error save(llvm::Module& module) {
-        Expected<std::string> facts = factsOfLiveModule(
+        Expected<Unit> facts = factsOfLiveModule(
             module, {.path = absolutePath(module.getModuleIdentifier())}, Stage::CsInstr,
             {.optLevel = optLevel_, .lto = isOfFullLto(module) ? "full" : "", .llvmOptions = llvmOptions_},
             InlinedFunctions());
         const std::scoped_lock lock(mutex_);
-        return facts ? write(module.getSourceFileName(), *facts) : facts.takeError();
+        return facts ? write(*facts) : facts.takeError();
     }
 
 private:
@@ -94,14 +94,14 @@ private:
         return clear();
     }
 
-    Error write(llvm::StringRef name, const std::string& facts) const {
+    Error write(const Unit& facts) const {
         if (hasFailed_)
             return Error::success();
         if (const std::error_code failure = fs::create_directory(folder_))
             return fileProblem(folder_, "cannot make this folder: " + failure.message());
         // Archives may hold several modules of one name.
-        const std::string file = llvm::utohexstr(llvm::xxh3_64bits(facts), /*LowerCase=*/true) + ".pgosnap";
-        return saveUnit(joinPath(folder_, file), name, {{Stage::CsInstr, facts}});
+        const std::string file = llvm::utohexstr(identityOf(facts).first, /*LowerCase=*/true) + ".pgosnap";
+        return saveUnit(joinPath(folder_, file), {{Stage::CsInstr, facts}});
     }
 
     /// Removes the snapshots that are there.

@@ -2,7 +2,6 @@
 
 #include "core/extract/ExtractUnit.h"
 #include "core/program/Snapshot.h"
-#include "core/program/UnitEncoding.h"
 #include "core/support/Files.h"
 #include "core/toolchain/LlvmOptions.h"
 #include "core/toolchain/ThinLink.h"
@@ -82,8 +81,8 @@ void nameCleanupSlot(llvm::Function& function) {
 
 } // namespace
 
-Expected<std::string> factsOfLiveModule(llvm::Module& module, UnitSource source, Stage stage,
-                                        Compilation compilation, InlinedFunctions inlined) {
+Expected<Unit> factsOfLiveModule(llvm::Module& module, UnitSource source, Stage stage,
+                                 Compilation compilation, InlinedFunctions inlined) {
     llvm::LLVMContext& context = module.getContext();
     const bool discardsNames = context.shouldDiscardValueNames();
     const llvm::scope_exit restore([&] { context.setDiscardValueNames(discardsNames); });
@@ -101,10 +100,7 @@ Expected<std::string> factsOfLiveModule(llvm::Module& module, UnitSource source,
 
     const std::unique_ptr<Replay> replay =
         Replay::borrow(copy ? *copy : module, source, stage, std::move(compilation), std::move(inlined));
-    Expected<Unit> unit = extractUnit(*replay);
-    if (!unit)
-        return unit.takeError();
-    return packUnit(*unit);
+    return extractUnit(*replay);
 }
 
 Error checkCounterOptions(const std::string& profile) {
@@ -120,16 +116,11 @@ Error checkCounterOptions(const std::string& profile) {
     return Error::success();
 }
 
-Error saveUnit(const std::string& path, llvm::StringRef name, const std::map<Stage, std::string>& facts) {
+Error saveUnit(const std::string& path, const std::map<Stage, Unit>& facts) {
     Snapshot snapshot;
-    for (const auto& [stage, packed] : facts) {
-        snapshot.stages.insert(stage);
-        snapshot.entries.push_back({stage, name, packed});
-    }
-    return writeFile(path, [&snapshot](llvm::raw_ostream& out) {
-        writeSnapshot(snapshot, out);
-        return Error::success();
-    });
+    for (const auto& [stage, unit] : facts)
+        snapshot.units[stage] = {std::make_shared<const Unit>(unit)};
+    return writeSnapshot(snapshot, path, Job(1));
 }
 
 } // namespace pgolens

@@ -1,7 +1,7 @@
 #include "app/worker/Task.h"
 #include "core/extract/ExtractUnit.h"
-#include "core/program/UnitEncoding.h"
 #include "core/program/UnitSourceJson.h"
+#include "core/program/storage/Pack.h"
 #include "core/support/Files.h"
 #include "core/support/Json.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/support/MixHash.h"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -11,11 +13,6 @@ namespace pgolens {
 
 /// An index on the old side, and one on today's.
 using IndexPair = std::pair<std::uint32_t, std::uint32_t>;
-
-inline std::uint64_t mixHash(std::uint64_t seed, std::uint64_t value) {
-    const std::uint64_t mixed = (seed ^ (value + 0x9e3779b97f4a7c15)) * 0xbf58476d1ce4e5b9;
-    return mixed ^ (mixed >> 29);
-}
 
 template <typename T>
 void sortUnique(std::vector<T>& values) {

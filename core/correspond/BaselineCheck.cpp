@@ -103,6 +103,7 @@ Expected<BaselineMisfits> checkBaseline(const Match& match, const std::shared_pt
 
     MatchOptions options = match.options;
     options.listsUnprofiled = false;
+    options.isBrief = true;
     const Staleness trained(matchProfile(match.profile, match.kind, baseline, options, job));
     BaselineMisfits misfits = {.share = shareOf(trained.misfitWeight, trained.found)};
     if (trained.found == 0 && baseline->profileDigests().empty())

@@ -128,6 +128,15 @@ bool isSameCode(const Function& before, const Function& after, const Renames& re
            std::ranges::equal(before.sites, after.sites, isSameSite);
 }
 
+bool isUntouched(const Definition& before, const Definition& after, const Renames& renames) {
+    const auto keepsCallee = [&renames](const CallLink& call) {
+        return call.kind == CallLink::Kind::Inlined ||
+               renames.current(todaysGuid(call.callee)) == todaysGuid(call.callee);
+    };
+    return before.summary().countingDigest == after.summary().countingDigest &&
+           (!renames.hasMisleadingNames() || llvm::all_of(before.links().calls, keepsCallee));
+}
+
 double likenessOfCode(const Function& before, const Function& after) {
     const bool comparesSource = hasSource(before) && hasSource(after);
     const auto tokensOf = [comparesSource](const Function& function) {

@@ -73,6 +73,9 @@ CodePairing pairMovedCode(const Function& before, const Function& after,
 
 /// Whether both have the same statements, blocks, instructions and callees, apart from renames and positions.
 bool isSameCode(const Function& before, const Function& after, const Renames& renames);
+/// Whether the summaries show that much, and that the counters are in the same places. It decodes no body,
+/// and may miss a pair that is the same.
+bool isUntouched(const Definition& before, const Definition& after, const Renames& renames);
 /// How alike two definitions are in their instructions and statements, from 0 to 1.
 double likenessOfCode(const Function& before, const Function& after);
 

@@ -38,10 +38,10 @@ std::string withoutParts(llvm::StringRef file, std::size_t parts) {
 /// unrelated.
 bool areRelated(const Unit& trained, const Unit& today) {
     llvm::DenseSet<Name> names;
-    for (const Function& function : trained.functions)
+    for (const FunctionHead& function : trained.functions.summaries())
         if (function.linkage == Linkage::External && function.name.text() != "main")
             names.insert(function.name);
-    return names.empty() || llvm::any_of(today.functions, [&](const Function& function) {
+    return names.empty() || llvm::any_of(today.functions.summaries(), [&](const FunctionHead& function) {
                return names.contains(function.name);
            });
 }

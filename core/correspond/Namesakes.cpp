@@ -102,7 +102,8 @@ private:
         if (!function.definition())
             return function.host && familyOf(function) != 0;
         return !namesake || !namesake->definition() ||
-               digestOf(*function.host, comparesSource_) != digestOf(*namesake->host, comparesSource_);
+               function.host.summary().digest(comparesSource_) !=
+                   namesake->host.summary().digest(comparesSource_);
     }
 
     /// Its instructions, statements and callees, with those of the numbered functions that it leads to.

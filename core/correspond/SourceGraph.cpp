@@ -7,11 +7,6 @@
 namespace pgolens {
 namespace {
 
-/// The source-level function that holds a location. The outermost one goes by its symbol.
-Name ownerOf(const Function& function, const Location& location) {
-    return sourceName(location.inlinedAt ? function[location.scope].function : function.name);
-}
-
 bool isScopeOf(const Scope& scope, const SourceFunction& node) {
     return scope.function == node.name ||
            (scope.function.text().starts_with(node.name.text()) && sourceName(scope.function) == node.name);
@@ -30,8 +25,8 @@ Name sourceName(Name symbol) {
 }
 
 SourceGraph::SourceGraph(const Program& program) : hasSource_(pgolens::hasSource(program)) {
-    indices_.reserve(program.functions().size());
-    for (const FunctionRef& function : program.functions())
+    indices_.reserve(program.distinct().size());
+    for (const FunctionRef& function : program.distinct())
         addFunction(function);
     for (const std::shared_ptr<const Unit>& unit : program.units())
         for (const Name declaration : unit->declarations)
@@ -85,40 +80,27 @@ SourceFunction& SourceGraph::add(Guid guid, Name name) {
 }
 
 void SourceGraph::addFunction(FunctionRef function) {
-    const Name name = sourceName(function->name);
+    const FunctionSummary& summary = function.summary();
+    const Name name = sourceName(summary.name);
     SourceFunction& own = add(name.guid(), name);
     // Further copies of an inline function add nothing.
-    if (own.definition() && function->linkage != Linkage::Local)
+    if (own.definition() && summary.linkage != Linkage::Local)
         return;
     if (!own.definition()) {
         own.host = function;
         own.isInlinedOnly = false;
-        own.hash = function->hash;
+        own.hash = summary.hash;
     }
-    const auto addCall = [&](const Location& location, Name callee) {
-        const Name caller = ownerOf(*function, location);
-        add(caller.guid(), caller)
-            .calls.push_back({{function->lineOffset(location), location.column}, callee.guid()});
-    };
-    for (const Location& location : function->locations) {
-        if (!location.inlinedAt)
-            continue;
-        const Name inlinee = ownerOf(*function, location);
-        SourceFunction& node = add(inlinee.guid(), inlinee);
-        if (!node.host) {
-            node.host = function;
-            node.isInlinedOnly = true;
-        }
-        addCall((*function)[location.inlinedAt], inlinee);
-    }
-    for (const auto [index, site] : llvm::enumerate(function->sites)) {
-        if (site.kind != SiteKind::Call && site.kind != SiteKind::IndirectCall)
-            continue;
-        const Name callee = sourceName(site.callee);
-        if (site.location)
-            addCall((*function)[site.location], callee);
-        else if (function->scopes.empty())
-            add(name.guid(), name).calls.push_back({{static_cast<std::uint32_t>(index)}, callee.guid()});
+    for (const CallLink& call : function.definition->links().calls) {
+        const Name callee = sourceName(call.callee);
+        if (call.kind == CallLink::Kind::Inlined)
+            if (SourceFunction& inlinee = add(callee.guid(), callee); !inlinee.host) {
+                inlinee.host = function;
+                inlinee.isInlinedOnly = true;
+            }
+        const Name caller = call.caller.empty() ? name : sourceName(call.caller);
+        if (call.hasPlace)
+            add(caller.guid(), caller).calls.push_back({{call.lineOffset, call.column}, callee.guid()});
     }
 }
 

@@ -31,15 +31,16 @@ llvm::DenseSet<Name> namesInChangedCode(const Program& before, const Program& af
     const std::array programs = {&before, &after};
     std::array<std::vector<std::uint64_t>, 2> digests;
     for (const auto [program, list] : llvm::zip_equal(programs, digests))
-        for (const FunctionRef& function : program->functions())
-            list.push_back(mixHash(digestOf(*function, comparesSource), function->name.hash()) >> 1);
+        for (const FunctionRef& function : program->distinct())
+            list.push_back(
+                mixHash(function.summary().digest(comparesSource), function.summary().name.hash()) >> 1);
 
     llvm::DenseSet<Name> names;
     for (std::size_t side = 0; side < programs.size(); ++side) {
         const llvm::DenseSet<std::uint64_t> others(digests[1 - side].begin(), digests[1 - side].end());
-        for (const auto [function, digest] : llvm::zip_equal(programs[side]->functions(), digests[side]))
+        for (const auto [function, digest] : llvm::zip_equal(programs[side]->distinct(), digests[side]))
             if (!others.contains(digest))
-                for (const Scope& scope : function->scopes)
+                for (const Scope& scope : function.definition->scopes())
                     names.insert(scope.function);
     }
     return names;
@@ -275,6 +276,10 @@ std::vector<SourceTag> SourceMap::tagsOf(const Function& function, Revision revi
         tag = {trained, link.isUntouched, after_[isTrained ? link.other : point].copies == 1, context};
     }
     return tags;
+}
+
+bool SourceMap::hasTrained(const Scope& scope) const {
+    return bool(before_.bodyOf(scope));
 }
 
 PointId SourceMap::pointAt(const Scope& scope, std::uint32_t line, std::uint32_t column,

@@ -29,8 +29,7 @@ struct SourceTag {
 /// statements that have code:
 ///
 /// 1. A statement that occurs once in each revision votes for the pair of bodies that hold it. Bodies also
-/// pair
-///    by their text and by their names.
+///    pair by their text and by their names.
 /// 2. Within each pair of bodies, unique statements are linked, then equal ones in order between those.
 /// 3. What is left was edited. It is linked by the tokens nearby, and then by its instructions, in order.
 ///
@@ -43,6 +42,8 @@ public:
 
     /// By `LocationId`.
     std::vector<SourceTag> tagsOf(const Function& function, Revision revision) const;
+    /// False if no location in this scope of the trained code can have a tag.
+    bool hasTrained(const Scope& scope) const;
     /// `SourceTag::point` for a place that only a profile or a call graph names.
     PointId pointAt(const Scope& scope, std::uint32_t line, std::uint32_t column, Revision revision) const;
     /// For each of today's locations without a counterpart: the trained point that it repeats, as in a peeled

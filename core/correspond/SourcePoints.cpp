@@ -13,11 +13,15 @@ class SourcePoints::Collector {
 public:
     Collector(SourcePoints& result, const llvm::DenseSet<Name>& names) : result_(result), names_(names) {}
 
-    void add(const Function& function) {
-        if (llvm::none_of(function.scopes,
-                          [&](const Scope& scope) { return names_.contains(scope.function); }) ||
-            !definitions_.insert({function.key, digestOf(function, false)}).second)
-            return;
+    void add(const Definition& definition) {
+        if (llvm::any_of(definition.scopes(),
+                         [&](const Scope& scope) { return names_.contains(scope.function); }) &&
+            definitions_.insert({definition.summary().key, definition.summary().codeDigest}).second)
+            addPoints(*definition.borrow());
+    }
+
+private:
+    void addPoints(const Function& function) {
         std::vector<BodyId> bodies;
         for (const Scope& scope : function.scopes)
             bodies.push_back(names_.contains(scope.function) ? addBody(scope) : BodyId());
@@ -34,7 +38,6 @@ public:
         describe(function, points);
     }
 
-private:
     /// How much an instruction says about its point. Inlining changes the operands of a copy.
     enum class Rank : std::uint8_t {
         None,
@@ -102,8 +105,8 @@ private:
 
 SourcePoints::SourcePoints(const Program& program, const llvm::DenseSet<Name>& names) {
     Collector collector(*this, names);
-    for (const FunctionRef& function : program.functions())
-        collector.add(*function);
+    for (const FunctionRef& function : program.distinct())
+        collector.add(*function.definition);
     std::ranges::sort(points_, {}, [](const SourcePoint& point) {
         return std::tuple(point.body, point.line, point.column);
     });
@@ -148,23 +151,8 @@ bool hasSource(const Function& function) {
 }
 
 bool hasSource(const Program& program) {
-    return llvm::any_of(program.functions(),
-                        [](const FunctionRef& function) { return hasSource(*function); });
-}
-
-std::uint64_t digestOf(const Function& function, bool comparesSource) {
-    std::uint64_t digest = 1;
-    for (const Instruction& instruction : function.instructions) {
-        const std::uint32_t statement =
-            comparesSource && instruction.location ? function[instruction.location].statementHash : 0;
-        digest = mixHash(digest, std::uint64_t{statement} << 32 | instruction.detail);
-    }
-    for (const Edge& edge : function.edges)
-        digest = mixHash(digest + edge.caseValue, edge.to.index());
-    for (const Site& site : function.sites)
-        digest = mixHash(digest, site.callee.hash());
-    // The two largest values are taken in LLVM's hash tables.
-    return digest >> 1;
+    return llvm::any_of(program.distinct(),
+                        [](const FunctionRef& function) { return function.summary().hasSource(); });
 }
 
 } // namespace pgolens

@@ -67,7 +67,4 @@ private:
 bool hasSource(const Function& function);
 bool hasSource(const Program& program);
 
-/// Equal for two definitions with the same instructions and callees; with `comparesSource`, statements too.
-std::uint64_t digestOf(const Function& function, bool comparesSource);
-
 } // namespace pgolens

@@ -36,13 +36,14 @@ StringRef withoutUniqueSuffix(StringRef symbol) {
 }
 
 auto localsOf(const Unit& unit) {
-    return llvm::make_filter_range(
-        unit.functions, [](const Function& function) { return function.linkage == Linkage::Local; });
+    return llvm::make_filter_range(unit.functions.summaries(), [](const FunctionHead& function) {
+        return function.linkage == Linkage::Local;
+    });
 }
 
 Naming namingOf(const Unit& unit) {
     Naming naming = {{}, unit.pendingSuffix};
-    for (const Function& function : localsOf(unit)) {
+    for (const FunctionHead& function : localsOf(unit)) {
         if (StringRef key = function.key.text(); key.consume_back(function.name.text()) && !key.empty())
             naming.file = key.drop_back().str();
         if (hasUniqueSuffix(function.name.text()))
@@ -88,14 +89,14 @@ public:
 
     std::set<Naming> candidatesFor(const Unit& unit) const {
         std::set<Naming> candidates = byFileName_.lookup(llvm::sys::path::filename(unit.name.text()));
-        for (const Function& function : localsOf(unit))
+        for (const FunctionHead& function : localsOf(unit))
             candidates.merge(bySymbol_.lookup(withoutUniqueSuffix(function.name.text())));
         return candidates;
     }
 
     /// How many of the unit's local functions the profile has under this naming.
     std::size_t countKnown(const Unit& unit, const Naming& naming) const {
-        return llvm::count_if(localsOf(unit), [&](const Function& function) {
+        return llvm::count_if(localsOf(unit), [&](const FunctionHead& function) {
             const Name symbol = withSuffix(function.name, naming);
             if (records_)
                 return !records_->find(naming.file + ';' + symbol.str()).empty() ||
@@ -121,9 +122,9 @@ private:
 
 Unit renamed(const Unit& original, const Naming& old, const Naming& naming) {
     llvm::DenseMap<Name, Name> newNames;
-    for (const Function& function : original.functions) {
-        newNames[function.name] = withSuffix(function.name, naming);
-        for (const Scope& scope : function.scopes)
+    for (const std::shared_ptr<const Definition>& function : original.functions.definitions()) {
+        newNames[function->summary().name] = withSuffix(function->summary().name, naming);
+        for (const Scope& scope : function->scopes())
             newNames[scope.function] = withSuffix(scope.function, naming);
     }
     for (const ProbeDescriptor& descriptor : original.probeDescriptors)

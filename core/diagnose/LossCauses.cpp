@@ -276,7 +276,7 @@ private:
                                            "space have moved them within their function."));
         if ((changes.empty() || changes.front().kind == Kind::Shift) && hasBodies &&
             hasOtherCode(*subject.trained.host, *subject.today.host) &&
-            texts_->ofFunction(*subject.trained.host, subject.today.host.function) == TextChange::Same)
+            texts_->ofFunction(*subject.trained.host, subject.today.host) == TextChange::Same)
             changes.push_back(expansionOf(subject, builds));
         return changes;
     }

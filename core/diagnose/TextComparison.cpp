@@ -26,7 +26,7 @@ TextChange TextComparison::ofSourceFunction(const Scope& today) const {
     return compare(today, trained_).value_or(TextChange::Unknown);
 }
 
-TextChange TextComparison::ofFunction(const Function& trained, const Function* today) const {
+TextChange TextComparison::ofFunction(const Function& trained, FunctionRef today) const {
     if (trained.scopes.empty())
         return TextChange::Unknown;
     TextChange change = compare(trained.scopes.front(), today_).value_or(TextChange::Unknown);
@@ -48,7 +48,7 @@ bool TextComparison::isEdited(const Unit& today) const {
 
 TextComparison::TextHashes TextComparison::hashesOf(const Program& program) {
     TextHashes hashes;
-    for (const FunctionRef& function : program.functions())
+    for (const FunctionRef& function : program.distinct())
         for (const Scope& scope : function->scopes) {
             if (scope.textHash == 0)
                 continue;

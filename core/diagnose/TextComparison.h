@@ -24,7 +24,7 @@ public:
     TextChange ofSourceFunction(const Scope& today) const;
     /// Of a trained function with all that is inlined into it. `today` is null if today's code has it only
     /// inlined.
-    TextChange ofFunction(const Function& trained, const Function* today) const;
+    TextChange ofFunction(const Function& trained, FunctionRef today) const;
     /// Whether any function of today's unit is known to be edited.
     bool isEdited(const Unit& today) const;
 

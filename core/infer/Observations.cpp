@@ -46,6 +46,13 @@ void Observations::add(std::uint64_t key, const ObservedChoice& observed) {
             sum.counts[*origin] = llvm::SaturatingAdd(sum.counts[*origin], count);
 }
 
+bool Observations::canLearnFrom(const Definition& trained) const {
+    const SourceMap* source = correspondence_.source();
+    return !trained.summary().ownScope ||
+           (source && llvm::any_of(trained.scopes(),
+                                   [source](const Scope& scope) { return source->hasTrained(scope); }));
+}
+
 void Observations::learn(const Function& trained, const FlowCounts& counts,
                          llvm::ArrayRef<const ValueSite*> values) {
     const CodeKeys keys(trained, correspondence_, Revision::Trained);

@@ -26,6 +26,8 @@ class Observations {
 public:
     explicit Observations(const Correspondence& correspondence) : correspondence_(correspondence) {}
 
+    /// False where `learn` would add nothing, which shows without the function's body.
+    bool canLearnFrom(const Definition& trained) const;
     /// `values` are by `SiteId`, and null where the site has none.
     void learn(const Function& trained, const FlowCounts& counts, llvm::ArrayRef<const ValueSite*> values);
 

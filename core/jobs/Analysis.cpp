@@ -115,19 +115,25 @@ Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& d
     Expected<std::vector<ProfileLayer>> layers = loadLayers(inputs.profiles, inputs.profileOptions, job);
     if (!layers)
         return layers.takeError();
-    Expected<Analyzer> analyzer = Analyzer::create(inputs, *layers);
+    return analyze(*layers, inputs, decisions, job, wanted);
+}
+
+Expected<std::vector<Analysis>> analyze(llvm::ArrayRef<ProfileLayer> layers, const Inputs& inputs,
+                                        const Decisions& decisions, Job& job, Layers wanted) {
+    Expected<Analyzer> analyzer = Analyzer::create(inputs, layers);
     if (!analyzer)
         return analyzer.takeError();
     std::vector<Analysis> analyses;
-    for (const ProfileLayer& layer : *layers) {
+    for (const ProfileLayer& layer : layers) {
         if (wanted == Layers::ForRepair && traitsOf(layer.kind).earlierLayer && !analyses.empty() &&
             analyses.back().match().profile == layer.profile)
             continue;
         Expected<Analysis> analysis = analyzer->analyze(layer, decisions, job);
         if (!analysis)
             return analysis.takeError();
-        analysis->pipeline =
-            tryOtherPipelines(analysis->match(), analysis->baseline.get(), analyzer->codeOptions(), job);
+        if (!inputs.matchOptions.isBrief)
+            analysis->pipeline =
+                tryOtherPipelines(analysis->match(), analysis->baseline.get(), analyzer->codeOptions(), job);
         if (Error error = job.checkCancelled())
             return error;
         analyses.push_back(analysis->pipeline ? withDecisions(*analysis, decisions, inputs.recoveryOptions)
@@ -165,8 +171,10 @@ Analysis withDecisions(const Analysis& analysis, const Decisions& decisions, con
     Analysis result = {analysis.baseline, analysis.recoverer, analysis.recovery, analysis.pipeline};
     if (analysis.recoverer)
         result.recovery = std::make_shared<const Recovery>(analysis.recoverer->recover(decisions, options));
-    result.diagnoses = diagnose(*result.recovery, analysis.baseline.get(), analysis.pipeline);
-    result.health = healthSentence(*result.recovery, analysis.baseline.get(), result.diagnoses);
+    if (!result.match().options.isBrief) {
+        result.diagnoses = diagnose(*result.recovery, analysis.baseline.get(), analysis.pipeline);
+        result.health = healthSentence(*result.recovery, analysis.baseline.get(), result.diagnoses);
+    }
     noteMisfit(result, analysis.baselineMisfit ? analysis.baselineMisfit
                                                : findingOn(result.recovery->baselineMisfits));
     return result;

@@ -18,6 +18,7 @@ struct Analysis {
     std::shared_ptr<const Recovery> recovery;
     /// Other flags under which the profile fits the code better, if a trial found any.
     std::optional<PipelineFit> pipeline;
+    /// These are not looked for under `MatchOptions::isBrief`, and nor are other flags.
     std::vector<Diagnosis> diagnoses;
     /// One sentence on the profile's health, and on what to do about it.
     std::string health;
@@ -39,6 +40,9 @@ enum class Layers : std::uint8_t {
 /// Loads and matches everything: one analysis for each layer of each profile, or for the chosen kind alone.
 Expected<std::vector<Analysis>> analyze(const Inputs& inputs, const Decisions& decisions, Job& job,
                                         Layers wanted = Layers::All);
+/// The same, where the profiles of `inputs` are loaded.
+Expected<std::vector<Analysis>> analyze(llvm::ArrayRef<ProfileLayer> layers, const Inputs& inputs,
+                                        const Decisions& decisions, Job& job, Layers wanted = Layers::All);
 
 /// The analysis of a profile that is already loaded. `program` and `baseline` may be null.
 Expected<Analysis> analyze(std::shared_ptr<const Profile> profile, ProfileKind kind,

@@ -20,11 +20,12 @@ void setRecords(Profile& profile, ProfileKind kind, std::shared_ptr<const InstrR
 /// What tells the functions of one revision from those of another.
 std::set<std::pair<Name, std::uint64_t>> contentOf(const Program& program) {
     std::set<std::pair<Name, std::uint64_t>> content;
-    for (const FunctionRef& function : program.functions()) {
-        std::uint64_t hash = function->hash;
-        for (const Instruction& instruction : function->instructions)
+    for (const FunctionRef& function : program.distinct()) {
+        std::uint64_t hash = function.summary().hash;
+        const std::shared_ptr<const Function> body = function.definition->borrow();
+        for (const Instruction& instruction : body->instructions)
             hash = llvm::hash_combine(hash, instruction.detail);
-        content.emplace(function->key, hash);
+        content.emplace(body->key, hash);
     }
     return content;
 }

@@ -4,7 +4,6 @@
 #include "core/load/revision/UnitCommits.h"
 #include "core/program/PluginFacts.h"
 #include "core/program/Snapshot.h"
-#include "core/program/UnitEncoding.h"
 #include "core/support/Files.h"
 #include "core/toolchain/Programs.h"
 #include "core/toolchain/clang/CommandLine.h"
@@ -16,8 +15,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
-
-#include <deque>
 
 namespace pgolens {
 namespace {
@@ -97,15 +94,15 @@ public:
                 return error;
         if (Error error = fs::exists(saved) ? take(saved) : Error::success())
             return error;
-        const std::size_t byPlugin = snapshot_.entries.size();
+        const auto byPlugin = llvm::to_vector_of<Stage>(llvm::make_first_range(facts_));
         if (Error error = addMissingStages(*folder))
             return error;
         if (Error error = complete(byPlugin))
             return error;
-        return writeFile(compile_.object + ".pgosnap", [this](llvm::raw_ostream& out) {
-            writeSnapshot(snapshot_, out);
-            return Error::success();
-        });
+        Snapshot snapshot;
+        for (auto& [stage, unit] : facts_)
+            snapshot.units[stage] = {std::make_shared<const Unit>(std::move(unit))};
+        return writeSnapshot(snapshot, compile_.object + ".pgosnap", job_);
     }
 
 private:
@@ -132,20 +129,22 @@ private:
     }
 
     Error take(const std::string& path) {
-        Expected<std::unique_ptr<llvm::MemoryBuffer>> bytes = readFile(path);
-        if (!bytes)
-            return bytes.takeError();
-        Expected<Snapshot> part = parseSnapshot(texts_.emplace_back((*bytes)->getBuffer()), path);
-        if (!part)
-            return part.takeError();
-        snapshot_.stages.merge(part->stages);
-        llvm::append_range(snapshot_.entries, part->entries);
+        Expected<SnapshotFile> file = SnapshotFile::open(path);
+        if (!file)
+            return file.takeError();
+        for (const Stage stage : file->stages()) {
+            Expected<std::vector<Unit>> units = file->unitsAt(stage, job_);
+            if (!units)
+                return units.takeError();
+            for (Unit& unit : *units)
+                facts_[stage] = std::move(unit);
+        }
         return Error::success();
     }
 
     Error addMissingStages(const TemporaryFolder& folder) {
         std::set<Stage> missing = wanted_;
-        std::erase_if(missing, [this](Stage stage) { return snapshot_.stages.contains(stage); });
+        std::erase_if(missing, [this](Stage stage) { return facts_.contains(stage); });
         if (missing.empty())
             return Error::success();
         const std::string path = folder.file("rest.pgosnap");
@@ -156,16 +155,15 @@ private:
         return take(path);
     }
 
-    /// Adds to the first `count` entries what the plugin cannot know.
-    Error complete(std::size_t count) {
-        const auto entries = llvm::MutableArrayRef(snapshot_.entries).take_front(count);
-        const bool hasOthers = count < snapshot_.entries.size();
-        const llvm::StringRef commit =
-            hasOthers ? snapshot_.entries.back().commit : texts_.emplace_back(commitOfDependencies());
-        for (SnapshotEntry& entry : entries)
-            entry.commit = commit;
+    /// Adds what the plugin cannot know. Another stage has it, if there is one.
+    Error complete(llvm::ArrayRef<Stage> byPlugin) {
+        const auto other = llvm::find_if(
+            facts_, [byPlugin](const auto& entry) { return !llvm::is_contained(byPlugin, entry.first); });
+        const std::string commit = other == facts_.end() ? commitOfDependencies() : other->second.commit;
+        for (const Stage stage : byPlugin)
+            facts_[stage].commit = commit;
         // A run of the preprocessor costs more than the plugin does, but little beside another stage.
-        return hasOthers && !entries.empty() ? addMacrosOfFiles(entries) : Error::success();
+        return other != facts_.end() && !byPlugin.empty() ? addMacrosOfFiles(byPlugin) : Error::success();
     }
 
     std::string commitOfDependencies() const {
@@ -183,7 +181,7 @@ private:
         return unit.inputs.empty() ? std::string() : UnitCommits().of(unit);
     }
 
-    Error addMacrosOfFiles(llvm::MutableArrayRef<SnapshotEntry> entries) {
+    Error addMacrosOfFiles(llvm::ArrayRef<Stage> stages) {
         FrontEndJob job = order_.job;
         job.removeOutputs();
         job.includeHeadersThemselves();
@@ -193,13 +191,9 @@ private:
         if (!text->failure.empty())
             return fileProblem(code_.units.front().path, "it does not compile: " + causeOf(*text));
         const std::vector<Macro> macros = macrosIn(text->output);
-        for (SnapshotEntry& entry : entries) {
-            Expected<Unit> unit = unpackUnit(entry.facts);
-            if (!unit)
-                return unit.takeError();
-            unit->build.macros = macros;
-            std::erase(unit->build.profileFlags, Name(pluginMark));
-            entry.facts = texts_.emplace_back(packUnit(*unit));
+        for (const Stage stage : stages) {
+            facts_[stage].build.macros = macros;
+            std::erase(facts_[stage].build.profileFlags, Name(pluginMark));
         }
         return Error::success();
     }
@@ -210,9 +204,8 @@ private:
     Job& job_;
     CodeList code_;
     std::set<Stage> wanted_;
-    Snapshot snapshot_;
-    /// What the entries of `snapshot_` point into.
-    std::deque<std::string> texts_;
+    /// The unit at each stage that has been saved.
+    std::map<Stage, Unit> facts_;
 };
 
 } // namespace

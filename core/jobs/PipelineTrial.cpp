@@ -149,7 +149,9 @@ bool hasSameFlags(const Unit& unit, const Program& baseline) {
 class Trial {
 public:
     Trial(const Match& match, const Hashes& hashes, const CodeOptions& options, Job& job)
-        : match_(match), hashes_(hashes), options_(options), job_(job) {}
+        : match_(match), hashes_(hashes), options_(options), job_(job) {
+        options_.watcher = nullptr;
+    }
 
     std::optional<PipelineFit> run(llvm::ArrayRef<Suspect> suspects) {
         const std::vector<PipelineVariant> variants = worthTrying(suspects);
@@ -230,7 +232,7 @@ private:
 
     const Match& match_;
     const Hashes& hashes_;
-    const CodeOptions& options_;
+    CodeOptions options_;
     Job& job_;
 };
 

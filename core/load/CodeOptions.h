@@ -29,11 +29,17 @@ struct CodeOptions {
     /// Commands that configure the tree of a git revision.
     std::vector<std::string> configure;
     BuildRole role = BuildRole::Optimized;
+    /// Leaves functions in their files until they are needed. Any use of one may then throw `DamagedInput`,
+    /// and nobody may shorten those files, so this suits a short command and not a window.
+    bool decodesOnDemand = false;
+    /// Null for none.
+    std::shared_ptr<class LoadWatcher> watcher;
 
     /// The options for a baseline, which is read as training did.
     CodeOptions forBaseline() const {
         CodeOptions options = *this;
         options.role = BuildRole::Training;
+        options.watcher = nullptr;
         return options;
     }
 };

@@ -22,6 +22,8 @@ namespace endian = llvm::support::endian;
 namespace fs = llvm::sys::fs;
 
 constexpr llvm::StringLiteral magic = "PGOFACT1";
+/// LLVM's pruning touches only files whose names start so.
+constexpr llvm::StringLiteral prunedPrefix = "llvmcache-";
 constexpr std::uint64_t defaultLimitInMiB = 5 * 1024;
 
 /// One source file and command may meet other headers in each revision, and a run may read several revisions.
@@ -50,6 +52,11 @@ bool lacksASource(llvm::ArrayRef<std::string> searched) {
     for (const std::string& place : searched)
         isFound[llvm::sys::path::filename(place)] |= fs::exists(place);
     return llvm::is_contained(llvm::make_second_range(isFound), false);
+}
+
+std::optional<CacheEntry> readEntry(const std::string& path) {
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    return file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
 }
 
 } // namespace
@@ -86,27 +93,29 @@ FactCache::FactCache(llvm::StringRef subject) : start_(std::chrono::system_clock
             identityOfProgram(installedPath("libexec/pgolens/pgolens-worker")) + subject.str();
 }
 
-std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage) {
+std::optional<CacheEntry> FactCache::find(const UnitSource& source, Stage stage, std::string* file) {
     for (const bool isTiedToPath : {false, true}) {
         if (!isTiedToPath && source.driver != Driver::None)
             continue;
         const std::string path = entryPath(source, stage, isTiedToPath);
         for (unsigned variant = 0; variant < mostVariants; ++variant) {
-            const auto file = llvm::MemoryBuffer::getFile(variantPath(path, variant));
-            std::optional<CacheEntry> entry = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
-            if (entry && entry->digest == digestOf(entry->dependencies, source.overlay.get()))
-                return entry;
+            std::optional<CacheEntry> entry = readEntry(variantPath(path, variant));
+            if (!entry || entry->digest != digestOf(entry->dependencies, source.overlay.get()))
+                continue;
+            if (file)
+                *file = variantPath(path, variant);
+            return entry;
         }
     }
     return std::nullopt;
 }
 
-void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vector<std::string> dependencies,
-                      std::string facts) {
+std::string FactCache::store(const UnitSource& source, Stage stage, Name unit,
+                             std::vector<std::string> dependencies, std::string facts) {
     const std::uint64_t digest = digestOf(dependencies, source.overlay.get());
     // IR gives the same facts wherever it lies, unless it names no source file and so goes by its own path,
     // or a source was missing that a copy of it may have beside it.
-    const std::string path =
+    std::string path =
         entryPath(source, stage,
                   source.driver != Driver::None || unit.text() == source.path || lacksASource(dependencies));
     // After an edit during the run, nobody knows which content the facts came from.
@@ -115,15 +124,27 @@ void FactCache::store(const UnitSource& source, Stage stage, Name unit, std::vec
     };
     if (path.empty() || isEdited(source.path) || std::ranges::any_of(dependencies, isEdited) ||
         fs::create_directories(folder_))
-        return;
+        return {};
     // The latest goes first. It takes the place of a damaged entry, and of its own twin from a parallel run.
-    const auto file = llvm::MemoryBuffer::getFile(path);
-    const std::optional<CacheEntry> first = file ? decodeCacheEntry((*file)->getBuffer()) : std::nullopt;
+    const std::optional<CacheEntry> first = readEntry(path);
     if (first && first->digest != digest)
         for (unsigned variant = mostVariants - 1; variant > 0; --variant)
             std::ignore = fs::rename(variantPath(path, variant - 1), variantPath(path, variant));
     llvm::consumeError(
         writeFile(path, encodeCacheEntry({std::move(dependencies), digest, std::move(facts)})));
+    return path;
+}
+
+void FactCache::replace(const std::string& file, std::uint64_t expected, std::string facts) {
+    std::optional<CacheEntry> entry = readEntry(file);
+    if (!entry || llvm::xxh3_64bits(entry->facts) != expected)
+        return;
+    entry->facts = std::move(facts);
+    llvm::consumeError(writeFile(file, encodeCacheEntry(*entry)));
+}
+
+std::string FactCache::sharedFile(std::uint64_t digest) const {
+    return folder_.empty() ? "" : joinPath(folder_, prunedPrefix + "pack-" + llvm::utohexstr(digest));
 }
 
 void FactCache::prune() const {
@@ -149,8 +170,7 @@ std::string FactCache::entryPath(UnitSource source, Stage stage, bool isTiedToPa
     source.appliedProfile.clear();
     const std::string key =
         llvm::formatv("{0}\n{1}\n{2}\n{3}\n{4}", tool_, stageName(stage), toJson(source), compiler, content);
-    // LLVM's pruning touches only files with this prefix.
-    return joinPath(folder_, "llvmcache-" + wideDigest(key));
+    return joinPath(folder_, prunedPrefix + wideDigest(key));
 }
 
 std::string FactCache::digestOf(const std::string& path, const Overlay* overlay) {
@@ -171,7 +191,7 @@ std::string FactCache::digestOf(const std::string& path, const Overlay* overlay)
 std::uint64_t FactCache::digestOf(llvm::ArrayRef<std::string> paths, const Overlay* overlay) {
     std::string digests;
     for (const std::string& path : paths)
-        digests += path + digestOf(path, overlay);
+        digests.append(path).append(digestOf(path, overlay));
     return llvm::xxh3_64bits(digests);
 }
 

@@ -27,11 +27,13 @@ std::string earlierDigest(const Profile& profile, ProfileKind kind) {
 
 /// Only clang's front end knows its counters, so bare IR has them only if it was made with them.
 LayerCode checkFrontEnd(std::shared_ptr<const Program> program) {
-    const auto isExported = [](const Function& function) { return function.linkage == Linkage::External; };
+    const auto isExported = [](const FunctionHead& function) {
+        return function.linkage == Linkage::External;
+    };
     for (const std::shared_ptr<const Unit>& unit : program->units())
         if ((!unit->build.isKnown || !unit->build.crate.name.empty()) &&
-            llvm::any_of(unit->functions, isExported) &&
-            llvm::none_of(unit->functions, std::mem_fn(&Function::takesProfile)))
+            llvm::any_of(unit->functions.summaries(), isExported) &&
+            llvm::none_of(unit->functions.summaries(), std::mem_fn(&FunctionHead::takesProfile)))
             return unchecked("a front-end profile counts regions of the syntax tree, which the IR of " +
                              unit->name.text() + " does not show; give the compile database");
     return {std::move(program)};

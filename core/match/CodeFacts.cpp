@@ -15,9 +15,8 @@ Position positionOf(const Function& function, LocationId location) {
 }
 
 Position startOf(FunctionRef function) {
-    if (function->scopes.empty())
-        return {.file = function.unit->name};
-    return {.file = function->scopes.front().file, .line = function->scopes.front().line};
+    const std::optional<Scope>& scope = function.summary().ownScope;
+    return scope ? Position{.file = scope->file, .line = scope->line} : Position{.file = function.unit->name};
 }
 
 SiteRole roleOf(SiteKind kind) {
@@ -63,15 +62,20 @@ std::vector<SiteMatch> unprofiledSites(FunctionRef code, ProfileKind kind, Name 
     return sites;
 }
 
-FunctionMatch unprofiledFunction(FunctionRef code, Name name, ProfileKind kind) {
+FunctionMatch unprofiledFunction(FunctionRef code, Name name) {
     static const Name cause("the profile has no record of this function");
     return {.name = name,
             .guid = name.guid(),
             .code = code,
             .position = startOf(code),
             .mismatch = Mismatch::NoRecord,
-            .cause = cause,
-            .sites = unprofiledSites(code, kind, cause)};
+            .cause = cause};
+}
+
+FunctionMatch unprofiledFunction(FunctionRef code, Name name, ProfileKind kind) {
+    FunctionMatch function = unprofiledFunction(code, name);
+    function.sites = unprofiledSites(code, kind, function.cause);
+    return function;
 }
 
 Name noCodeCause() {
@@ -85,11 +89,12 @@ Name orphanSiteCause() {
 }
 
 void OrphanFinder::index() const {
-    for (const FunctionRef& function : program_.functions()) {
-        for (const Scope& scope : function->scopes)
-            if (scope.function != function->scopes.front().function)
+    for (const FunctionRef& function : program_.distinct()) {
+        const FunctionLinks links = function.definition->links();
+        for (const Scope& scope : links.scopes)
+            if (scope.function != links.scopes.front().function)
                 inlined_.try_emplace(scope.function.guid(), Position{.file = scope.file, .line = scope.line});
-        for (const Name callee : function->preInlined)
+        for (const Name callee : links.preInlined)
             inlined_.try_emplace(callee.guid(), Position{.file = function.unit->name});
     }
     for (const std::shared_ptr<const Unit>& unit : program_.units()) {
@@ -111,9 +116,9 @@ void OrphanFinder::explain(FunctionMatch& function) const {
     if (!file.empty() && !unitFileNames_.contains(llvm::sys::path::filename(file)) && namesakes.empty()) {
         function.absence = Absence::NotGiven;
         function.cause = Name(("it is local to " + file + ", which is not among the given units").str());
-    } else if (!namesakes.empty() && namesakes.front()->key != function.name) {
+    } else if (!namesakes.empty() && namesakes.front().summary().key != function.name) {
         function.cause = Name("the code has a function of this name, but profiles know it as " +
-                              namesakes.front()->key.str());
+                              namesakes.front().summary().key.str());
     } else if (const auto inlined = inlined_.find(guid); inlined != inlined_.end()) {
         function.absence = Absence::OnlyInlined;
         function.position = inlined->second;

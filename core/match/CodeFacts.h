@@ -25,7 +25,8 @@ double loaderNumber(const Unit& unit, llvm::StringRef name, double fallback);
 
 /// The code's sites that a profile of this kind can describe, in their order, all `Unprofiled`.
 std::vector<SiteMatch> unprofiledSites(FunctionRef code, ProfileKind kind, Name cause);
-/// The match of a function that the profile does not know.
+/// The match of a function that the profile does not know, without its sites and with them.
+FunctionMatch unprofiledFunction(FunctionRef code, Name name);
 FunctionMatch unprofiledFunction(FunctionRef code, Name name, ProfileKind kind);
 
 /// The cause of everything in a profile by itself.

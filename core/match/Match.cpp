@@ -80,8 +80,8 @@ Match matchProfile(std::shared_ptr<const Profile> profile, ProfileKind kind,
 FunctionIndex::FunctionIndex(const Match& match) {
     functions_.reserve(match.functions.size());
     for (const auto [index, function] : llvm::enumerate(match.functions)) {
-        const Guid symbol = function->code ? function->code->name.guid() : 0;
-        const Guid key = function->code ? function->code->key.guid() : 0;
+        const Guid symbol = function->code ? function->code.summary().name.guid() : 0;
+        const Guid key = function->code ? function->code.summary().key.guid() : 0;
         for (const Guid guid : {function->guid, symbol, key}) {
             if (guid == 0)
                 continue;

@@ -223,8 +223,8 @@ enum class Linkage : std::uint8_t {
 /// Which suffixes the sample loader drops from a function's name before it looks for its profile.
 enum class SuffixPolicy : std::uint8_t { All, Selected, None };
 
-/// What a profile loader sees of one function definition.
-struct Function {
+/// How a profile loader finds a function's record.
+struct FunctionHead {
     Name name;
     /// Its name in instrumentation profiles: "file;name" if it is local.
     Name key;
@@ -245,6 +245,11 @@ struct Function {
     /// unit has that option or is taken as it is.
     std::uint64_t coverageHash = 0;
 
+    bool operator==(const FunctionHead&) const = default;
+};
+
+/// What a profile loader sees of one function definition.
+struct Function : FunctionHead {
     /// The first is the function's own. Empty without debug information.
     std::vector<Scope> scopes;
     std::vector<Location> locations;
@@ -281,7 +286,10 @@ struct Function {
         return llvm::ArrayRef(sites).slice(block.sites.begin, block.sites.size());
     }
     const CounterPlan& counterPlan(bool entryFirst, bool loopEntries) const {
-        return counterPlans[(entryFirst ? 1 : 0) + (loopEntries ? 2 : 0)];
+        return counterPlans[planIndex(entryFirst, loopEntries)];
+    }
+    static std::size_t planIndex(bool entryFirst, bool loopEntries) {
+        return (entryFirst ? 1 : 0) + (loopEntries ? 2 : 0);
     }
     /// The line's distance from its subprogram's line, in the 16 bits that profiles keep.
     std::uint32_t lineOffset(const Location& location) const {

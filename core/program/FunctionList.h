@@ -1,35 +1,41 @@
 #pragma once
 
-#include "core/program/Function.h"
+#include "core/program/Definition.h"
 
-#include <llvm/ADT/iterator.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <memory>
 
 namespace pgolens {
 
-/// The definitions of one unit. C++ repeats an inline function in every unit that uses it, so equal ones are
-/// one object in all lists. A function's address therefore does not tell its unit; a `FunctionRef` does.
+/// The definitions of one unit. Units share them, so a function's address does not tell its unit; a
+/// `FunctionRef` does. Going through the list decodes the bodies, and going through `summaries` does not.
 class FunctionList {
-    using Storage = std::vector<std::shared_ptr<const Function>>;
+    using Entry = std::shared_ptr<const Definition>;
+    static const Function& functionOf(const Entry& entry) { return entry->function(); }
+    static const FunctionSummary& summaryOf(const Entry& entry) { return entry->summary(); }
 
 public:
-    using Iterator = llvm::pointee_iterator<Storage::const_iterator>;
+    using Definitions = std::vector<Entry>;
+    using Iterator = llvm::mapped_iterator<Definitions::const_iterator, const Function& (*)(const Entry&)>;
 
     FunctionList() = default;
     explicit FunctionList(std::vector<Function> functions);
+    static FunctionList of(Definitions definitions);
 
-    Iterator begin() const { return {functions_.begin()}; }
-    Iterator end() const { return {functions_.end()}; }
-    std::size_t size() const { return functions_.size(); }
-    bool empty() const { return functions_.empty(); }
-    const Function& operator[](std::size_t index) const { return *functions_[index]; }
+    Iterator begin() const { return {definitions_.begin(), functionOf}; }
+    Iterator end() const { return {definitions_.end(), functionOf}; }
+    std::size_t size() const { return definitions_.size(); }
+    bool empty() const { return definitions_.empty(); }
+    const Function& operator[](std::size_t index) const { return definitions_[index]->function(); }
+    const Definitions& definitions() const { return definitions_; }
+    auto summaries() const { return llvm::map_range(definitions_, &summaryOf); }
 
     /// Changes each function for this list alone.
     void edit(llvm::function_ref<void(Function&)> change);
 
 private:
-    Storage functions_;
+    Definitions definitions_;
 };
 
 } // namespace pgolens

@@ -55,6 +55,9 @@ struct UnitSource {
     std::string appliedProfile;
     /// What identifies that profile's records; see `digestOf`.
     std::string appliedDigest;
+    /// A temporary folder in which the stages of this unit leave each other the front end's output; empty for
+    /// none. One stage runs at a time.
+    std::string sharedFolder;
     /// The revision whose files are read in place of those on disk; null for those.
     std::shared_ptr<const struct Overlay> overlay;
 

@@ -32,6 +32,7 @@ llvm::json::Value toJson(const UnitSource& source) {
         {"as_is", source.asIs},
         {"applied_profile", escapeBytes(source.appliedProfile)},
         {"applied_digest", source.appliedDigest},
+        {"shared_folder", escapeBytes(source.sharedFolder)},
         {"driver", llvm::to_underlying(source.driver)},
         {"role", llvm::to_underlying(source.role)},
         {"link_flags", escapeByteList(source.linkFlags.value_or(std::vector<std::string>()))},
@@ -61,6 +62,7 @@ Expected<UnitSource> unitSourceFromJson(const llvm::json::Value* value) {
     source.path = bytesIn(object, "path");
     source.appliedProfile = bytesIn(object, "applied_profile");
     source.appliedDigest = bytesIn(object, "applied_digest");
+    source.sharedFolder = bytesIn(object, "shared_folder");
     source.directory = bytesIn(object, "directory");
     source.command = byteListIn(object, "command");
     source.llvmOptions = byteListIn(object, "llvm_options");

@@ -1,5 +1,6 @@
 #include "core/support/Exits.h"
 
+#include "core/support/DamagedInput.h"
 #include "core/support/Leftovers.h"
 
 #include <llvm/Support/ErrorHandling.h>
@@ -114,6 +115,8 @@ int runMain(const char* program, llvm::function_ref<int()> body) {
         status = body();
     } catch (const std::bad_alloc&) {
         status = fail("out of memory");
+    } catch (const DamagedInput& damage) {
+        status = fail(damage.what());
     }
     if (endingSignal != 0)
         waitForTheEnd();

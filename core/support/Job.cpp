@@ -34,7 +34,7 @@ void Job::forEach(std::size_t count, llvm::function_ref<void(std::size_t)> body)
             for (std::size_t index = next++; index < count && !isCancelled(); index = next++)
                 body(index);
         } catch (...) {
-            // Memory ran out. The caller's thread is the one that can report it.
+            // Memory ran out, or an input is damaged. The caller's thread is the one that can report it.
             const std::scoped_lock lock(mutex);
             thrown = std::current_exception();
             next = count;

@@ -17,6 +17,8 @@ struct Settings {
     std::string corpus;
     /// A compile_commands.json.
     std::string database;
+    /// A folder in which the facts of that database outlast the run; empty for none.
+    std::string cache;
     bool isVerbose = false;
 };
 

@@ -1,5 +1,6 @@
 #include "Measurements.h"
 
+#include "DatabaseCost.h"
 #include "IrText.h"
 #include "PluginCost.h"
 #include "core/support/Format.h"
@@ -273,7 +274,7 @@ Results measureWindow(const Bench& bench) {
 } // namespace
 
 llvm::ArrayRef<Measurement> measurements() {
-    static constexpr std::array<Measurement, 11> all = {{
+    static constexpr std::array<Measurement, 13> all = {{
         {"first", [](const Bench& bench) { return measureCorpus(bench, false, 1.5); }},
         {"cached", [](const Bench& bench) { return measureCorpus(bench, true, 20); }},
         {"changed", measureOneUnitChanged},
@@ -284,6 +285,8 @@ llvm::ArrayRef<Measurement> measurements() {
         {"blocks", measureManyBlocks},
         {"interpreter", measureInterpreter},
         {"plugin", measurePlugin},
+        {"snapshot", measureSnapshot},
+        {"edit", measureEdit},
         {"window", measureWindow},
     }};
     return all;

@@ -1,10 +1,9 @@
 #include "PluginCost.h"
 
+#include "Database.h"
 #include "core/jobs/BuildEnvironment.h"
 #include "core/support/Format.h"
-#include "core/toolchain/Programs.h"
 #include "core/toolchain/clang/CommandLine.h"
-#include "core/toolchain/clang/CompileDatabase.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -19,32 +18,6 @@ constexpr std::size_t sampledUnits = 20;
 constexpr unsigned usualRuns = 3;
 constexpr double mostCpuRatio = 1.10;
 
-/// Spread evenly over the database.
-std::vector<UnitSource> unitsToCompile(const Bench& bench) {
-    Expected<Build> build = readCompileDatabase(bench.settings().database, {});
-    if (!build)
-        throw std::runtime_error(llvm::toString(build.takeError()));
-    const std::size_t count = std::min(bench.scaled(sampledUnits), build->units.size());
-    if (count == 0)
-        throw std::runtime_error(build->failedUnits.front().error);
-    std::vector<UnitSource> units;
-    for (std::size_t index = 0; index < count; ++index)
-        units.push_back(build->units[(2 * index + 1) * build->units.size() / (2 * count)]);
-    return units;
-}
-
-Words trainingCommand(const UnitSource& unit, const std::string& object) {
-    Words command = unit.command;
-    std::erase(command, "-fpass-plugin=" + pluginPath());
-    if (llvm::none_of(command, [](llvm::StringRef word) {
-            return isAnyOf(word,
-                           {"-fprofile-generate*", "-fprofile-instr-generate*", "-fcs-profile-generate*"});
-        }))
-        appendFlags(command, {"-fno-profile-use", "-fno-profile-sample-use", "-fprofile-generate"});
-    appendFlags(command, {"-w", "-c", "-o", object, "-MD", "-MF", object + ".d"});
-    return command;
-}
-
 /// Words to put around a compile command.
 struct Way {
     Words before;
@@ -56,9 +29,8 @@ Cost compile(const Bench& bench, const UnitSource& unit, const Way& way) {
     Words command = trainingCommand(unit, object);
     appendFlags(command, way.after);
     command.insert(command.begin(), way.before.begin(), way.before.end());
-    command.insert(command.begin(), {"env", "-C", unit.directory, "CCACHE_DISABLE=1"});
     std::ignore = llvm::sys::fs::remove(object + ".pgosnap");
-    const Cost cost = bench.run(command);
+    const Cost cost = runBeside(bench, unit, command);
     if ((!way.before.empty() || !way.after.empty()) && !llvm::sys::fs::exists(object + ".pgosnap"))
         throw std::runtime_error(unit.path + " got no snapshot:\n" + bench.output());
     return cost;
@@ -74,14 +46,10 @@ std::optional<Costs> leastCostsOf(const Bench& bench, const UnitSource& unit) {
          {.after = {"-fpass-plugin=" + pluginPath()}},
          {.before = {installedPath("bin/pgolens"), "snapshot", "-j", "1", "--no-cache", "--kind", "instr",
                      "--plugin", "--launch", "--"}}}};
-    Costs least;
-    try {
-        least[0] = compile(bench, unit, ways[0]);
-    } catch (const std::runtime_error&) {
-        llvm::errs() << "skipped: " << unit.path
-                     << " does not compile: " << causeOf({.errors = bench.output()}) << '\n';
+    const std::optional<Cost> plain = tryBeside(bench, unit, trainingCommand(unit, bench.file("unit.o")));
+    if (!plain)
         return std::nullopt;
-    }
+    Costs least = {*plain};
     // The ways take turns, so that a busy spell of the machine meets them all.
     for (std::size_t turn = 1; turn < ways.size() * bench.settings().runs.value_or(usualRuns); ++turn) {
         const Cost cost = compile(bench, unit, ways[turn % ways.size()]);
@@ -99,7 +67,7 @@ std::optional<Costs> leastCostsOf(const Bench& bench, const UnitSource& unit) {
 std::vector<Result> measurePlugin(const Bench& bench) {
     Costs totals;
     std::size_t count = 0;
-    for (const UnitSource& unit : unitsToCompile(bench))
+    for (const UnitSource& unit : unitsOfDatabase(bench, bench.scaled(sampledUnits)))
         if (const std::optional<Costs> costs = leastCostsOf(bench, unit)) {
             ++count;
             for (auto [total, cost] : llvm::zip_equal(totals, *costs))

@@ -1,3 +1,4 @@
+#include "DatabaseCost.h"
 #include "Generate.h"
 #include "Measurements.h"
 #include "UnitCopies.h"
@@ -67,6 +68,8 @@ int main(int argc, char** argv) {
     app.add_option("--corpus", settings.corpus, "The folder of the corpus's IR and profiles");
     app.add_option("--database", settings.database,
                    "The compile database to build; by default pgolens's own");
+    app.add_option("--cache", settings.cache,
+                   "Keep that database's facts in this folder, for the next run of 'edit'");
 
     std::string what;
     std::string folder;
@@ -84,6 +87,12 @@ int main(int argc, char** argv) {
     copier->add_option("CASE", what)->required();
     copier->add_option("FOLDER", folder)->required();
     copier->add_option("--size", units, "Units")->check(CLI::PositiveNumber)->capture_default_str();
+    std::array<std::string, 3> files;
+    CLI::App* estimator =
+        app.add_subcommand("estimate", "Only write a snapshot and a made-up profile of a compile database");
+    estimator->add_option("DATABASE", files[0])->required();
+    estimator->add_option("SNAPSHOT", files[1])->required();
+    estimator->add_option("PROFILE", files[2])->required();
     addScoringCommands(app);
     try {
         CLI11_PARSE(app, argc, argv);
@@ -91,6 +100,9 @@ int main(int argc, char** argv) {
         return fail(failure.what());
     }
 
+    if (estimator->parsed())
+        if (Error error = estimateTraining(files[0], files[1], files[2]))
+            return fail(llvm::toString(std::move(error)));
     if (generator->parsed() || copier->parsed()) {
         if (const std::error_code failure = llvm::sys::fs::create_directories(folder))
             return fail(folder + ": " + failure.message());

@@ -9,7 +9,8 @@ endif()
 set(readers
   fold/FoldGroup annotate/UnitRequest
   formats/FileFormat formats/IndexedReader formats/IndexedWriter formats/Transfer
-  program/CheckFunction program/DecodeUnit program/PackUnit program/Snapshot program/UnitSourceJson
+  program/storage/CheckFunction program/storage/FirstFormat program/storage/ReadPack program/storage/WritePack
+  program/FunctionLinks program/FunctionSummary program/Snapshot program/UnitSourceJson
   support/Json support/Worker load/FactCache project/ProjectFile)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.cpp")
 add_library(fuzz_instrumented OBJECT EXCLUDE_FROM_ALL ${readers})

@@ -8,8 +8,9 @@
 #include "core/load/FactCache.h"
 #include "core/program/Calls.h"
 #include "core/program/Snapshot.h"
-#include "core/program/UnitEncoding.h"
+#include "core/program/storage/FirstFormat.h"
 #include "core/project/ProjectFile.h"
+#include "core/support/DamagedInput.h"
 #include "core/support/Files.h"
 #include "core/support/Worker.h"
 #include "tests/fuzz/Seeds.h"
@@ -39,55 +40,80 @@ std::string withChecksum(llvm::StringRef bytes, std::size_t place, std::size_t s
 }
 
 /// Code that passed the reader must be safe for all that trusts it.
-void matchAndRepair(const std::shared_ptr<const Unit>& unit) {
-    callsOf(*unit);
+void matchAndRepair(const std::shared_ptr<const Unit>& unit, const MatchOptions& options = {}) {
+    if (!options.isBrief)
+        callsOf(*unit);
     Job job(1);
     for (const std::shared_ptr<const Profile>& profile : exampleProfiles()) {
         const ProfileKind kind = profile->kinds().front();
         const auto program = std::make_shared<const Program>(stageFor(*profile, kind), std::vector{unit});
         for (const std::shared_ptr<const Program>& baseline : {std::shared_ptr<const Program>(), program})
             if (const auto analysis =
-                    expectedToOptional(analyze(profile, kind, program, baseline, {}, {}, {}, job)))
+                    expectedToOptional(analyze(profile, kind, program, baseline, options, {}, {}, job)))
                 llvm::consumeError(repairLayers({*analysis}, {}, {}, job).takeError());
     }
 }
 
-bool acceptsFacts(llvm::StringRef bytes) {
-    // A copy is aligned, as the output of decompression is.
-    std::optional<Unit> unit = expectedToOptional(decodeUnit(bytes.str()));
-    if (!unit)
+bool accepts(std::optional<Unit> unit) {
+    if (!unit || llvm::errorToBool(decodeBodies(*unit)))
         return false;
-    const std::string encoded = encodeUnit(*unit);
-    require(encodeUnit(must(decodeUnit(encoded))) == encoded, "a unit changed on its way through a file");
+    const std::string packed = packUnit(*unit);
+    require(packUnit(must(openUnit(packed, "copy"))) == packed, "a unit changed on its way through a file");
     matchAndRepair(std::make_shared<const Unit>(std::move(*unit)));
     return true;
 }
 
-bool acceptsPacked(llvm::StringRef bytes) {
-    return expectedToOptional(unpackUnit(withChecksum(bytes, 0))).has_value();
+bool acceptsFacts(llvm::StringRef bytes) {
+    // A copy is aligned, as the output of decompression is.
+    return accepts(expectedToOptional(decodeFirstFormat(bytes.str())));
+}
+
+/// Repair takes the links of a function from the file, for as long as its body is not decoded.
+bool repairsOnDemand(const Unit& unit) {
+    try {
+        matchAndRepair(std::make_shared<const Unit>(unit), {.isBrief = true});
+    } catch (const DamagedInput&) {
+        return false;
+    }
+    return true;
+}
+
+bool acceptsPack(llvm::StringRef bytes) {
+    std::optional<Unit> unit = expectedToOptional(openUnit(withChecksum(bytes, 0), "input"));
+    return unit && repairsOnDemand(*unit) && accepts(std::move(unit));
 }
 
 bool acceptsSnapshot(llvm::StringRef bytes) {
     constexpr std::size_t checksumPlace = 16;
     const std::size_t indexSize =
         bytes.size() < checksumPlace ? 0 : endian::read32le(bytes.data() + checksumPlace - 4);
-    const std::string sealed = withChecksum(bytes, checksumPlace, indexSize);
-    const std::optional<Snapshot> snapshot = expectedToOptional(parseSnapshot(sealed, "input"));
-    if (!snapshot)
+    const std::optional<SnapshotFile> file = expectedToOptional(SnapshotFile::parse(
+        llvm::MemoryBuffer::getMemBufferCopy(withChecksum(bytes, checksumPlace, indexSize)), "input"));
+    if (!file)
         return false;
+    const Job job(1);
+    Snapshot snapshot{.profileDigests = file->profileDigests()};
+    for (const Stage stage : file->stages()) {
+        std::optional<std::vector<Unit>> units = expectedToOptional(file->unitsAt(stage, job));
+        if (!units)
+            return false;
+        for (Unit& unit : *units)
+            snapshot.units[stage].push_back(std::make_shared<const Unit>(std::move(unit)));
+    }
     std::string written;
     llvm::raw_string_ostream stream(written);
-    writeSnapshot(*snapshot, stream);
-    require(must(parseSnapshot(written, "copy")).profileDigests == snapshot->profileDigests,
-            "a snapshot changed on its way through a file");
-    return llvm::all_of(snapshot->entries,
-                        [](const SnapshotEntry& entry) { return acceptsPacked(entry.facts); });
+    writeSnapshot(snapshot, stream, job);
+    require(
+        must(SnapshotFile::parse(llvm::MemoryBuffer::getMemBufferCopy(written), "copy")).profileDigests() ==
+            snapshot.profileDigests,
+        "a snapshot changed on its way through a file");
+    return true;
 }
 
 bool acceptsCacheEntry(llvm::StringRef bytes) {
     const std::optional<CacheEntry> entry = decodeCacheEntry(bytes);
     require(!entry || encodeCacheEntry(*entry) == bytes, "a cache entry changed on its way through a file");
-    return entry && acceptsPacked(entry->facts);
+    return entry && expectedToOptional(openUnit(withChecksum(entry->facts, 0), "input"));
 }
 
 bool acceptsProject(llvm::StringRef bytes) {
@@ -145,6 +171,7 @@ bool acceptsIndexed(llvm::StringRef bytes) {
 llvm::ArrayRef<Reader> readers() {
     static constexpr std::array all = {Reader{"snapshot", acceptsSnapshot, snapshotSeeds},
                                        Reader{"facts", acceptsFacts, factsSeeds},
+                                       Reader{"pack", acceptsPack, packSeeds},
                                        Reader{"cache", acceptsCacheEntry, cacheSeeds},
                                        Reader{"project", acceptsProject, projectSeeds},
                                        Reader{"message", acceptsMessage, messageSeeds},

@@ -7,11 +7,14 @@
 #include "core/load/FactCache.h"
 #include "core/load/ProfileFiles.h"
 #include "core/program/Snapshot.h"
-#include "core/program/UnitEncoding.h"
 #include "core/project/ProjectFile.h"
 #include "tests/support/Paths.h"
 #include "tests/support/RandomProfiles.h"
 #include "tests/support/Sandbox.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Compression.h>
+#include <llvm/Support/Endian.h>
 
 namespace pgolens::test {
 namespace {
@@ -34,6 +37,10 @@ const Unit& exampleUnit(Stage stage) {
             must(loadProgram(must(listCode(example("ir/buffer.bc"), options)), stage, options, job));
     }
     return *programs[stage]->units().at(0);
+}
+
+std::string firstFormatSnapshot() {
+    return sourcePath("tests/release/data/format-1/compiled.pgosnap").toStdString();
 }
 
 std::string textOf(llvm::json::Object message) {
@@ -60,22 +67,39 @@ llvm::ArrayRef<std::shared_ptr<const Profile>> exampleProfiles() {
 }
 
 Seeds factsSeeds() {
+    // In the first format, each unit is its size and then one frame of zstd, which starts with these bytes.
+    const llvm::StringRef frameStart = "\x28\xB5\x2F\xFD";
+    const std::string snapshot = contentOf(firstFormatSnapshot());
     Seeds seeds;
+    for (std::size_t start = snapshot.find(frameStart); start != std::string::npos;) {
+        constexpr std::size_t unitHeader = 16;
+        const std::size_t next = snapshot.find(frameStart, start + 1);
+        const llvm::StringRef frame =
+            llvm::StringRef(snapshot).slice(start, next == std::string::npos ? next : next - unitHeader);
+        llvm::SmallVector<std::uint8_t, 0> facts;
+        must(llvm::compression::zstd::decompress(llvm::arrayRefFromStringRef(frame), facts,
+                                                 llvm::support::endian::read64le(&snapshot[start - 8])));
+        seeds.push_back(llvm::toStringRef(facts).str());
+        start = next;
+    }
+    return seeds;
+}
+
+Seeds packSeeds() {
+    Seeds seeds = {packUnit(exampleUnit(Stage::Instr))};
+    // Few mutations of compressed bytes get past zstd.
     for (const Stage stage : usualStages)
-        seeds.push_back(encodeUnit(exampleUnit(stage)));
+        seeds.push_back(packUnits({&exampleUnit(stage)}, Job(1), Compression::None));
     return seeds;
 }
 
 Seeds snapshotSeeds() {
-    const std::string facts = packUnit(exampleUnit(Stage::Instr));
-    Seeds seeds(2);
+    const auto unit = std::make_shared<const Unit>(exampleUnit(Stage::Instr));
+    Seeds seeds = {{}, {}, contentOf(firstFormatSnapshot())};
     llvm::raw_string_ostream empty(seeds[0]);
-    writeSnapshot({}, empty);
+    writeSnapshot({}, empty, Job(1));
     llvm::raw_string_ostream full(seeds[1]);
-    writeSnapshot({{Stage::Instr, Stage::Lines},
-                   {"digest"},
-                   {{Stage::Instr, "a.c", facts}, {Stage::Lines, "b.c", facts}}},
-                  full);
+    writeSnapshot({{{Stage::Instr, {unit}}, {Stage::Lines, {unit}}}, {"digest"}}, full, Job(1));
     return seeds;
 }
 

@@ -9,6 +9,7 @@ namespace pgolens::test {
 llvm::ArrayRef<std::shared_ptr<const Profile>> exampleProfiles();
 
 Seeds factsSeeds();
+Seeds packSeeds();
 Seeds snapshotSeeds();
 Seeds cacheSeeds();
 Seeds projectSeeds();

@@ -117,6 +117,32 @@ private Q_SLOTS:
         }
     }
 
+    void bothFormatsHoldTheSameFacts() {
+        for (const Stage stage : {Stage::Instr, Stage::Lines, Stage::Probes, Stage::FrontEnd}) {
+            const auto first =
+                loadCode(box_, {sourcePath("tests/release/data/format-1/compiled.pgosnap")}, stage);
+            const Unit& unit = *first->units().at(0);
+            QVERIFY(unit.build.hasFlag("-O2") && !unit.build.macros.empty() && unit.functions.size() >= 10);
+            QVERIFY(first->distinct().front().summary().hasSource());
+            const std::string facts = packUnit(unit);
+            QVERIFY(
+                packUnit(*loadCode(box_, {sourcePath("tests/release/data/format-2/compiled.pgosnap")}, stage)
+                              ->units()
+                              .at(0)) == facts);
+        }
+    }
+
+    void storedSummariesAreThoseOfTodaysCode() {
+        const auto stored = loadCode(box_, {sourcePath("tests/release/data/format-2/compiled.pgosnap")},
+                                     Stage::Instr, {.decodesOnDemand = true});
+        QCOMPARE_GE(stored->distinct().size(), 10U);
+        for (const FunctionRef function : stored->distinct()) {
+            const FunctionLinks links = function.definition->links();
+            QVERIFY(links == linksOf(*function));
+            QVERIFY(function.summary() == summaryOf(*function));
+        }
+    }
+
     void snapshotRepairsNoWorse_data() { addKindRows(); }
     void snapshotRepairsNoWorse() {
         QFETCH(QString, kind);
@@ -216,3 +242,4 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(ReleaseTest)
 #include "ReleaseTest.moc"
+#include "core/program/storage/Pack.h"

@@ -1,16 +1,15 @@
 #include "tests/support/Plugin.h"
 
 #include "core/program/PluginFacts.h"
-#include "core/program/UnitEncoding.h"
+#include "core/program/storage/Pack.h"
 
 #include <llvm/Support/Compiler.h>
-#include <llvm/Support/xxhash.h>
 
 namespace pgolens::test {
 namespace {
 
 QString lineFor(Name name, const Unit& unit) {
-    return QString("%1 %2").arg(name.str().c_str()).arg(llvm::xxh3_64bits(encodeUnit(unit)));
+    return QString("%1 %2").arg(name.str().c_str()).arg(identityOf(unit).first);
 }
 
 } // namespace

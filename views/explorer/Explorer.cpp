@@ -23,7 +23,16 @@ private:
     Decisions other_;
 };
 
-Explorer::Explorer(QObject* parent) : QObject(parent) {}
+Explorer::Explorer(QObject* parent) : QObject(parent) {
+    // Queued, since a load that has ended stops running just before it hands over its result.
+    connect(
+        &loader_, &Runner::runningChanged, this,
+        [this] {
+            if (!loader_.isRunning())
+                withdrawPreview();
+        },
+        Qt::QueuedConnection);
+}
 
 void Explorer::addCloseGuard(std::function<bool()> guard) {
     closeGuards_.push_back(std::move(guard));
@@ -97,6 +106,8 @@ void Explorer::setMatchOptions(const MatchOptions& options) {
 }
 
 void Explorer::updateAnalyses() {
+    if (isPreviewing())
+        return;
     using Analyses = std::vector<std::shared_ptr<const Analysis>>;
     updater_.run(
         [analyses = analyses_, inputs = inputs_, decisions = decisions_](Job& job) -> Expected<Analyses> {

@@ -7,12 +7,14 @@
 #include "views/explorer/Selection.h"
 
 #include <QStringList>
+#include <QTimer>
 #include <QUndoStack>
 
 namespace pgolens {
 
 struct CodeList;
 class FilteredProfile;
+class LoadPreview;
 
 /// The state that all views share: what is open, what is decided and what is selected.
 /// It lives on the UI thread. What it hands out as a shared pointer is immutable, and safe in any thread.
@@ -21,12 +23,15 @@ class Explorer : public QObject {
 public:
     explicit Explorer(QObject* parent = nullptr);
 
-    /// Loads in the background, if `mayClose`. What is open stays until the new inputs have loaded.
+    /// Loads in the background, if `mayClose`. If the load fails or is cancelled, what was open stays. A slow
+    /// one may show previews meanwhile; see `LoadPreview`.
     void open(const Inputs& inputs, const Decisions& decisions = {}, const QString& projectPath = {});
     /// Loads other inputs, or the same again, into the open project: decisions and selection stay.
     void changeInputs(const Inputs& inputs);
     /// Shows analyses that are already made.
     void adopt(std::vector<Analysis> analyses, const Inputs& inputs = {});
+    /// Whether the analyses are those of a load that has not ended.
+    bool isPreviewing() const { return beforePreview_ != nullptr; }
     /// Its signals give the progress of a load, and `cancel` stops it.
     Runner& loader() { return loader_; }
     /// Asked before compile commands are run. Without one they are run.
@@ -112,9 +117,16 @@ Q_SIGNALS:
 
 private:
     class DecideCommand;
+    struct Shown;
     struct Load;
     void listThenAnalyze(std::shared_ptr<Load> load);
     void analyzeLoad(std::shared_ptr<Load> load);
+    bool mayPreview(const Load& load) const;
+    void previewLater(const Inputs& inputs, bool isNewProject, int delayMs);
+    void showPreview(Shown& shown, bool isNewProject);
+    void stopPreviews();
+    void withdrawPreview();
+    void exchangeShown(Shown& other);
     void finishLoad(Load& load);
     void announceProfile(Guid selected);
     void updateAnalyses();
@@ -136,6 +148,11 @@ private:
     bool foldsNames_ = true;
     std::function<bool(const CodeList&)> commandApprover_;
     std::vector<std::function<bool()>> closeGuards_;
+    std::shared_ptr<LoadPreview> preview_;
+    /// What comes back if the load fails; null unless a preview is shown.
+    std::shared_ptr<Shown> beforePreview_;
+    QTimer previewTimer_;
+    Runner previewer_;
     Runner loader_;
     Runner updater_;
 };

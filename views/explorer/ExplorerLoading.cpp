@@ -1,16 +1,24 @@
 #include "core/jobs/InputFiles.h"
+#include "core/jobs/LoadPreview.h"
 #include "views/explorer/Explorer.h"
 
+#include <QElapsedTimer>
+
 namespace pgolens {
+namespace {
 
-/// A load on its way. The threads take turns with it, and never hold it at once.
-struct Explorer::Load {
+/// A load that ends sooner shows no preview, which would only flicker.
+constexpr int firstPreviewMs = 250;
+/// Later ones leave time to read the last, and leave the cores to the compilers: the pause is at least this
+/// long, and this many times what the last one took.
+constexpr int leastPreviewPauseMs = 1000;
+constexpr int pausesForEachPreview = 5;
+
+} // namespace
+
+/// What the views are shown of a load.
+struct Explorer::Shown {
     Inputs inputs;
-    Decisions decisions;
-    QString projectPath;
-    bool isNewProject = true;
-
-    InputList list;
     std::vector<std::shared_ptr<const Analysis>> analyses;
     std::vector<std::shared_ptr<const FunctionIndex>> indices;
 
@@ -22,19 +30,28 @@ struct Explorer::Load {
     }
 };
 
+/// A load on its way. The threads take turns with it, and never hold it at once.
+struct Explorer::Load {
+    Shown result;
+    Decisions decisions;
+    QString projectPath;
+    bool isNewProject = true;
+    InputList list;
+};
+
 void Explorer::open(const Inputs& inputs, const Decisions& decisions, const QString& projectPath) {
     if (mayClose())
-        listThenAnalyze(std::make_shared<Load>(Load{inputs, decisions, projectPath}));
+        listThenAnalyze(std::make_shared<Load>(Load{{inputs}, decisions, projectPath}));
 }
 
 void Explorer::changeInputs(const Inputs& inputs) {
-    listThenAnalyze(std::make_shared<Load>(Load{inputs, decisions_, projectPath_, false}));
+    listThenAnalyze(std::make_shared<Load>(Load{{inputs}, decisions_, projectPath_, false}));
 }
 
 void Explorer::adopt(std::vector<Analysis> analyses, const Inputs& inputs) {
     loader_.cancel();
-    Load load{inputs};
-    load.take(std::move(analyses));
+    Load load{{inputs}};
+    load.result.take(std::move(analyses));
     finishLoad(load);
 }
 
@@ -47,7 +64,8 @@ bool Explorer::mayRun(const CodeList& code) const {
 }
 
 void Explorer::listThenAnalyze(std::shared_ptr<Load> load) {
-    loader_.run([load](Job&) { return listInputs(load->inputs).moveInto(load->list); },
+    withdrawPreview();
+    loader_.run([load](Job&) { return listInputs(load->result.inputs).moveInto(load->list); },
                 [this, load](Error error) {
                     if (error)
                         return reportError(std::move(error));
@@ -57,34 +75,119 @@ void Explorer::listThenAnalyze(std::shared_ptr<Load> load) {
 }
 
 void Explorer::analyzeLoad(std::shared_ptr<Load> load) {
+    Inputs inputs = load->result.inputs;
+    std::shared_ptr<LoadPreview> preview;
+    if (!inputs.code.empty() && mayPreview(*load)) {
+        inputs.codeOptions.watcher = preview = std::make_shared<LoadPreview>(inputs.matchOptions);
+        preview_ = preview;
+        previewLater(load->result.inputs, load->isNewProject, firstPreviewMs);
+    }
     loader_.run(
-        [load](Job& job) -> Error {
+        [load, inputs, preview](Job& job) -> Error {
             load->list.code = {};
             // Code by itself waits for a profile, whose kind decides which facts are needed.
-            if (load->inputs.profiles.empty())
+            if (inputs.profiles.empty())
                 return Error::success();
-            Expected<std::vector<Analysis>> analyses = analyze(load->inputs, load->decisions, job);
+            Expected<std::vector<ProfileLayer>> layers =
+                loadLayers(inputs.profiles, inputs.profileOptions, job);
+            if (!layers)
+                return layers.takeError();
+            if (preview)
+                preview->setLayers(*layers);
+            Expected<std::vector<Analysis>> analyses = analyze(*layers, inputs, load->decisions, job);
             if (!analyses)
                 return analyses.takeError();
-            load->take(std::move(*analyses));
+            load->result.take(std::move(*analyses));
             return Error::success();
         },
-        [this, load](Error error) { error ? reportError(std::move(error)) : finishLoad(*load); });
+        [this, load](Error error) {
+            if (!error)
+                return finishLoad(*load);
+            withdrawPreview();
+            reportError(std::move(error));
+        });
+}
+
+/// A preview says less than an open match with code, and must not stand in for a project that can be saved.
+bool Explorer::mayPreview(const Load& load) const {
+    if (load.isNewProject)
+        return projectPath_.isEmpty() && decisions_ == Decisions();
+    return llvm::none_of(analyses_, [](const auto& analysis) { return bool(analysis->match().program); });
+}
+
+void Explorer::previewLater(const Inputs& inputs, bool isNewProject, int delayMs) {
+    previewTimer_.disconnect(this);
+    connect(&previewTimer_, &QTimer::timeout, this, [this, inputs, isNewProject] {
+        if (!preview_->hasNews())
+            return previewTimer_.start(firstPreviewMs);
+        QElapsedTimer clock;
+        clock.start();
+        previewer_.run(
+            [preview = preview_, inputs](Job& job) {
+                Shown shown = {inputs};
+                shown.take(preview->analyses(job));
+                return shown;
+            },
+            [this, clock, isNewProject](Shown shown) {
+                showPreview(shown, isNewProject);
+                previewTimer_.start(
+                    std::max(leastPreviewPauseMs, pausesForEachPreview * static_cast<int>(clock.elapsed())));
+            });
+    });
+    previewTimer_.setSingleShot(true);
+    previewTimer_.start(delayMs);
+}
+
+void Explorer::showPreview(Shown& shown, bool isNewProject) {
+    const bool isFirst = !isPreviewing();
+    const Guid selected = selectedFunction() && !(isFirst && isNewProject) ? selectedFunction()->guid : 0;
+    exchangeShown(shown);
+    if (isFirst)
+        beforePreview_ = std::make_shared<Shown>(std::move(shown));
+    if (isFirst && isNewProject) {
+        current_ = 0;
+        exploration_ = {};
+    }
+    announceProfile(selected);
+}
+
+void Explorer::stopPreviews() {
+    previewTimer_.stop();
+    previewer_.cancel();
+    releaseInBackground(std::exchange(preview_, nullptr));
+}
+
+void Explorer::withdrawPreview() {
+    stopPreviews();
+    if (const std::shared_ptr<Shown> before = std::exchange(beforePreview_, nullptr)) {
+        exchangeShown(*before);
+        announceProfile(0);
+    }
+}
+
+void Explorer::exchangeShown(Shown& other) {
+    updater_.cancel();
+    history_ = {};
+    std::swap(inputs_, other.inputs);
+    std::swap(analyses_, other.analyses);
+    std::swap(indices_, other.indices);
+    if (current_ >= analyses_.size())
+        current_ = 0;
 }
 
 void Explorer::finishLoad(Load& load) {
-    const Guid selected = !load.isNewProject && selectedFunction() ? selectedFunction()->guid : 0;
-    updater_.cancel();
-    history_ = {};
-    inputs_ = std::move(load.inputs);
+    stopPreviews();
+    // The user has already begun to explore what a preview showed.
+    const bool startsAfresh = !std::exchange(beforePreview_, nullptr) && load.isNewProject;
+    const Guid selected = !startsAfresh && selectedFunction() ? selectedFunction()->guid : 0;
+    exchangeShown(load.result);
     inputFiles_ = std::move(load.list.files);
-    analyses_ = std::move(load.analyses);
-    indices_ = std::move(load.indices);
-    if (load.isNewProject || current_ >= analyses_.size())
+    if (startsAfresh) {
         current_ = 0;
+        exploration_ = {};
+    }
     if (load.isNewProject) {
         decisions_ = std::move(load.decisions);
-        exploration_ = {};
         undoStack_.clear();
         setProjectPath(load.projectPath);
     } else if (decisions_ != load.decisions) {

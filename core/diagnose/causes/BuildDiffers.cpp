@@ -122,7 +122,7 @@ private:
         if (isNew)
             entry->second = {buildChangesBetween(*trained.unit, *unit),
                              trained.unit->build.isKnown && unit->build.isKnown, source.isEdited(*unit)};
-        LostFunction function = {id, source.ofFunction(*trained, today.function), &entry->second};
+        LostFunction function = {id, source.ofFunction(*trained, today), &entry->second};
         for (const BuildChange& change : function.unit->changes)
             if ((change.trained && isTestedIn(*change.trained, *trained)) ||
                 (change.today && today && isTestedIn(*change.today, *today))) {

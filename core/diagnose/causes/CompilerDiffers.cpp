@@ -60,8 +60,8 @@ void findUpgradedCompiler(CauseSearch& search) {
             return false;
         const FunctionRef trained = search.trainedCode(id);
         return (!hasHashMismatch(search.match[id]) && search.match[id].absence != Absence::OnlyInlined) ||
-               (trained && search.textComparison().ofFunction(*trained, search.match[id].code.function) ==
-                               TextChange::Edited);
+               (trained &&
+                search.textComparison().ofFunction(*trained, search.match[id].code) == TextChange::Edited);
     });
     const std::vector<const Unit*> units = search.unitsOf(functions);
     const unsigned today =

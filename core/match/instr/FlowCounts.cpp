@@ -22,14 +22,14 @@ const CounterPlan& planFor(const Function& function, const InstrProfile& profile
 
 } // namespace
 
-bool hashFits(std::uint64_t hash, const Function& function, const InstrProfile& profile) {
+bool hashFits(std::uint64_t hash, const FunctionHead& function, const InstrProfile& profile) {
     // Clang 22 shows only the short form of a hash, but takes the long one from an older index.
     if (profile.hasLongHashes && (hash & shortHashMask) == function.hash)
         return true;
     return hash == (profile.isCoverage ? function.coverageHash : function.hash);
 }
 
-bool recordFits(const InstrRecord& record, const Function& function, const InstrProfile& profile) {
+bool recordFits(const InstrRecord& record, const FunctionSummary& function, const InstrProfile& profile) {
     return hashFits(record.hash, function, profile) &&
            record.counters.size() == counterCount(function, profile);
 }
@@ -37,6 +37,12 @@ bool recordFits(const InstrRecord& record, const Function& function, const Instr
 std::size_t counterCount(const Function& function, const InstrProfile& profile) {
     return profile.isFrontEnd ? function.frontEndCounters
                               : planFor(function, profile).counted.size() + function.selects.size();
+}
+
+std::size_t counterCount(const FunctionSummary& function, const InstrProfile& profile) {
+    return profile.isFrontEnd
+               ? function.shape.frontEndCounters
+               : function.shape.counters[Function::planIndex(profile.entryFirst, profile.loopEntries)];
 }
 
 bool hasSameCounters(const Function& one, const Function& other, const InstrProfile& profile) {
@@ -47,7 +53,7 @@ bool hasSameCounters(const Function& one, const Function& other, const InstrProf
            std::ranges::equal(one.increments, other.increments, {}, placeOf, placeOf);
 }
 
-bool hasValueSites(const Function& function, const InstrProfile& profile, ValueKind kind) {
+bool hasValueSites(const FunctionHead& function, const InstrProfile& profile, ValueKind kind) {
     if (profile.isFrontEnd)
         return false;
     const bool isAfterInlining = (function.hash & csHashFlag) != 0;

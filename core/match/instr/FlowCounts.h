@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/profile/InstrProfile.h"
-#include "core/program/Function.h"
+#include "core/program/FunctionSummary.h"
 
 namespace pgolens {
 
@@ -18,20 +18,21 @@ struct FlowCounts {
 };
 
 /// Whether a record of `profile` with this hash is for the function as it is.
-bool hashFits(std::uint64_t hash, const Function& function, const InstrProfile& profile);
+bool hashFits(std::uint64_t hash, const FunctionHead& function, const InstrProfile& profile);
 
 /// Whether the counters of two functions with the same blocks stand in the same places.
 bool hasSameCounters(const Function& one, const Function& other, const InstrProfile& profile);
 
 /// Whether the function's record has to list its value sites of this kind. The front end profiles none unless
 /// it is asked to, and the CS layer only sizes.
-bool hasValueSites(const Function& function, const InstrProfile& profile, ValueKind kind);
+bool hasValueSites(const FunctionHead& function, const InstrProfile& profile, ValueKind kind);
 
 /// How many counters the function has under the profile's flags.
 std::size_t counterCount(const Function& function, const InstrProfile& profile);
+std::size_t counterCount(const FunctionSummary& function, const InstrProfile& profile);
 
 /// Whether the record has the function's hash, and its number of counters.
-bool recordFits(const InstrRecord& record, const Function& function, const InstrProfile& profile);
+bool recordFits(const InstrRecord& record, const FunctionSummary& function, const InstrProfile& profile);
 
 /// Spreads `counterCount` counters over all edges and blocks, by conservation of flow.
 FlowCounts spreadCounters(const Function& function, const InstrProfile& profile,

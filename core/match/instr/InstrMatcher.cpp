@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <map>
@@ -26,7 +27,7 @@ public:
     }
 
     /// Empty if there is no record.
-    Name find(const Function& function) const {
+    Name find(const FunctionHead& function) const {
         for (const Name key : {function.key, function.olderKey})
             if (!key.empty() && !records_.find(key.text()).empty())
                 return key;
@@ -73,36 +74,50 @@ void browse(Match& match, Job& job) {
     });
 }
 
-/// Holds a record against the copy of its function that fits best.
-FunctionMatch matchCopies(const RecordMatcher& matcher, const InstrRecords& records,
-                          const InstrRecord& record, llvm::ArrayRef<FunctionRef> copies) {
+/// How many units have one of these distinct functions.
+std::size_t countCopies(const Program& program, llvm::ArrayRef<FunctionRef> variants) {
+    llvm::SmallDenseSet<const Definition*> definitions;
+    llvm::SmallDenseSet<Name> symbols;
+    for (const FunctionRef variant : variants) {
+        definitions.insert(variant.definition);
+        symbols.insert(variant.summary().name);
+    }
+    std::size_t count = 0;
+    for (const Name symbol : symbols)
+        count += llvm::count_if(program.named(symbol),
+                                [&](FunctionRef copy) { return definitions.contains(copy.definition); });
+    return count;
+}
+
+/// Holds a record against the one of its function's distinct copies that fits best.
+FunctionMatch matchVariants(const Match& match, const RecordMatcher& matcher, const InstrRecord& record,
+                            llvm::ArrayRef<FunctionRef> variants) {
     constexpr std::array bestFirst = {Mismatch::None, Mismatch::ValueSiteCount, Mismatch::CounterCount,
                                       Mismatch::Hash};
     const auto rankOf = [&](FunctionRef copy) {
-        return llvm::find(bestFirst, matcher.compare(record, *copy));
+        return llvm::find(bestFirst, matcher.compare(record, copy.summary()));
     };
-    const FunctionRef best = copies.size() == 1 ? copies.front() : std::ranges::min(copies, {}, rankOf);
-    FunctionMatch function = matcher.match(record, best);
-    if (copies.size() == 1 && function.state == State::Matched)
+    const FunctionRef best = variants.size() == 1 ? variants.front() : std::ranges::min(variants, {}, rankOf);
+    FunctionMatch function =
+        match.options.isBrief ? matcher.judge(record, best) : matcher.match(record, best);
+    if (variants.size() == 1 && function.state == State::Matched)
         return function;
 
+    const InstrRecords& records = recordsOf(*match.profile, match.kind);
     const llvm::SmallVector<std::size_t, 1> siblings = records.find(record.key.text());
-    const auto hasRecord = [&](FunctionRef copy) {
-        return llvm::any_of(siblings, [&](std::size_t index) {
-            return hashFits(records.headline(index).hash, *copy, matcher.profile());
+    const auto misfits = llvm::filter_to_vector(variants, [&](FunctionRef copy) {
+        return llvm::none_of(siblings, [&](std::size_t index) {
+            return hashFits(records.headline(index).hash, copy.summary(), matcher.profile());
         });
-    };
-    if (function.state == State::Matched) {
-        const std::size_t misfits = copies.size() - llvm::count_if(copies, hasRecord);
-        if (misfits > 0)
-            function.cause =
-                Name(llvm::formatv("{0} in {1}, but {2} of its {3} copies, as in {4}, get no counts",
-                                   function.cause.text(), best.unit->name.text(), misfits, copies.size(),
-                                   llvm::find_if_not(copies, hasRecord)->unit->name.text())
-                         .str());
-    } else if (function.mismatch == Mismatch::Hash && llvm::all_of(copies, hasRecord)) {
+    });
+    if (function.state == State::Matched && !misfits.empty())
+        function.cause = Name(
+            llvm::formatv("{0} in {1}, but {2} of its {3} copies, as in {4}, get no counts",
+                          function.cause.text(), best.unit->name.text(), countCopies(*match.program, misfits),
+                          countCopies(*match.program, variants), misfits.front().unit->name.text())
+                .str());
+    else if (function.mismatch == Mismatch::Hash && misfits.empty())
         function.cause = Name("it is of another version of the function; a second record of this name fits");
-    }
     return function;
 }
 
@@ -112,36 +127,37 @@ void matchInstr(Match& match, Job& job) {
     if (!match.program || !whyNotMatchable(*match.profile, match.kind).empty())
         return browse(match, job);
     const InstrRecords& records = recordsOf(*match.profile, match.kind);
-    const llvm::ArrayRef<FunctionRef> functions = match.program->functions();
+    const llvm::ArrayRef<FunctionRef> functions = match.program->distinct();
 
     const KeyFinder keyFinder(records, match.options.remapping.get());
     std::vector<Name> keys(functions.size());
     job.forEach(functions.size(),
-                [&](std::size_t index) { keys[index] = keyFinder.find(*functions[index]); });
+                [&](std::size_t index) { keys[index] = keyFinder.find(functions[index].summary()); });
 
     llvm::DenseMap<Name, llvm::SmallVector<FunctionRef, 1>> copies;
     llvm::DenseMap<Name, FunctionRef> skipped;
     llvm::DenseSet<Name> unprofiledKeys;
     std::vector<FunctionRef> unprofiled;
     for (const auto [function, key] : llvm::zip(functions, keys)) {
-        if (!key.empty() && function->takesProfile)
+        const FunctionHead& head = function.summary();
+        if (!key.empty() && head.takesProfile)
             copies[key].push_back(function);
         else if (!key.empty())
             skipped.try_emplace(key, function);
         // Such a copy is there to be inlined, and its definition is elsewhere. Nor does a function lack a
         // profile if it cannot have one, as for the front end those of system headers.
-        else if (function->linkage != Linkage::AvailableExternally && function->takesProfile &&
-                 unprofiledKeys.insert(function->key).second)
+        else if (head.linkage != Linkage::AvailableExternally && head.takesProfile &&
+                 unprofiledKeys.insert(head.key).second)
             unprofiled.push_back(function);
     }
 
-    const RecordMatcher matcher(*match.profile->instr, match.program.get());
+    const RecordMatcher matcher(*match.profile->instr, match.program.get(), match.options.isBrief);
     const OrphanFinder orphans(*match.program);
     const auto matchRecord = [&](std::size_t index) {
         const InstrRecord record = records.record(index);
         FunctionMatch function;
         if (const auto found = copies.find(record.key); found != copies.end()) {
-            function = matchCopies(matcher, records, record, found->second);
+            function = matchVariants(match, matcher, record, found->second);
         } else if (const FunctionRef code = skipped.lookup(record.key)) {
             function =
                 matcher.alone(record, State::Stale, Name("the compiler loads no profile for this function"));
@@ -157,7 +173,9 @@ void matchInstr(Match& match, Job& job) {
     job.forEach(match.functions.size(), [&](std::size_t index) {
         const FunctionRef code = index < records.size() ? FunctionRef() : unprofiled[index - records.size()];
         match.functions[index] = std::make_shared<FunctionMatch>(
-            code ? unprofiledFunction(code, code->key, match.kind) : matchRecord(index));
+            !code                   ? matchRecord(index)
+            : match.options.isBrief ? unprofiledFunction(code, code.summary().key)
+                                    : unprofiledFunction(code, code->key, match.kind));
     });
 }
 

@@ -25,10 +25,10 @@ bool isMark(const InstrRecord& record) {
 }
 
 /// Why the loader skips the value sites of one kind; empty if it takes them.
-Name whySkipped(const InstrRecord& record, const Function& function, const InstrProfile& profile,
+Name whySkipped(const InstrRecord& record, const FunctionSummary& function, const InstrProfile& profile,
                 ValueKind kind) {
     const std::size_t recorded = recordedSites(record, kind).size();
-    const std::size_t present = std::ranges::count(function.sites, siteKindOf(kind), &Site::kind);
+    const std::size_t present = function.shape.sitesOf(siteKindOf(kind));
     // Vtables are profiled only on request, and the loader looks for them only if they were.
     if (recorded == present ||
         (recorded == 0 && (kind == ValueKind::VTable || !hasValueSites(function, profile, kind))))
@@ -39,7 +39,7 @@ Name whySkipped(const InstrRecord& record, const Function& function, const Instr
                     .str());
 }
 
-Name whyStale(const InstrRecord& record, const Function& function, const InstrProfile& profile,
+Name whyStale(const InstrRecord& record, const FunctionSummary& function, const InstrProfile& profile,
               Mismatch mismatch) {
     const std::size_t counters = counterCount(function, profile);
     if (mismatch == Mismatch::CounterCount)
@@ -61,15 +61,17 @@ Name whyStale(const InstrRecord& record, const Function& function, const InstrPr
 
 } // namespace
 
-RecordMatcher::RecordMatcher(const InstrProfile& profile, const Program* program)
-    : profile_(profile), program_(program) {
-    if (program)
-        for (const FunctionRef& function : program->functions())
-            if (function->key != function->name)
-                localKeys_.try_emplace({function.unit, function->name}, function->key);
+RecordMatcher::RecordMatcher(const InstrProfile& profile, const Program* program, bool isBrief)
+    : profile_(profile), program_(program), isBrief_(isBrief) {
+    if (!program || isBrief)
+        return;
+    for (const std::shared_ptr<const Unit>& unit : program->units())
+        for (const FunctionHead& function : unit->functions.summaries())
+            if (function.key != function.name)
+                localKeys_.try_emplace({unit.get(), function.name}, function.key);
 }
 
-Mismatch RecordMatcher::compare(const InstrRecord& record, const Function& function) const {
+Mismatch RecordMatcher::compare(const InstrRecord& record, const FunctionSummary& function) const {
     if (!hashFits(record.hash, function, profile_))
         return Mismatch::Hash;
     if (profile_.isCoverage || isMark(record))
@@ -82,15 +84,19 @@ Mismatch RecordMatcher::compare(const InstrRecord& record, const Function& funct
     return llvm::any_of(valueKinds, isSkipped) ? Mismatch::ValueSiteCount : Mismatch::None;
 }
 
-FunctionMatch RecordMatcher::match(const InstrRecord& record, FunctionRef code) const {
+FunctionMatch RecordMatcher::judge(const InstrRecord& record, FunctionRef code) const {
     static const Name fits("its hash and its counters fit");
     FunctionMatch function = {.name = record.key, .guid = record.key.guid(), .code = code};
     function.position = startOf(code);
-    function.mismatch = compare(record, *code);
+    function.mismatch = compare(record, code.summary());
     function.state = State::Matched;
     if (function.mismatch == Mismatch::Hash || function.mismatch == Mismatch::CounterCount) {
         function.state = State::Stale;
-        function.cause = whyStale(record, *code, profile_, function.mismatch);
+        function.cause = whyStale(record, code.summary(), profile_, function.mismatch);
+    } else if (function.mismatch == Mismatch::ValueSiteCount) {
+        for (const ValueKind kind : valueKinds)
+            if (const Name cause = whySkipped(record, code.summary(), profile_, kind); !cause.empty())
+                function.cause = Name("its counters fit, but " + cause.str());
     } else if (profile_.isCoverage) {
         function.cause = Name("its hash fits; the counters say only which blocks ran");
     } else if (isMark(record)) {
@@ -98,25 +104,35 @@ FunctionMatch RecordMatcher::match(const InstrRecord& record, FunctionRef code) 
         function.cause = Name(isHot ? "its hash fits; the record marks it as hot, and has no counts"
                                     : "its hash fits; the record marks it as warm, and has no counts");
     } else {
+        function.cause = fits;
+    }
+    function.weights.add(function.state, weightOfCounters(record.counters));
+    return function;
+}
+
+bool givesCounts(const InstrRecord& record, const FunctionMatch& function, const InstrProfile& profile) {
+    return function.code && function.state == State::Matched && !profile.isCoverage && !isMark(record);
+}
+
+FunctionMatch RecordMatcher::match(const InstrRecord& record, FunctionRef code) const {
+    FunctionMatch function = judge(record, code);
+    if (givesCounts(record, function, profile_)) {
         FlowCounts counts = spreadCounters(*code, profile_, record.counters);
         function.entryCount = counts.entry;
         function.blockCounts = std::move(counts.blocks);
         function.edgeCounts = std::move(counts.edges);
         function.selectCounts = std::move(counts.selects);
-        function.cause = fits;
     }
-    function.weights.add(function.state, weightOfCounters(record.counters));
+    if (isBrief_)
+        return function;
     addCodeSites(function, record);
-
-    if (function.state == State::Stale) {
-        for (const ValueKind kind : valueKinds)
-            addRecordedSites(function, record, kind, State::Stale, function.cause);
-    } else if (function.mismatch == Mismatch::ValueSiteCount) {
-        for (const ValueKind kind : valueKinds)
-            if (const Name cause = whySkipped(record, *code, profile_, kind); !cause.empty()) {
-                addRecordedSites(function, record, kind, State::Stale, cause);
-                function.cause = Name("its counters fit, but " + cause.str());
-            }
+    for (const ValueKind kind : valueKinds) {
+        const Name cause = function.state == State::Stale ? function.cause
+                           : function.mismatch == Mismatch::ValueSiteCount
+                               ? whySkipped(record, code.summary(), profile_, kind)
+                               : Name();
+        if (!cause.empty())
+            addRecordedSites(function, record, kind, State::Stale, cause);
     }
     return function;
 }
@@ -127,8 +143,9 @@ FunctionMatch RecordMatcher::alone(const InstrRecord& record, State state, Name 
     function.weights.add(state, weight);
     if ((profile_.entryFirst || profile_.isFrontEnd) && weight > 0)
         function.entryCount = record.counters.front();
-    for (const ValueKind kind : valueKinds)
-        addRecordedSites(function, record, kind, state, cause);
+    if (!isBrief_)
+        for (const ValueKind kind : valueKinds)
+            addRecordedSites(function, record, kind, state, cause);
     return function;
 }
 
@@ -139,7 +156,8 @@ void RecordMatcher::addCodeSites(FunctionMatch& function, const InstrRecord& rec
     std::array<Name, valueKindCount> skipped;
     if (function.mismatch == Mismatch::ValueSiteCount)
         for (const ValueKind kind : valueKinds)
-            skipped[static_cast<std::size_t>(kind)] = whySkipped(record, code, profile_, kind);
+            skipped[static_cast<std::size_t>(kind)] =
+                whySkipped(record, function.code.summary(), profile_, kind);
 
     std::array<std::size_t, valueKindCount> next = {};
     function.sites.reserve(code.sites.size());

@@ -13,12 +13,13 @@ std::vector<LoadedCopy> loadInto(const Unit& unit, const MemProfile& profile, co
     std::vector<LoadedCopy> copies;
     if (!hasMemProfLoader(unit))
         return copies;
-    for (const Function& function : unit.functions) {
+    for (const std::shared_ptr<const Definition>& definition : unit.functions.definitions()) {
+        const FunctionHead& function = definition->summary();
         const auto record =
             std::ranges::lower_bound(profile.records, function.name.guid(), {}, &MemRecord::function);
         if (record == profile.records.end() || record->function != function.name.guid())
             continue;
-        LoadedCopy copy = {{&unit, &function}, &*record, isUndrifted};
+        LoadedCopy copy = {{&unit, definition.get()}, &*record, isUndrifted};
         copy.plain = fitRecord(*record, copy.code, {}, options);
         copy.undrifted = undrift.empty() ? copy.plain : fitRecord(*record, copy.code, undrift, options);
         copies.push_back(std::move(copy));

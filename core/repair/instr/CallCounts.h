@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -27,25 +28,33 @@ public:
     }
 
     /// The entry count of its trained version; none for a new function.
-    std::optional<std::uint64_t> trainedEntriesOf(const Function& function) const;
-    void addTrainedEntries(const Function& function, std::uint64_t entries);
+    std::optional<std::uint64_t> trainedEntriesOf(const FunctionHead& function) const;
+    void addTrainedEntries(const FunctionHead& function, std::uint64_t entries);
+    /// For a count that takes a function's body to work out, and that may never be asked for.
+    void addTrainedEntries(const FunctionHead& function, std::function<std::uint64_t()> entries);
+    bool isTrained(const FunctionHead& function) const { return trained_.contains(function.key); }
 
     /// How often a new function must be entered for the trained code that has moved into it to run as it did.
-    std::uint64_t inheritedEntriesOf(const Function& function) const {
+    std::uint64_t inheritedEntriesOf(const FunctionHead& function) const {
         return inherited_.lookup(function.key);
     }
-    void setInheritedEntries(const Function& function, std::uint64_t entries) {
+    void setInheritedEntries(const FunctionHead& function, std::uint64_t entries) {
         inherited_[function.key] = entries;
     }
     /// The same, shared among its calls in `callers`.
-    std::uint64_t inheritedByEachCall(const Function& function) const;
-    bool hasCallSites(const Function& function) const { return callSites_.contains(function.key); }
+    std::uint64_t inheritedByEachCall(const FunctionHead& function) const;
+    bool hasCallSites(const FunctionHead& function) const { return callSites_.contains(function.key); }
     void countCallsIn(llvm::ArrayRef<FunctionRef> callers);
 
 private:
+    struct Trained {
+        std::uint64_t entries = 0;
+        std::vector<std::function<std::uint64_t()>> pending;
+    };
+
     const Program& program_;
     /// By `Function::key`.
-    llvm::DenseMap<Name, std::uint64_t> trained_;
+    llvm::DenseMap<Name, Trained> trained_;
     llvm::DenseMap<Name, std::uint64_t> inherited_;
     llvm::DenseMap<Name, std::uint32_t> callSites_;
 };

@@ -22,15 +22,16 @@ void EntryBalance::addCalls(const Program& program, FunctionRef caller, const Es
     for (const Site& site : caller->sites) {
         const std::uint64_t count = flow.counts.blocks[site.block.index()];
         const FunctionRef callee = count > 0 ? calleeOf(program, caller, site) : FunctionRef();
-        if (!callee || callee->key == caller->key)
+        if (!callee || callee.summary().key == caller->key)
             continue;
         const bool isEstimated = !flow.estimatedBlocks.empty() && flow.estimatedBlocks[site.block.index()];
-        Change& change = changes_[callee->key];
+        Change& change = changes_[callee.summary().key];
         (isEstimated ? change.estimated : change.measured) += sign * static_cast<double>(count);
     }
 }
 
-std::optional<Entries> EntryBalance::entriesOfNew(const Function& function, std::uint64_t inherited) const {
+std::optional<Entries> EntryBalance::entriesOfNew(const FunctionHead& function,
+                                                  std::uint64_t inherited) const {
     const Change change = changes_.lookup(function.key);
     const double calls = std::max(change.measured, 0.0) + change.estimated;
     // It may also be called through a pointer, or from code that was not given.
@@ -39,7 +40,7 @@ std::optional<Entries> EntryBalance::entriesOfNew(const Function& function, std:
     return Entries{toCount(calls), change.estimated > mostEstimatedShare * calls};
 }
 
-std::optional<Entries> EntryBalance::raisedEntries(const Function& function, std::uint64_t trained,
+std::optional<Entries> EntryBalance::raisedEntries(const FunctionHead& function, std::uint64_t trained,
                                                    llvm::ArrayRef<std::uint64_t> blockCounts) const {
     const double blocksPerCall = std::accumulate(blockCounts.begin(), blockCounts.end(), 0.0) /
                                  std::max(static_cast<double>(trained), 1.0);

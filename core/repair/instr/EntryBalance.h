@@ -21,10 +21,14 @@ public:
 
     /// For a function without a trained version. `inherited` is how often the trained code in it needs it
     /// entered.
-    std::optional<Entries> entriesOfNew(const Function& function, std::uint64_t inherited) const;
+    std::optional<Entries> entriesOfNew(const FunctionHead& function, std::uint64_t inherited) const;
+    /// False where `raisedEntries` is sure to give none.
+    bool hasMoreCalls(const FunctionHead& function) const {
+        return changes_.lookup(function.key).measured > 0;
+    }
     /// For a function with one; none if its own count stands. Only measured calls overrule that.
     /// `blockCounts` are those of its `trained` entries.
-    std::optional<Entries> raisedEntries(const Function& function, std::uint64_t trained,
+    std::optional<Entries> raisedEntries(const FunctionHead& function, std::uint64_t trained,
                                          llvm::ArrayRef<std::uint64_t> blockCounts) const;
 
 private:

@@ -40,7 +40,8 @@ bool misplaces(const InstrRecord& record, const InstrRecord& repaired) {
 class InstrRecoverer final : public BasicRecoverer {
 public:
     InstrRecoverer(RepairSubject subject, const Job& job)
-        : BasicRecoverer(std::move(subject), job), matcher_(*match().profile->instr, match().program.get()) {
+        : BasicRecoverer(std::move(subject), job),
+          matcher_(*match().profile->instr, match().program.get(), match().options.isBrief) {
         if (!needsRepair({}))
             return;
         const std::vector<Loss>& losses = moves(job).losses().records;
@@ -115,9 +116,9 @@ private:
     bool needsRepair(const RecoveryOptions& options) const {
         return baseline() || options.topUp ||
                llvm::any_of(match().functions, [](const std::shared_ptr<const FunctionMatch>& function) {
-                   return function->record &&
-                          (function->state != State::Matched || function->name != function->code->key ||
-                           function->weights.total() >= leastCorruptCount);
+                   return function->record && (function->state != State::Matched ||
+                                               function->name != function->code.summary().key ||
+                                               function->weights.total() >= leastCorruptCount);
                });
     }
 
@@ -220,7 +221,7 @@ private:
         llvm::DenseMap<Name, FunctionId> unprofiled;
         for (const auto [index, function] : llvm::enumerate(match().functions))
             if (!function->record && function->code)
-                unprofiled.try_emplace(function->code->key, index);
+                unprofiled.try_emplace(function->code.summary().key, index);
         for (const RepairedRecords::Written& addition : repaired.additions()) {
             const auto listed = unprofiled.find(addition.code->key);
             if (listed == unprofiled.end()) {

@@ -27,7 +27,7 @@ constexpr double confidenceOfOtherFile = 0.8;
 /// only if it is this alike.
 constexpr double leastLikenessInOtherUnit = 0.4;
 
-bool hasKey(const Function& function, Name key) {
+bool hasKey(const FunctionHead& function, Name key) {
     return function.key == key || function.olderKey == key;
 }
 
@@ -39,7 +39,7 @@ public:
         : match_(match), records_(recordsOf(*match.profile, match.kind)), departures_(departures),
           correspondence_(correspondence) {
         for (const FunctionRef& function : unprofiled)
-            unprofiled_[sourceName(function->name)].push_back(function);
+            unprofiled_[sourceName(function.summary().name)].push_back(function);
     }
 
     void place(std::vector<Loss>& losses) {
@@ -48,10 +48,10 @@ public:
             if (!loss.placement.code)
                 addOffers(loss, offers);
         std::ranges::stable_sort(offers, std::greater(), &Offer::rank);
-        llvm::DenseSet<std::pair<const Unit*, const Function*>> taken;
+        llvm::DenseSet<std::pair<const Unit*, const Definition*>> taken;
         for (const Offer& offer : offers)
             if (!offer.loss->placement.code &&
-                taken.insert({offer.placement.code.unit, offer.placement.code.function}).second)
+                taken.insert({offer.placement.code.unit, offer.placement.code.definition}).second)
                 offer.loss->placement = offer.placement;
         // Copies of an inline function that differed in training may be alike today. Their counts then add
         // up.
@@ -146,7 +146,7 @@ std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrPr
     std::vector<FunctionRef> functions;
     if (baseline)
         for (const FunctionRef& function : baseline->withKey(record.key))
-            if (recordFits(record, *function, profile))
+            if (recordFits(record, function.summary(), profile))
                 functions.push_back(function);
     return functions;
 }
@@ -175,17 +175,19 @@ Losses::Losses(const Match& match, const Program* baseline, const Departures* de
         const bool fits =
             code && (function->mismatch == Mismatch::None || function->mismatch == Mismatch::ValueSiteCount);
         if (fits && !(loss.before && renames.isMisleading(sourceName(function->name).guid()))) {
-            profiled.insert({code->key, code->hash});
-            const bool isRemapped = !hasKey(*code, function->name);
-            if (!isRemapped && (!loss.before || (hasSameCounters(*loss.before, *code, profile) &&
-                                                 isSameCode(*loss.before, *code, renames))))
+            profiled.insert({code.summary().key, code.summary().hash});
+            const bool isRemapped = !hasKey(code.summary(), function->name);
+            if (!isRemapped &&
+                (!loss.before || isUntouched(*loss.before.definition, *code.definition, renames) ||
+                 (hasSameCounters(*loss.before, *code, profile) && isSameCode(*loss.before, *code, renames))))
                 continue;
             loss.placement = {code, 1, isRemapped ? "the remapping file renames it" : ""};
         }
         records.push_back(std::move(loss));
     }
-    for (const FunctionRef& function : match.program->functions())
-        if (function->takesProfile && profiled.insert({function->key, function->hash}).second)
+    for (const FunctionRef& function : match.program->distinct())
+        if (const FunctionHead& head = function.summary();
+            head.takesProfile && profiled.insert({head.key, head.hash}).second)
             unprofiled.push_back(function);
     Placer(match, departures, correspondence, unprofiled).place(records);
 }

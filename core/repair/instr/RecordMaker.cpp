@@ -113,10 +113,10 @@ void RecordMaker::addCallees(FunctionRef function, FlowEvidence& evidence) const
         if (!callee)
             continue;
         BlockEvidence& block = evidence.blocks[site.block.index()];
-        if (const std::uint64_t inherited = calls_.inheritedByEachCall(*callee)) {
+        if (const std::uint64_t inherited = calls_.inheritedByEachCall(callee.summary())) {
             count = inherited;
             block.firmness = Firmness::Borrowed;
-        } else if (const std::optional<std::uint64_t> trained = calls_.trainedEntriesOf(*callee)) {
+        } else if (const std::optional<std::uint64_t> trained = calls_.trainedEntriesOf(callee.summary())) {
             block.lowerLimit(*trained);
         }
     }

@@ -42,10 +42,19 @@ void RecordMoves::learnFromTraining() {
         const std::vector<FunctionRef> trained = trainedFunctions(baseline_, profile(), record);
         if (trained.empty() || (!record.counters.empty() && isHotnessMark(record.counters.front())))
             continue;
-        const FlowCounts counts = spreadCounters(*trained.front(), profile(), record.counters);
-        observations_.learn(*trained.front(), counts, valuesBySite(*trained.front(), record));
-        if (today)
-            calls_.addTrainedEntries(*today, counts.entry);
+        if (observations_.canLearnFrom(*trained.front().definition)) {
+            const std::shared_ptr<const Function> code = trained.front().definition->borrow();
+            const FlowCounts counts = spreadCounters(*code, profile(), record.counters);
+            observations_.learn(*code, counts, valuesBySite(*code, record));
+            if (today)
+                calls_.addTrainedEntries(today.summary(), counts.entry);
+        } else if (today && function->weights.total() == 0) {
+            calls_.addTrainedEntries(today.summary(), 0);
+        } else if (today) {
+            calls_.addTrainedEntries(today.summary(), [this, id = FunctionId(index), code = trained.front()] {
+                return spreadCounters(*code, profile(), recordOf(id).counters).entry;
+            });
+        }
     }
 }
 
@@ -53,11 +62,11 @@ void RecordMoves::findInheritedEntries() {
     calls_.countCallsIn(losses_.unprofiled);
     std::vector<FunctionRef> newFunctions;
     llvm::copy_if(losses_.unprofiled, std::back_inserter(newFunctions),
-                  [&](const FunctionRef& function) { return !calls_.trainedEntriesOf(*function); });
+                  [&](const FunctionRef& function) { return !calls_.isTrained(function.summary()); });
     // Callees first, so that a wrapper learns from the function that it calls.
     const std::vector<FunctionRef> order = callersFirst(*match_.program, newFunctions);
     for (const FunctionRef& function : llvm::reverse(order))
-        if (function->takesProfile && !calls_.trainedEntriesOf(*function))
+        if (function.summary().takesProfile && !calls_.isTrained(function.summary()))
             calls_.setInheritedEntries(*function,
                                        makerWith(nullptr).make(function, nullptr).flow.counts.edges.front());
 }
@@ -76,7 +85,7 @@ std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef co
         move.confidence = confidence::function.at(
             move.pairing.confidence(spreadCounters(*loss.before, profile(), move.record.counters).blocks));
         move.evidence = describePairing(move.pairing);
-    } else if (recordFits(move.record, *code, profile())) {
+    } else if (recordFits(move.record, code.summary(), profile())) {
         move.way = RecordMove::Way::Renamed;
         move.confidence = confidenceOfEqualHash;
         move.evidence = "the same hash and counters";
@@ -92,7 +101,7 @@ std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef co
 
 const RecordMove* RecordMoves::moveOnto(const Loss& loss, FunctionRef code, const Pins& pins) const {
     const std::optional<RecordMove>& move =
-        moves_.get({loss.id, code.function, pins}, [&] { return makeMove(loss, code, pins); });
+        moves_.get({loss.id, code.definition, pins}, [&] { return makeMove(loss, code, pins); });
     return move ? &*move : nullptr;
 }
 

@@ -72,7 +72,7 @@ private:
     Losses losses_;
     Observations observations_;
     CallCounts calls_;
-    Memo<std::tuple<FunctionId, const Function*, Pins>, std::optional<RecordMove>> moves_;
+    Memo<std::tuple<FunctionId, const Definition*, Pins>, std::optional<RecordMove>> moves_;
     Memo<std::pair<const RecordMove*, const TopUp*>, MadeRecord> results_;
     Memo<const Profile*, std::unique_ptr<TopUp>> topUps_;
 };

@@ -1,5 +1,6 @@
 #include "core/repair/instr/RepairedRecords.h"
 
+#include "core/match/instr/RecordMatcher.h"
 #include "core/profile/CorruptCounters.h"
 #include "core/repair/instr/EntryBalance.h"
 
@@ -14,8 +15,8 @@ namespace {
 /// The compiler finds a record by these.
 using Identity = std::pair<Name, std::uint64_t>;
 
-Identity identityOf(const Function& function) {
-    return {function.key, function.hash};
+Identity identityOf(FunctionRef function) {
+    return {function.summary().key, function.summary().hash};
 }
 
 } // namespace
@@ -37,11 +38,11 @@ public:
                 result_.replacements_[step.loss->id] = {};
             if (step.action == Action::HoldBack && step.move &&
                 (step.verdict != Verdict::Open || step.move->after->key == match_[step.loss->id].name))
-                heldBack_.insert(identityOf(*step.move->after));
+                heldBack_.insert(identityOf(step.move->after));
             if (step.action != Action::Move)
                 continue;
             result_.replacements_[step.loss->id] = {step.move->after, &moves_.resultOf(*step.move, topUp_)};
-            stepsByTarget_[identityOf(*step.move->after)].push_back(&step);
+            stepsByTarget_[identityOf(step.move->after)].push_back(&step);
             newKeys_.try_emplace(match_[step.loss->id].name, step.move->after->key);
             if (step.loss->before && step.loss->before->linkage == Linkage::Shared &&
                 !step.loss->isAccountedFor && match_[step.loss->id].mismatch != Mismatch::None)
@@ -56,9 +57,9 @@ public:
             if (function->weights.total() < leastCorruptCount || result_.replacements_.contains(id) ||
                 !hasCorruptCounter(moves_.recordOf(id).counters))
                 continue;
-            std::optional<MadeRecord> mended = function->blockCounts.empty()
-                                                   ? std::nullopt
-                                                   : maker_.mend(moves_.recordOf(id), function->code);
+            std::optional<MadeRecord> mended = givesCounts(moves_.recordOf(id), *function, moves_.profile())
+                                                   ? maker_.mend(moves_.recordOf(id), function->code)
+                                                   : std::nullopt;
             result_.replacements_[id] = mended ? keep(function->code, std::move(*mended)) : Written();
         }
     }
@@ -74,13 +75,13 @@ public:
         if (changed.empty())
             return;
         for (const FunctionRef& function : moves_.losses().unprofiled)
-            unprofiled_.insert(identityOf(*function));
+            unprofiled_.insert(identityOf(function));
         for (const auto [index, function] : llvm::enumerate(match_.functions))
-            if (function->record && !function->blockCounts.empty())
-                fitting_.try_emplace(identityOf(*function->code), index);
+            if (function->record && function->state == State::Matched)
+                fitting_.try_emplace(identityOf(function->code), index);
 
         for (const FunctionRef& function : callersFirst(program_, changed)) {
-            const Identity identity = identityOf(*function);
+            const Identity identity = identityOf(function);
             if (stepsByTarget_.contains(identity))
                 visitMoved(function, stepsByTarget_[identity]);
             else if (heldBack_.contains(identity))
@@ -104,8 +105,8 @@ private:
         const FlowCounts counts = spreadCounters(*loss.before, moves_.profile(), record.counters);
         for (const Site& site : loss.before->sites) {
             const FunctionRef callee = calleeOf(*moves_.baseline(), loss.before, site);
-            if (callee && callee->key != loss.before->key)
-                balance_.removeCalls(newKeys_.lookup_or(callee->key, callee->key),
+            if (callee && callee.summary().key != loss.before->key)
+                balance_.removeCalls(newKeys_.lookup_or(callee.summary().key, callee.summary().key),
                                      counts.blocks[site.block.index()]);
         }
     }
@@ -127,15 +128,21 @@ private:
 
     void visitFitting(FunctionId id) {
         const FunctionMatch& function = match_[id];
-        const std::optional<Entries> entries = raisedEntries(*function.code, function.blockCounts);
-        if (!entries || result_.replacements_.contains(id))
+        if (!balance_.hasMoreCalls(function.code.summary()) || result_.replacements_.contains(id))
             return;
         const InstrRecord record = moves_.recordOf(id);
+        if (!givesCounts(record, function, moves_.profile()))
+            return;
+        const std::vector<std::uint64_t> blockCounts =
+            spreadCounters(*function.code, moves_.profile(), record.counters).blocks;
+        const std::optional<Entries> entries = raisedEntries(*function.code, blockCounts);
+        if (!entries)
+            return;
         const CodePairing identity = identityPairing(*function.code);
         const TrainedFunction trained = {*function.code, record, identity};
         const Written written = keep(function.code, maker_.make(function.code, &trained, entries));
         result_.replacements_[id] = written;
-        balance_.addCalls(program_, function.code, {{function.blockCounts}}, -1);
+        balance_.addCalls(program_, function.code, {{blockCounts}}, -1);
         balance_.addCalls(program_, function.code, written.made->flow);
     }
 
@@ -144,7 +151,7 @@ private:
         if (!entries)
             return;
         result_.additions_.push_back(keep(function, maker_.make(function, nullptr, entries)));
-        if (!moves_.calls().trainedEntriesOf(*function))
+        if (!moves_.calls().isTrained(*function))
             balance_.addCalls(program_, function, result_.additions_.back().made->flow);
     }
 
@@ -155,7 +162,7 @@ private:
         const bool wasNotTrained =
             baseline && !moves_.correspondence().renames().isMisleading(sourceName(function.name).guid()) &&
             llvm::any_of(baseline->withKey(function.key),
-                         [&](const FunctionRef& old) { return old->hash == function.hash; });
+                         [&](const FunctionRef& old) { return old.summary().hash == function.hash; });
         std::optional<Entries> entries;
         if (const std::optional<std::uint64_t> namesake = moves_.calls().trainedEntriesOf(function))
             // Another copy of an inline function has the record, and the linker may pick either.

@@ -24,8 +24,9 @@ const TopUp::Run* TopUp::find(const Function& function) const {
         const InstrProfile& flags = *profile_->instr;
         for (const std::size_t index : records_.find(function.key.text())) {
             InstrRecord record = records_.record(index);
-            if (!recordFits(record, function, flags) || weightOfCounters(record.counters) == 0 ||
-                hasCorruptCounter(record.counters))
+            if (!hashFits(record.hash, function, flags) ||
+                record.counters.size() != counterCount(function, flags) ||
+                weightOfCounters(record.counters) == 0 || hasCorruptCounter(record.counters))
                 continue;
             FlowCounts counts = spreadCounters(function, flags, record.counters);
             return Run{std::move(record), std::move(counts)};

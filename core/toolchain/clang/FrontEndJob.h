@@ -35,7 +35,7 @@ public:
     void remove(llvm::ArrayRef<llvm::StringRef> patterns);
     /// Drops the action, and all that would write a file or print more than errors.
     void removeOutputs();
-    /// A precompiled header may be out of date or not built yet, and fits only the flags it was built with.
+    /// In place of a precompiled one; see `PrecompiledHeader`.
     void includeHeadersThemselves();
 
     /// The whole command, with `more` after its options.

@@ -1,10 +1,15 @@
 #include "core/toolchain/clang/Macros.h"
 
+#include "core/support/Files.h"
 #include "core/toolchain/Words.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
@@ -121,14 +126,8 @@ std::vector<Macro> switchesOf(Definitions definitions) {
     return macros;
 }
 
-} // namespace
-
-std::vector<Macro> macrosIn(StringRef preprocessed) {
-    return switchesOf(definitionsIn(preprocessed));
-}
-
-std::vector<Macro> macrosOfCommand(const FrontEndJob& job, llvm::ArrayRef<std::string> projectFiles) {
-    Definitions definitions{.projectFiles = {projectFiles.begin(), projectFiles.end()}};
+Definitions definitionsOf(const FrontEndJob& job) {
+    Definitions definitions;
     for (const FrontEndJob::Option& option : job.options()) {
         const StringRef flag = option.front();
         if (!isAnyOf(flag, {"-D*", "-U*"}))
@@ -142,7 +141,111 @@ std::vector<Macro> macrosOfCommand(const FrontEndJob& job, llvm::ArrayRef<std::s
         else
             definitions.macros[name] = {Name(name), Name(concealed(StringRef(value).trim()))};
     }
+    return definitions;
+}
+
+/// Goes through the macros of debug information as `definitionsIn` goes through the preprocessor's text.
+class RecordedMacros {
+public:
+    explicit RecordedMacros(const FrontEndJob& job) : found_(definitionsOf(job)) {
+        for (const StringRef flag : {"-I", "-iquote"})
+            for (const std::string& folder : job.valuesOf(flag))
+                folders_.try_emplace(absolutePath(folder), false);
+        // A folder that is given both ways holds system headers.
+        for (const StringRef flag :
+             {"-isystem", "-idirafter", "-internal-isystem", "-internal-externc-isystem"})
+            for (const std::string& folder : job.valuesOf(flag))
+                folders_[absolutePath(folder)] = true;
+    }
+
+    /// Returns whether it and the files that it includes were found.
+    bool add(const llvm::DIMacroFile& file, bool isIncluded = false) {
+        const std::string path =
+            absolutePath(file.getFile()->getFilename(), absolutePath(file.getFile()->getDirectory()));
+        if (!llvm::sys::fs::is_regular_file(path))
+            return false;
+        // What a system header includes is one too.
+        if (isIncluded && isInSystemFolder(path))
+            return true;
+        found_.projectFiles.insert(path);
+        if (isIncluded && declaresSystemHeader(path))
+            return true;
+        const Name header(llvm::sys::path::filename(path));
+        for (const llvm::DIMacroNode* node : file.getElements()) {
+            if (const auto* macro = llvm::dyn_cast<llvm::DIMacro>(node))
+                add(*macro, header);
+            else if (!add(*llvm::cast<llvm::DIMacroFile>(node), /*isIncluded=*/true))
+                return false;
+        }
+        return true;
+    }
+
+    std::optional<std::vector<Macro>> switches() {
+        return found_.projectFiles.empty() ? std::nullopt : std::optional(switchesOf(std::move(found_)));
+    }
+
+private:
+    void add(const llvm::DIMacro& macro, Name header) {
+        StringRef parameters = macro.getName();
+        const StringRef name = takeName(parameters);
+        const std::string text = (parameters + " " + macro.getValue()).str();
+        if (macro.getMacinfoType() == llvm::dwarf::DW_MACINFO_undef)
+            found_.macros.erase(name);
+        else
+            found_.macros[name] = {Name(name), Name(concealed(StringRef(text).trim())), header};
+    }
+
+    /// The nearest folder on the search path decides.
+    bool isInSystemFolder(StringRef path) const {
+        while (!(path = llvm::sys::path::parent_path(path)).empty())
+            if (const auto found = folders_.find(path); found != folders_.end())
+                return found->second;
+        return false;
+    }
+
+    Definitions found_;
+    /// Whether each holds system headers.
+    llvm::StringMap<bool> folders_;
+};
+
+} // namespace
+
+std::vector<Macro> macrosIn(StringRef preprocessed) {
+    return switchesOf(definitionsIn(preprocessed));
+}
+
+std::optional<std::vector<Macro>> macrosIn(const llvm::Module& module, const FrontEndJob& job) {
+    const auto* list = module.getNamedMetadata("llvm.dbg.cu");
+    if (!list || list->getNumOperands() != 1)
+        return std::nullopt;
+    RecordedMacros recorded(job);
+    // Outside the files stand the compiler's own macros, and those of the command.
+    for (const llvm::DIMacroNode* node : llvm::cast<llvm::DICompileUnit>(list->getOperand(0))->getMacros())
+        if (const auto* file = llvm::dyn_cast<llvm::DIMacroFile>(node); file && !recorded.add(*file))
+            return std::nullopt;
+    return recorded.switches();
+}
+
+std::vector<Macro> macrosOfCommand(const FrontEndJob& job, llvm::ArrayRef<std::string> projectFiles) {
+    Definitions definitions = definitionsOf(job);
+    definitions.projectFiles = {projectFiles.begin(), projectFiles.end()};
     return switchesOf(std::move(definitions));
+}
+
+bool declaresSystemHeader(const std::string& path) {
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    if (!file || !(*file)->getBuffer().contains("system_header"))
+        return false;
+    return llvm::any_of(llvm::split((*file)->getBuffer(), '\n'), [](StringRef line) {
+        return line.ltrim().starts_with("#") && takeName(line) == "pragma" && !takeName(line).empty() &&
+               takeName(line) == "system_header";
+    });
+}
+
+bool testsProfileFlags(const std::string& path) {
+    constexpr StringRef prefix = "__LLVM_INSTR_PROFILE_";
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    return file && (*file)->getBuffer().contains(prefix);
 }
 
 } // namespace pgolens

@@ -8,10 +8,14 @@
 #include "core/toolchain/clang/JobFacts.h"
 #include "core/toolchain/clang/Macros.h"
 #include "core/toolchain/clang/OverlayFile.h"
+#include "core/toolchain/clang/PrecompiledHeader.h"
+#include "core/toolchain/clang/SharedOutput.h"
 #include "core/toolchain/clang/StageJob.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
 
 namespace pgolens {
 namespace {
@@ -20,6 +24,7 @@ namespace fs = llvm::sys::fs;
 
 /// Earlier releases have another pass manager, which prints under other names.
 constexpr unsigned oldestClang = 13;
+constexpr llvm::StringLiteral macroFlag = "-debug-info-macro";
 
 /// Whether LLVM's default pipeline is all that runs before the loader. Plugins, sanitizers and the rest add
 /// passes of their own, and clang defines some LLVM options itself.
@@ -71,6 +76,7 @@ public:
         if (!goneInput.empty())
             job.setInput(goneInput);
         job.removeOutputs();
+        FrontEndJob asBuilt = job;
         job.includeHeadersThemselves();
         if (Error error = describe(*plan, *staged))
             return error;
@@ -79,13 +85,77 @@ public:
             return emptyModule();
 
         // Clang would take a "%" in the name of its temporary file for a random letter.
-        job.add({"-w", "-fno-temp-file", "-fmodules-cache-path=" + scratch_.file("modules")});
+        for (FrontEndJob* each : {&job, &asBuilt})
+            each->add({"-w", "-fno-temp-file", "-fmodules-cache-path=" + scratch_.file("modules")});
         if (Error error = overlay_ ? overlay_->addTo(job) : Error::success())
             return error;
-        Expected<std::string> ir = emitIr(*staged);
-        if (!ir && dropAddedUniqueNames(*staged)) {
+        // Debug information can list the macros, which saves a run of the preprocessor.
+        recordsMacros_ = !overlay_ && !compilation_.isAtLoader;
+        Expected<std::string> ir = emitUnit(*staged, std::move(asBuilt));
+        job_ = std::move(job);
+        return ir;
+    }
+
+    /// Of the module that `compile` made. This takes their record out of it, unless the build asks for one.
+    Error findMacros(llvm::Module& module) {
+        if (!job_)
+            return Error::success();
+        std::optional<std::vector<Macro>> macros = recordsMacros_ ? macrosIn(module, *job_) : std::nullopt;
+        if (llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
+            units && !job_->has({macroFlag}))
+            for (llvm::MDNode* unit : units->operands())
+                llvm::cast<llvm::DICompileUnit>(unit)->replaceMacros({});
+        if (!macros) {
+            Expected<ProcessResult> text = run(job_->command({"-E", "-dD", "-o", "-"}));
+            if (!text)
+                return text.takeError();
+            macros = macrosIn(text->output);
+        }
+        compilation_.build.macros = std::move(*macros);
+        return Error::success();
+    }
+
+private:
+    /// By the quickest way that is exact. `asBuilt` has the build's precompiled header, and `staged` has not.
+    Expected<std::string> emitUnit(StageJob& staged, FrontEndJob asBuilt) {
+        const std::optional<PrecompiledHeader> header =
+            overlay_ ? std::nullopt : PrecompiledHeader::of(asBuilt);
+        // The macros of a precompiled header are not on record.
+        recordsMacros_ = recordsMacros_ && (!header || header->isSystemHeader());
+        const SharedOutput shared(overlay_ || compilation_.isAtLoader ? "" : source_.sharedFolder, staged.job,
+                                  stage_);
+        if (const std::optional<std::vector<std::string>> files = shared.take(bitcode())) {
+            llvm::append_range(compilation_.dependencies, *files);
+            return bitcode();
+        }
+        const std::size_t named = compilation_.dependencies.size();
+        std::optional<std::string> quick =
+            header ? emitWith(*header, staged, std::move(asBuilt)) : std::nullopt;
+        Expected<std::string> ir = quick ? Expected<std::string>(std::move(*quick)) : emitFromSources(staged);
+        if (ir)
+            shared.leave(*ir, llvm::ArrayRef(compilation_.dependencies).drop_front(named));
+        return ir;
+    }
+
+    /// Nothing if the header turns out not to serve.
+    std::optional<std::string> emitWith(const PrecompiledHeader& header, StageJob staged,
+                                        FrontEndJob asBuilt) {
+        staged.job = std::move(asBuilt);
+        const std::optional<std::string> ir = llvm::expectedToOptional(emitIr(staged));
+        std::vector<std::string> files = includedFiles(scratch_.file("unit.d"), scratch_.path());
+        if (!ir || !header.wasValid(files, source_.path))
+            return std::nullopt;
+        // Building it again changes no fact.
+        std::erase(files, header.path());
+        llvm::append_range(compilation_.dependencies, files);
+        return ir;
+    }
+
+    Expected<std::string> emitFromSources(StageJob& staged) {
+        Expected<std::string> ir = emitIr(staged);
+        if (!ir && dropAddedUniqueNames(staged)) {
             llvm::consumeError(ir.takeError());
-            ir = emitIr(*staged);
+            ir = emitIr(staged);
         }
         if (!ir)
             return ir;
@@ -94,16 +164,13 @@ public:
         while (overlay_ && overlay_->addSpellings(compilation_.dependencies)) {
             if (Error error = overlay_->write())
                 return error;
-            if (Error error = emitIr(*staged).takeError())
+            if (Error error = emitIr(staged).takeError())
                 return error;
             addIncludedFiles();
         }
-        if (Error error = findMacros(job))
-            return error;
         return ir;
     }
 
-private:
     Error describe(const DriverPlan& plan, const StageJob& staged) {
         const FrontEndJob& job = staged.job;
         compilation_.llvmVersion = plan.version;
@@ -145,13 +212,6 @@ private:
                            includedFiles(scratch_.file("unit.d"), scratch_.path()));
     }
 
-    Error findMacros(const FrontEndJob& job) {
-        Expected<ProcessResult> text = run(job.command({"-E", "-dD", "-o", "-"}));
-        if (text)
-            compilation_.build.macros = macrosIn(text->output);
-        return text.takeError();
-    }
-
     /// For a unit whose code gets to the stage only in the link.
     Expected<std::string> emptyModule() const {
         const std::string file = scratch_.file("unit.ll");
@@ -181,7 +241,10 @@ private:
 
     Expected<std::string> emitFrontEnd(const FrontEndJob& job) const {
         // Some passes follow the order of use lists, which bitcode keeps only on request.
-        if (Error error = emit(job, {"-disable-llvm-passes", "-emit-llvm-uselists"}).takeError())
+        Words flags = {"-disable-llvm-passes", "-emit-llvm-uselists"};
+        if (recordsMacros_)
+            flags.emplace_back(macroFlag);
+        if (Error error = emit(job, std::move(flags)).takeError())
             return error;
         return bitcode();
     }
@@ -225,6 +288,9 @@ private:
     const TemporaryFolder& scratch_;
     Compilation& compilation_;
     std::optional<OverlayFile> overlay_;
+    /// Without a precompiled header; nothing if no compiler ran.
+    std::optional<FrontEndJob> job_;
+    bool recordsMacros_ = false;
 };
 
 } // namespace
@@ -240,10 +306,14 @@ Expected<std::unique_ptr<llvm::Module>> runCompiler(const UnitSource& source, St
                                             failure.message());
     const llvm::scope_exit goBack([&previous] { std::ignore = fs::set_current_path(previous); });
 
-    Expected<std::string> ir = Compiler(source, stage, *scratch, compilation).compile();
+    Compiler compiler(source, stage, *scratch, compilation);
+    Expected<std::string> ir = compiler.compile();
     if (!ir)
         return fileProblem(source.path, llvm::toString(ir.takeError()));
-    return readModule(*ir, source.path, context);
+    Expected<std::unique_ptr<llvm::Module>> module = readModule(*ir, source.path, context);
+    if (Error error = module ? compiler.findMacros(**module) : Error::success())
+        return fileProblem(source.path, llvm::toString(std::move(error)));
+    return module;
 }
 
 } // namespace pgolens

@@ -230,6 +230,50 @@ private Q_SLOTS:
         QVERIFY(copies[0]->hash != 0);
     }
 
+    void manyUnitsShareOnePackInTheCache() {
+        QByteArray header = "void sink(int);\n";
+        QByteArray uses;
+        for (int index = 0; index < 100; ++index) {
+            header +=
+                QString("__attribute__((noinline)) inline void f%1(int x) { if (x > %1) sink(x * %1); }\n")
+                    .arg(index)
+                    .toUtf8();
+            uses += QString("f%1(x);").arg(index).toUtf8();
+        }
+        box_->write("many.h", header + "__attribute__((noinline)) inline void all(int x) {" + uses + "}\n");
+        const QString compiler = wrapCompiler("clang-wrapper");
+        QList<QStringList> commands;
+        for (int index = 0; index < 16; ++index) {
+            const QString name = QString("u%1").arg(index);
+            box_->write(name + ".cpp",
+                        ("#include \"many.h\"\nvoid " + name + "(int x) { all(x); }\n").toUtf8());
+            commands << QStringList{compiler, "-O2", "-c", name + ".cpp"};
+        }
+        const auto cacheSize = [this] {
+            qint64 size = 0;
+            for (const QString& file : filesIn("cache"))
+                size += QFileInfo(file).size();
+            return size;
+        };
+        writeDatabase(*box_, "db.json", commands.first(15));
+        QCOMPARE(calls({"db.json"}).status, 0);
+        const qint64 loose = cacheSize();
+        writeDatabase(*box_, "db.json", commands);
+        const QString expected = calls({"db.json"}).out;
+        VERIFY_CONTAINS(expected, "u15");
+        QCOMPARE_LT(cacheSize(), loose / 2);
+
+        QFile::remove(box_->path("runs"));
+        QCOMPARE(calls({"db.json"}).out, expected);
+        QVERIFY(!QFile::exists(box_->path("runs")));
+
+        const QStringList packs = filesIn("cache").filter("-pack-");
+        QCOMPARE(packs.size(), 1);
+        QVERIFY(QFile::resize(packs.front(), 100));
+        QCOMPARE(calls({"db.json"}).out, expected);
+        QVERIFY(QFile::exists(box_->path("runs")));
+    }
+
     void aDamagedEntryIsRebuilt() {
         writeDatabase(*box_, "db.json", {{"clang-22", "-g", "-c", "a.c"}});
         const QString expected = calls({"db.json"}).out;

@@ -1,4 +1,4 @@
-#include "core/program/UnitEncoding.h"
+#include "core/program/storage/Pack.h"
 #include "tests/support/Code.h"
 #include "tests/support/Findings.h"
 
@@ -202,7 +202,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
             unitOf("clang++-22 -Os -fno-exceptions -fno-rtti -Iprivate -DNDEBUG -DKEY=\"hunter2\" "
                    "-frandom-seed=hunter2 -ffile-prefix-map=/private=x -fprofile-generate=/private "
                    "-Wall -c a.cpp");
-        const BuildFacts build = must(unpackUnit(packUnit(unit))).build;
+        const BuildFacts build = must(openUnit(packUnit(unit), {})).build;
         QVERIFY(build == unit.build && build.isKnown);
         QVERIFY(build.hasFlag("-Os") && build.hasFlag("-fno-exceptions") && build.hasFlag("-fno-rtti"));
         QVERIFY(build.isInstrumented() && !build.usesProfile() && !build.linkFlags);

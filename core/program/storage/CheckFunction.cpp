@@ -1,5 +1,6 @@
+#include "core/program/storage/CheckFunction.h"
+
 #include "core/program/Limits.h"
-#include "core/program/UnitEncoding.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -93,6 +94,36 @@ bool isSound(const Function& function, const CounterPlan& plan) {
 
 } // namespace
 
+bool linkBlocks(Function& function) {
+    const auto place = [](Span& span, std::uint32_t& next, std::size_t size) {
+        if (next > size || span.size() > size - next)
+            return false;
+        span = {next, next + span.size()};
+        next = span.end;
+        return true;
+    };
+    std::uint32_t instruction = 0;
+    std::uint32_t edge = 1;
+    std::uint32_t site = 0;
+    for (std::size_t index = 0; index < function.blocks.size(); ++index) {
+        Block& block = function.blocks[index];
+        if (!place(block.instructions, instruction, function.instructions.size()) ||
+            !place(block.edges, edge, function.edges.size()) ||
+            !place(block.sites, site, function.sites.size()))
+            return false;
+        for (std::uint32_t row = block.edges.begin; row < block.edges.end; ++row)
+            function.edges[row].from = BlockId(index);
+        for (std::uint32_t row = block.sites.begin; row < block.sites.end; ++row)
+            function.sites[row].block = BlockId(index);
+    }
+    return instruction == function.instructions.size() && edge == function.edges.size() &&
+           site == function.sites.size();
+}
+
+bool isSoundHead(const FunctionHead& head) {
+    return head.linkage <= Linkage::AvailableExternally && head.suffixPolicy <= SuffixPolicy::None;
+}
+
 Error checkFunction(const Function& function) {
     const auto allSound = [&function](const auto& rows) {
         return std::ranges::all_of(rows, [&function](const auto& row) { return isSound(function, row); });
@@ -100,8 +131,7 @@ Error checkFunction(const Function& function) {
     const bool hasEntry = !function.blocks.empty() && !function.edges.empty() &&
                           function.edges.front().to == BlockId(0) &&
                           isAmount(function.edges.front().probability);
-    if (hasEntry && function.blocks.size() <= limits::blocksOfFunction &&
-        function.linkage <= Linkage::AvailableExternally && function.suffixPolicy <= SuffixPolicy::None &&
+    if (hasEntry && function.blocks.size() <= limits::blocksOfFunction && isSoundHead(function) &&
         hasSoundLocations(function) && allSound(function.blocks) && allSound(function.instructions) &&
         allSound(function.sites) && allSound(function.selects) && allSound(function.probes) &&
         allSound(function.counterPlans) && function.frontEndCounters <= limits::blocksOfFunction &&

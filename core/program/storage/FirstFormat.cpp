@@ -1,7 +1,14 @@
-#include "Unit_generated.h"
-#include "core/program/UnitEncoding.h"
+#include "core/program/storage/FirstFormat.h"
 
+#include "Unit_generated.h"
+#include "core/program/Limits.h"
+#include "core/program/storage/CheckFunction.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Compression.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
+#include <llvm/Support/xxhash.h>
 
 #include <cstring>
 
@@ -26,33 +33,6 @@ std::size_t sizeOf(Column<T> column) {
 
 Name nameOf(const flatbuffers::String* text) {
     return Name(llvm::StringRef(text->c_str(), text->size()));
-}
-
-/// Restores what is not stored: where each block's rows start, and which block each row belongs to.
-bool linkBlocks(Function& function) {
-    const auto place = [](Span& span, std::uint32_t& next, std::size_t size) {
-        if (next > size || span.size() > size - next)
-            return false;
-        span = {next, next + span.size()};
-        next = span.end;
-        return true;
-    };
-    std::uint32_t instruction = 0;
-    std::uint32_t edge = 1;
-    std::uint32_t site = 0;
-    for (std::size_t index = 0; index < function.blocks.size(); ++index) {
-        Block& block = function.blocks[index];
-        if (!place(block.instructions, instruction, function.instructions.size()) ||
-            !place(block.edges, edge, function.edges.size()) ||
-            !place(block.sites, site, function.sites.size()))
-            return false;
-        for (std::uint32_t row = block.edges.begin; row < block.edges.end; ++row)
-            function.edges[row].from = BlockId(index);
-        for (std::uint32_t row = block.sites.begin; row < block.sites.end; ++row)
-            function.sites[row].block = BlockId(index);
-    }
-    return instruction == function.instructions.size() && edge == function.edges.size() &&
-           site == function.sites.size();
 }
 
 class Decoder {
@@ -322,7 +302,24 @@ private:
 
 } // namespace
 
-Expected<Unit> decodeUnit(llvm::StringRef bytes) {
+Expected<Unit> unpackFirstFormat(llvm::StringRef bytes) {
+    namespace endian = llvm::support::endian;
+    constexpr std::size_t checksumSize = 8;
+    constexpr std::size_t headerSize = checksumSize + 8;
+    if (bytes.size() < headerSize ||
+        endian::read64le(bytes.data()) != llvm::xxh3_64bits(bytes.drop_front(checksumSize)))
+        return problem("its checksum is wrong");
+    const std::uint64_t size = endian::read64le(bytes.data() + checksumSize);
+    if (size > limits::bytesOfUnitFacts)
+        return problem("its facts take more than the limit of 1 GiB");
+    llvm::SmallVector<std::uint8_t, 0> encoded;
+    if (Error error = llvm::compression::zstd::decompress(
+            llvm::arrayRefFromStringRef(bytes.drop_front(headerSize)), encoded, size))
+        return error;
+    return decodeFirstFormat(llvm::toStringRef(encoded));
+}
+
+Expected<Unit> decodeFirstFormat(llvm::StringRef bytes) {
     flatbuffers::Verifier verifier(bytes.bytes_begin(), bytes.size());
     if (!stored::VerifyUnitBuffer(verifier))
         return problem("its structure is broken");
