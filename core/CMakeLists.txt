@@ -1,5 +1,5 @@
 pgolens_component(core_support core/support)
-pgolens_component(core_program core/program USES core_support)
+pgolens_component(core_program core/program USES core_support PkgConfig::Zstd)
 pgolens_component(core_profile core/profile USES core_program PRECOMPILED profile)
 pgolens_component(core_formats core/formats USES core_profile PRECOMPILED profile)
 pgolens_component(core_toolchain core/toolchain USES core_program PRECOMPILED ir)

@@ -4,12 +4,20 @@
 
 namespace pgolens {
 
+Correspondence::Correspondence(std::pair<SourceGraph, SourceGraph> graphs, const Job& job)
+    : before_(std::move(graphs.first)), after_(std::move(graphs.second)),
+      renames_(before_, after_, /*isBeforeComplete=*/true, job) {}
+
 Correspondence::Correspondence(const Program& baseline, const Program& program, const Job& job)
-    : before_(baseline), after_(program), renames_(before_, after_, /*isBeforeComplete=*/true, job) {
-    source_.emplace(baseline, program, [this](Name name) {
-        const Rename* rename = renames_.find(sourceName(name).guid());
-        return rename ? rename->after->name : name;
-    });
+    : Correspondence(job.both([&] { return SourceGraph(baseline); }, [&] { return SourceGraph(program); }),
+                     job) {
+    source_.emplace(
+        baseline, program,
+        [this](Name name) {
+            const Rename* rename = renames_.find(sourceName(name).guid());
+            return rename ? rename->after->name : name;
+        },
+        job);
 }
 
 Correspondence::Correspondence(const Profile& profile, ProfileKind kind, const Program& program,

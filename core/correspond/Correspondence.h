@@ -49,6 +49,8 @@ public:
     std::vector<const SourceFunction*> donorsOf(const SourceFunction& today) const;
 
 private:
+    Correspondence(std::pair<SourceGraph, SourceGraph> graphs, const Job& job);
+
     SourceGraph before_;
     SourceGraph after_;
     Renames renames_;

@@ -67,12 +67,13 @@ Name baseNameOf(Name symbol) {
 }
 
 Traits::Traits(const SourceFunction& node) : hash(node.hash) {
-    forEachInstruction(node, /*withInlinees=*/false, [&](const Instruction& instruction) {
-        body.insert(body.end(), {instruction.shape, instruction.detail});
-        if (const std::uint32_t statement =
-                instruction.location ? (*node.host)[instruction.location].statementHash : 0)
-            statements.push_back(statement);
-    });
+    if (const std::shared_ptr<const Function> host = node.host ? node.host.definition->borrow() : nullptr)
+        forEachInstruction(node, *host, /*withInlinees=*/false, [&](const Instruction& instruction) {
+            body.insert(body.end(), {instruction.shape, instruction.detail});
+            if (const std::uint32_t statement =
+                    instruction.location ? (*host)[instruction.location].statementHash : 0)
+                statements.push_back(statement);
+        });
     llvm::sort(body);
     sortUnique(statements);
     if (node.name.empty())

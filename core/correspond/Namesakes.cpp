@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <mutex>
 #include <unordered_map>
 
 namespace pgolens {
@@ -79,9 +80,11 @@ public:
                 suspects_.try_emplace(guid, Suspect{function});
     }
 
-    void readBodies() {
-        for (Suspect& suspect : llvm::make_second_range(suspects_))
+    void readBodies(const Job& job) {
+        job.forEachRun(suspects_.size(), [this](std::size_t index) {
+            Suspect& suspect = std::next(suspects_.begin(), static_cast<std::ptrdiff_t>(index))->second;
             suspect.tokens = tokensOf(*suspect.function);
+        });
     }
 
     auto all() const { return llvm::make_second_range(suspects_); }
@@ -91,6 +94,7 @@ public:
     }
 
     std::uint64_t familyOf(const SourceFunction& function) const {
+        const std::scoped_lock lock(familiesMutex_);
         const auto [entry, isNew] = families_.try_emplace(function.name);
         if (isNew)
             entry->second = unnumberedName(function.name);
@@ -112,12 +116,16 @@ private:
         llvm::SmallVector<const SourceFunction*> reached = {&start};
         for (std::size_t next = 0; next < reached.size(); ++next) {
             const SourceFunction& function = *reached[next];
-            forEachInstruction(function, /*withInlinees=*/true, [&](const Instruction& instruction) {
-                tokens.push_back(instruction.detail);
-                if (comparesSource_ && instruction.location)
-                    tokens.push_back((*function.host)[instruction.location].statementHash);
-            });
-            for (const Guid guid : calleesOf(function)) {
+            const std::shared_ptr<const Function> host =
+                function.host ? function.host.definition->borrow() : nullptr;
+            if (host)
+                forEachInstruction(function, *host, /*withInlinees=*/true,
+                                   [&](const Instruction& instruction) {
+                                       tokens.push_back(instruction.detail);
+                                       if (comparesSource_ && instruction.location)
+                                           tokens.push_back((*host)[instruction.location].statementHash);
+                                   });
+            for (const Guid guid : calleesOf(function, host.get())) {
                 const SourceFunction* callee = graph_.find(guid);
                 if (!callee || familyOf(*callee) == 0)
                     tokens.push_back(static_cast<std::uint32_t>(guid));
@@ -131,10 +139,10 @@ private:
     }
 
     /// A call that an inlined lambda makes is its host's call too.
-    static std::vector<Guid> calleesOf(const SourceFunction& function) {
+    static std::vector<Guid> calleesOf(const SourceFunction& function, const Function* host) {
         std::vector<Guid> callees;
-        if (const FunctionRef code = function.definition())
-            for (const Site& site : code->sites)
+        if (function.definition())
+            for (const Site& site : host->sites)
                 callees.push_back(sourceName(site.callee).guid());
         else
             for (const SourceCall& call : function.calls)
@@ -145,6 +153,7 @@ private:
     const SourceGraph& graph_;
     bool comparesSource_;
     llvm::MapVector<Guid, Suspect, std::unordered_map<Guid, unsigned>> suspects_;
+    mutable std::mutex familiesMutex_;
     mutable llvm::DenseMap<Name, std::uint64_t> families_;
 };
 
@@ -170,11 +179,11 @@ public:
         today_.join(old_);
     }
 
-    std::vector<BodyMatch> run() {
+    std::vector<BodyMatch> run(const Job& job) {
         if (llvm::none_of(old_.all(), [&](const Suspect& old) { return today_.find(old.function->guid); }))
             return {};
-        old_.readBodies();
-        today_.readBodies();
+        old_.readBodies(job);
+        today_.readBodies(job);
         for (const Suspect& suspect : today_.all())
             for (const std::uint64_t key : keysOf(suspect, today_))
                 if (auto& holders = holders_[key]; holders.size() <= mostHoldersOfToken)
@@ -248,8 +257,9 @@ private:
 
 } // namespace
 
-std::vector<BodyMatch> findMisleadingNames(const SourceGraph& before, const SourceGraph& after) {
-    return Search(before, after, before.hasSource() && after.hasSource()).run();
+std::vector<BodyMatch> findMisleadingNames(const SourceGraph& before, const SourceGraph& after,
+                                           const Job& job) {
+    return Search(before, after, before.hasSource() && after.hasSource()).run(job);
 }
 
 } // namespace pgolens

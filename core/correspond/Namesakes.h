@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/correspond/SourceGraph.h"
+#include "core/support/Job.h"
 
 #include <vector>
 
@@ -16,6 +17,7 @@ struct BodyMatch {
 
 /// Finds where an equal name lies: two functions have swapped names, or the compiler has numbered lambdas
 /// anew. Both graphs must come from code.
-std::vector<BodyMatch> findMisleadingNames(const SourceGraph& before, const SourceGraph& after);
+std::vector<BodyMatch> findMisleadingNames(const SourceGraph& before, const SourceGraph& after,
+                                           const Job& job);
 
 } // namespace pgolens

@@ -66,7 +66,7 @@ public:
         if (appeared_.functions.empty())
             return;
         for (Side* side : {&vanished_, &appeared_})
-            job.forEach(side->functions.size(), [side](std::size_t index) {
+            job.forEachRun(side->functions.size(), [side](std::size_t index) {
                 side->functions[index].traits.emplace(*side->functions[index].node);
             });
         if (job.isCancelled())
@@ -216,7 +216,7 @@ private:
 Renames::Renames(const SourceGraph& before, const SourceGraph& after, bool isBeforeComplete, const Job& job)
     : before_(before), after_(after), isBeforeComplete_(isBeforeComplete) {
     for (const auto& [old, today, likeness] :
-         isBeforeComplete ? findMisleadingNames(before, after) : std::vector<BodyMatch>()) {
+         isBeforeComplete ? findMisleadingNames(before, after, job) : std::vector<BodyMatch>()) {
         renames_[old->guid] = {today, std::min(likeness, mostConfidence),
                                "its name now stands for other code, and this body is " +
                                    formatPercent(likeness) + " alike"};

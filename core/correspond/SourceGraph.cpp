@@ -147,11 +147,8 @@ const Scope* scopeOf(const SourceFunction& node) {
     return nullptr;
 }
 
-void forEachInstruction(const SourceFunction& node, bool withInlinees,
+void forEachInstruction(const SourceFunction& node, const Function& host, bool withInlinees,
                         llvm::function_ref<void(const Instruction&)> visit) {
-    if (!node.host)
-        return;
-    const Function& host = *node.host;
     std::optional<LocationId> copy;
     for (const Instruction& instruction : host.instructions) {
         const LocationId inlinedAt =

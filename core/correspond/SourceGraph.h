@@ -81,8 +81,9 @@ Name sourceName(Name symbol);
 /// Where a function is in the source; null without code or debug information.
 const Scope* scopeOf(const SourceFunction& node);
 
-/// Visits a function's instructions, in its host. Of one that is only inlined, those of the first copy.
-void forEachInstruction(const SourceFunction& function, bool withInlinees,
+/// Visits a function's instructions, in its host's body. Of one that is only inlined, those of the first
+/// copy.
+void forEachInstruction(const SourceFunction& function, const Function& host, bool withInlinees,
                         llvm::function_ref<void(const Instruction&)> visit);
 
 } // namespace pgolens

@@ -46,6 +46,12 @@ llvm::DenseSet<Name> namesInChangedCode(const Program& before, const Program& af
     return names;
 }
 
+std::pair<SourcePoints, SourcePoints> pointsOfChangedCode(const Program& before, const Program& after,
+                                                          const Job& job) {
+    const llvm::DenseSet<Name> names = namesInChangedCode(before, after);
+    return job.both([&] { return SourcePoints(before, names); }, [&] { return SourcePoints(after, names); });
+}
+
 } // namespace
 
 class SourceMap::Linker {
@@ -249,13 +255,14 @@ private:
     std::array<std::vector<bool>, 2> hasPartner_;
 };
 
-SourceMap::SourceMap(const Program& before, const Program& after, llvm::function_ref<Name(Name)> todaysName)
-    : SourceMap(before, after, namesInChangedCode(before, after), todaysName) {}
+SourceMap::SourceMap(std::pair<SourcePoints, SourcePoints> points)
+    : before_(std::move(points.first)), after_(std::move(points.second)),
+      successors_(before_.points().size()), origins_(after_.points().size()), models_(origins_.size()),
+      donors_(after_.bodies().size()) {}
 
-SourceMap::SourceMap(const Program& before, const Program& after, const llvm::DenseSet<Name>& names,
-                     llvm::function_ref<Name(Name)> todaysName)
-    : before_(before, names), after_(after, names), successors_(before_.points().size()),
-      origins_(after_.points().size()), models_(origins_.size()), donors_(after_.bodies().size()) {
+SourceMap::SourceMap(const Program& before, const Program& after, llvm::function_ref<Name(Name)> todaysName,
+                     const Job& job)
+    : SourceMap(pointsOfChangedCode(before, after, job)) {
     Linker(*this, hasSource(before) && hasSource(after)).link(todaysName);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/correspond/SourcePoints.h"
+#include "core/support/Job.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
@@ -38,7 +39,8 @@ struct SourceTag {
 class SourceMap {
 public:
     /// `todaysName` gives the name that a trained function has today.
-    SourceMap(const Program& before, const Program& after, llvm::function_ref<Name(Name)> todaysName);
+    SourceMap(const Program& before, const Program& after, llvm::function_ref<Name(Name)> todaysName,
+              const Job& job);
 
     /// By `LocationId`.
     std::vector<SourceTag> tagsOf(const Function& function, Revision revision) const;
@@ -59,8 +61,7 @@ private:
         bool isUntouched = false;
     };
 
-    SourceMap(const Program& before, const Program& after, const llvm::DenseSet<Name>& names,
-              llvm::function_ref<Name(Name)> todaysName);
+    explicit SourceMap(std::pair<SourcePoints, SourcePoints> points);
 
     SourcePoints before_;
     SourcePoints after_;

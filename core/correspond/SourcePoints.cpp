@@ -104,6 +104,8 @@ private:
 };
 
 SourcePoints::SourcePoints(const Program& program, const llvm::DenseSet<Name>& names) {
+    if (names.empty())
+        return;
     Collector collector(*this, names);
     for (const FunctionRef& function : program.distinct())
         collector.add(*function.definition);

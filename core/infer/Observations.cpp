@@ -33,17 +33,58 @@ std::uint64_t sumOf(llvm::ArrayRef<std::uint64_t> counts) {
         [](std::uint64_t sum, std::uint64_t count) { return llvm::SaturatingAdd(sum, count); });
 }
 
+/// The two largest values are taken in LLVM's hash tables.
+std::uint64_t slotOf(std::uint64_t key) {
+    return key >> 1;
+}
+
 } // namespace
 
-void Observations::add(std::uint64_t key, const ObservedChoice& observed) {
-    const auto [entry, isNew] = choices_.try_emplace(key, observed);
-    if (isNew || sumOf(observed.counts) == 0)
-        return;
-    ObservedChoice& sum = entry->second;
-    for (const auto [origin, count] :
-         llvm::zip_equal(pairOutcomes(sum.choice, observed.choice), observed.counts))
-        if (origin)
-            sum.counts[*origin] = llvm::SaturatingAdd(sum.counts[*origin], count);
+void Observations::add(const Lesson::Choice& observed) {
+    const auto index = static_cast<std::uint32_t>(choices_.size());
+    const bool hasRun = sumOf(observed.counts) > 0;
+    for (const std::uint64_t key : observed.keys) {
+        const auto [entry, isNew] = places_.try_emplace(
+            slotOf(key), ChoicePlace{index, static_cast<std::uint32_t>(outcomes_.size())});
+        if (isNew && index == choices_.size())
+            choices_.push_back(observed.choice);
+        if (isNew)
+            llvm::append_range(outcomes_, observed.counts);
+        if (isNew || !hasRun)
+            continue;
+        for (const auto [origin, count] :
+             llvm::zip_equal(pairOutcomes(choices_[entry->second.choice], observed.choice), observed.counts))
+            if (origin) {
+                std::uint64_t& sum = outcomes_[entry->second.firstOutcome + *origin];
+                sum = llvm::SaturatingAdd(sum, count);
+            }
+    }
+}
+
+std::optional<Observations::ObservedChoice> Observations::choiceAt(std::uint64_t key) const {
+    const auto found = places_.find(slotOf(key));
+    if (found == places_.end())
+        return std::nullopt;
+    const BranchChoice& choice = choices_[found->second.choice];
+    return ObservedChoice{
+        choice, llvm::ArrayRef(outcomes_).slice(found->second.firstOutcome, choice.outcomes.size())};
+}
+
+std::optional<std::uint64_t> Observations::countAt(std::uint64_t key) const {
+    const auto found = counts_.find(slotOf(key));
+    return found == counts_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Observations::learn(Lesson lesson) {
+    for (const auto& [key, count] : lesson.counts) {
+        std::uint64_t& sum = counts_[slotOf(key)];
+        sum = llvm::SaturatingAdd(sum, count);
+    }
+    for (const Lesson::Choice& choice : lesson.choices)
+        add(choice);
+    for (auto& [key, seen] : lesson.values)
+        if (ObservedValues& kept = values_[key]; seen.executions >= kept.executions)
+            kept = std::move(seen);
 }
 
 bool Observations::canLearnFrom(const Definition& trained) const {
@@ -53,19 +94,25 @@ bool Observations::canLearnFrom(const Definition& trained) const {
                                    [source](const Scope& scope) { return source->hasTrained(scope); }));
 }
 
-void Observations::learn(const Function& trained, const FlowCounts& counts,
-                         llvm::ArrayRef<const ValueSite*> values) {
+Observations::Lesson Observations::lessonOf(const Function& trained, const FlowCounts& counts,
+                                            llvm::ArrayRef<const ValueSite*> values) const {
+    Lesson lesson;
     const CodeKeys keys(trained, correspondence_, Revision::Trained);
     if (keys.empty() && (!trained.scopes.empty() || counts.entry == 0))
-        return;
-    const auto learnChoice = [&](std::uint32_t instruction, const ObservedChoice& observed) {
+        return lesson;
+    const auto addChoice = [&](std::uint32_t instruction, BranchChoice choice,
+                               llvm::ArrayRef<std::uint64_t> outcomes) {
+        Lesson::Choice observed = {std::move(choice), llvm::to_vector<2>(outcomes)};
         if (trained.scopes.empty())
-            add(bareKeyOf(observed.choice), observed);
+            observed.keys.push_back(bareKeyOf(observed.choice));
+        const std::array roles = rolesOf(observed.choice, keys, instruction);
         for (const CodeKey& key : keys.keysOf(instruction))
-            for (const std::uint64_t role : rolesOf(observed.choice, keys, instruction))
+            for (const std::uint64_t role : roles)
                 // That a copy never ran matters only to its own counts.
-                if (key.scope != CodeKey::Scope::LikeCopies || sumOf(observed.counts) > 0)
-                    add(mixHash(key.value, role), observed);
+                if (key.scope != CodeKey::Scope::LikeCopies || sumOf(outcomes) > 0)
+                    observed.keys.push_back(mixHash(key.value, role));
+        if (!observed.keys.empty())
+            lesson.choices.push_back(std::move(observed));
     };
 
     const std::vector<std::uint64_t> targets = keys.targets();
@@ -73,24 +120,21 @@ void Observations::learn(const Function& trained, const FlowCounts& counts,
         for (const std::uint32_t witness : keys.witnessesOf(block))
             for (const CodeKey& key : keys.keysOf(witness))
                 if (key.scope != CodeKey::Scope::LikeCopies)
-                    counts_[key.value] = llvm::SaturatingAdd(counts_[key.value], count);
+                    lesson.counts.emplace_back(key.value, count);
         if (decides(block))
-            learnChoice(block.instructions.end - 1,
-                        {choiceOf(trained, block, targets),
-                         llvm::ArrayRef(counts.edges).slice(block.edges.begin, block.edges.size())});
+            addChoice(block.instructions.end - 1, choiceOf(trained, block, targets),
+                      llvm::ArrayRef(counts.edges).slice(block.edges.begin, block.edges.size()));
     }
     for (const auto [select, count] : llvm::zip_equal(trained.selects, counts.selects)) {
         const std::uint64_t all = counts.blocks[select.block.index()];
-        learnChoice(select.instruction, {choiceOf(trained, select), {count, all - std::min(all, count)}});
+        addChoice(select.instruction, choiceOf(trained, select), {count, all - std::min(all, count)});
     }
     for (const auto [site, seen] : llvm::zip_equal(trained.sites, values))
         for (const CodeKey& key :
-             seen && !seen->empty() ? keys.keysOf(site.instruction) : llvm::SmallVector<CodeKey, 8>()) {
-            ObservedValues& kept = values_[mixHash(key.value, static_cast<std::uint64_t>(site.kind))];
-            if (const std::uint64_t executions = counts.blocks[site.block.index()];
-                executions >= kept.executions)
-                kept = {*seen, executions};
-        }
+             seen && !seen->empty() ? keys.keysOf(site.instruction) : llvm::SmallVector<CodeKey, 8>())
+            lesson.values.emplace_back(mixHash(key.value, static_cast<std::uint64_t>(site.kind)),
+                                       ObservedValues{*seen, counts.blocks[site.block.index()]});
+    return lesson;
 }
 
 /// Looks up the parts of one of today's functions.
@@ -121,9 +165,9 @@ public:
         std::optional<Recalled> found;
         if (const PointId model = location && !models_.empty() ? models_[location.index()] : PointId())
             found = find(CodeKeys::keyOf(model), choice, instruction, /*isSameStatement=*/true);
-        else if (const auto bare = observations_.choices_.find(bareKeyOf(choice));
-                 function_.scopes.empty() && bare != observations_.choices_.end())
-            found = Recalled{countsFor(bare->second, choice)};
+        else if (const auto bare =
+                     function_.scopes.empty() ? observations_.choiceAt(bareKeyOf(choice)) : std::nullopt)
+            found = Recalled{countsFor(*bare, choice)};
         return found && hasRun(found->counts) ? std::optional(Recalled{found->counts}) : std::nullopt;
     }
 
@@ -140,9 +184,8 @@ public:
         std::optional<std::uint64_t> count;
         for (const std::uint32_t witness : keys_.witnessesOf(block))
             for (const std::uint64_t key : ownKeysOf(witness))
-                if (const auto found = observations_.counts_.find(key);
-                    found != observations_.counts_.end()) {
-                    count = std::max(count.value_or(0), found->second);
+                if (const std::optional<std::uint64_t> found = observations_.countAt(key)) {
+                    count = std::max(count.value_or(0), *found);
                     break;
                 }
         return count;
@@ -151,9 +194,8 @@ public:
     /// The count of all trained copies together, which is good for ratios alone.
     std::optional<std::uint64_t> relativeCountOf(const Block& block) const {
         for (const std::uint32_t witness : keys_.witnessesOf(block))
-            if (const auto found = observations_.counts_.find(CodeKeys::keyOf(keys_.tagOf(witness).point));
-                found != observations_.counts_.end())
-                return found->second;
+            if (const auto found = observations_.countAt(CodeKeys::keyOf(keys_.tagOf(witness).point)))
+                return found;
         return std::nullopt;
     }
 
@@ -183,18 +225,16 @@ private:
                                  bool isSameStatement = false) const {
         const bool isUntouched = isSameStatement || keys_.tagOf(instruction).isUntouched;
         const auto [condition, rank] = rolesOf(choice, keys_, instruction);
-        if (const auto found = observations_.choices_.find(mixHash(key, condition));
-            found != observations_.choices_.end())
-            return Recalled{countsFor(found->second, choice),
-                            isUntouched ? Basis::SameSource : Basis::SameCode};
+        if (const auto found = observations_.choiceAt(mixHash(key, condition)))
+            return Recalled{countsFor(*found, choice), isUntouched ? Basis::SameSource : Basis::SameCode};
         // An inlined copy has other operands than its original, so its condition looks different.
-        const auto found = observations_.choices_.find(mixHash(key, rank));
-        if (found == observations_.choices_.end() || (hasSource_ && !isUntouched && !choice.isSwitch))
+        const auto found = observations_.choiceAt(mixHash(key, rank));
+        if (!found || (hasSource_ && !isUntouched && !choice.isSwitch))
             return std::nullopt;
-        const bool isSameShape = found->second.choice.instruction.shape == choice.instruction.shape;
-        return Recalled{countsFor(found->second, choice), isUntouched   ? Basis::SameSource
-                                                          : isSameShape ? Basis::SameCode
-                                                                        : Basis::Model};
+        const bool isSameShape = found->choice.instruction.shape == choice.instruction.shape;
+        return Recalled{countsFor(*found, choice), isUntouched   ? Basis::SameSource
+                                                   : isSameShape ? Basis::SameCode
+                                                                 : Basis::Model};
     }
 
     const Observations& observations_;

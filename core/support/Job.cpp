@@ -52,6 +52,16 @@ void Job::forEach(std::size_t count, llvm::function_ref<void(std::size_t)> body)
         std::rethrow_exception(thrown);
 }
 
+void Job::forEachRun(std::size_t count, llvm::function_ref<void(std::size_t)> body) const {
+    // Long enough that threads seldom need the same part of a file, and short enough to share the work
+    // evenly.
+    constexpr std::size_t runLength = 32;
+    forEach((count + runLength - 1) / runLength, [&](std::size_t run) {
+        for (std::size_t index = run * runLength; index < std::min(count, (run + 1) * runLength); ++index)
+            body(index);
+    });
+}
+
 void Job::forEach(const std::string& activity, std::size_t count,
                   llvm::function_ref<void(std::size_t)> body) {
     std::atomic<std::size_t> done = 0;

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 
 namespace pgolens {
@@ -37,8 +38,24 @@ public:
 
     /// Calls `body` with each index below `count`, in parallel. Cancelling skips the rest.
     void forEach(std::size_t count, llvm::function_ref<void(std::size_t)> body) const;
-    /// The same, reporting each finished index as progress of `activity`.
+    /// The same for many small steps. A thread takes a run of neighbours at a time.
+    void forEachRun(std::size_t count, llvm::function_ref<void(std::size_t)> body) const;
+    /// As `forEach`, reporting each finished index as progress of `activity`.
     void forEach(const std::string& activity, std::size_t count, llvm::function_ref<void(std::size_t)> body);
+
+    /// The results of two calls, made in parallel. Cancelling skips neither.
+    template <typename First, typename Second>
+    auto both(First first, Second second) const {
+        std::optional<std::invoke_result_t<First>> one;
+        std::optional<std::invoke_result_t<Second>> other;
+        Job(parallelism_).forEach(2, [&](std::size_t index) {
+            if (index == 0)
+                one.emplace(first());
+            else
+                other.emplace(second());
+        });
+        return std::pair(std::move(*one), std::move(*other));
+    }
 
 private:
     unsigned parallelism_;

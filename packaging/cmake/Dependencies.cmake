@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Graphviz REQUIRED IMPORTED_TARGET libgvc)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 if(PGOLENS_JEMALLOC)
   # LLVM's passes and large repairs spend a fifth of their time in glibc's allocator.
   pkg_check_modules(Jemalloc REQUIRED IMPORTED_TARGET jemalloc)

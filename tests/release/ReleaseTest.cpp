@@ -2,6 +2,7 @@
 
 #include "core/compare/Overlap.h"
 #include "core/jobs/Analysis.h"
+#include "core/program/storage/Pack.h"
 #include "core/project/ProjectFile.h"
 #include "tests/support/Code.h"
 #include "tests/support/Paths.h"
@@ -242,4 +243,3 @@ private Q_SLOTS:
 
 QTEST_GUILESS_MAIN(ReleaseTest)
 #include "ReleaseTest.moc"
-#include "core/program/storage/Pack.h"

@@ -79,7 +79,7 @@ exec clang-22 "$@"
         VERIFY_CONTAINS(QString::fromStdString(explorer.analysis()->health), "After 1 unit");
         QVERIFY(!whyNotMatchable(*explorer.match()).empty() && loaded.isEmpty());
 
-        allowUnits(names_.size());
+        allowUnits(99);
         QTRY_COMPARE_WITH_TIMEOUT(loaded.size(), 1, patienceMs);
         QVERIFY(!explorer.isPreviewing() && explorer.analysis()->recoverer);
         QCOMPARE(stateOf(explorer, "gone"), State::Orphan);

@@ -4,10 +4,10 @@
 #include "core/program/storage/Pack.h"
 #include "core/program/storage/PackTables.h"
 #include "core/program/storage/RowReader.h"
+#include "core/program/storage/Zstd.h"
 #include "core/support/DamagedInput.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Compression.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Support/xxhash.h>
 
 namespace pgolens {
@@ -27,7 +27,7 @@ struct Part {
 struct OpenPart {
     /// The pack's serial number, and the part's first row.
     std::optional<std::pair<std::uint64_t, std::size_t>> place;
-    llvm::SmallVector<std::uint8_t, 0> memory;
+    llvm::SmallString<0> memory;
     std::vector<Name> names;
     std::vector<llvm::StringRef> rows;
 };
@@ -125,9 +125,9 @@ private:
         opened.place.reset();
         llvm::StringRef plain = part.bytes;
         if (plain.size() != part.plainSize) {
-            require(!llvm::errorToBool(llvm::compression::zstd::decompress(llvm::arrayRefFromStringRef(plain),
-                                                                           opened.memory, part.plainSize)));
-            plain = llvm::toStringRef(opened.memory);
+            opened.memory.resize_for_overwrite(part.plainSize);
+            require(decompressPart(plain, opened.memory));
+            plain = opened.memory;
         }
         RowReader reader(plain, names_);
         fields::value(reader, opened.names);

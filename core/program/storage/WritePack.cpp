@@ -2,9 +2,7 @@
 #include "core/program/storage/Pack.h"
 #include "core/program/storage/PackTables.h"
 #include "core/program/storage/RowWriter.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Compression.h>
+#include "core/program/storage/Zstd.h"
 
 namespace pgolens {
 namespace {
@@ -12,9 +10,9 @@ namespace {
 // A part is decompressed as a whole. Small ones are quick to get one row from, and large ones compress
 // better.
 
-/// About 20 KiB of bodies, or half that of links.
-constexpr std::size_t instructionsOfBodyPart = 1'000;
-constexpr std::size_t instructionsOfLinkPart = 3'000;
+/// Some 20 KiB of bodies, and a quarter of that of links.
+constexpr std::size_t instructionsOfBodyPart = 600;
+constexpr std::size_t instructionsOfLinkPart = 1'000;
 /// The other tables are always read whole, and their parts only have to keep all cores busy.
 constexpr std::size_t bytesOfNamePart = 256UL * 1024;
 constexpr std::size_t rowsOfSummaryPart = 2'000;
@@ -133,10 +131,8 @@ private:
         part.plainSize = part.bytes.size();
         if (compression_ == Compression::None)
             return;
-        llvm::SmallVector<std::uint8_t, 0> compressed;
-        llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(part.bytes), compressed, /*Level=*/1);
-        if (compressed.size() < part.plainSize)
-            llvm::toStringRef(compressed).str().swap(part.bytes);
+        if (std::string compressed = compressPart(part.bytes); compressed.size() < part.plainSize)
+            part.bytes.swap(compressed);
     }
 
     std::string join() {

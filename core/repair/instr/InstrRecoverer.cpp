@@ -122,9 +122,10 @@ private:
                });
     }
 
-    const RecordMoves& moves(const Job& job = Job()) const {
+    const RecordMoves& moves() const { return moves(makeJob()); }
+    const RecordMoves& moves(const Job& job) const {
         std::call_once(movesMade_,
-                       [&] { moves_.emplace(match(), baseline(), departures(), correspondence(job)); });
+                       [&] { moves_.emplace(match(), baseline(), departures(), correspondence(job), job); });
         return *moves_;
     }
 
@@ -144,7 +145,7 @@ private:
             const Placement placement = placementFor(loss, decision);
             Assessment assessment = {nullptr, placement.confidence, placement.evidence};
             assessment.isDead =
-                loss.isAccountedFor && (!placement.code || placement.code->key != function.name);
+                loss.isAccountedFor && (!placement.code || placement.code.summary().key != function.name);
             move = placement.code ? moves().moveOnto(loss, placement.code, decision.pins) : nullptr;
             if (!move)
                 return assessment;

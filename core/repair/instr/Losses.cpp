@@ -10,6 +10,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <algorithm>
 #include <functional>
@@ -57,8 +58,8 @@ public:
         // up.
         for (const Offer& offer : offers)
             if (!offer.loss->placement.code && offer.loss->before &&
-                offer.loss->before->linkage != Linkage::External &&
-                offer.placement.code->key == match_[offer.loss->id].name)
+                offer.loss->before.summary().linkage != Linkage::External &&
+                offer.placement.code.summary().key == match_[offer.loss->id].name)
                 offer.loss->placement = offer.placement;
     }
 
@@ -92,22 +93,24 @@ private:
         const llvm::StringRef file = splitKey(function.name.text()).file;
         const std::uint64_t hash = records_.headline(*function.record).hash;
         for (const FunctionRef& code : found->second) {
-            const bool isOwn = hasKey(*code, function.name);
-            const llvm::StringRef newFile = splitKey(code->key.text()).file;
+            const FunctionHead& head = code.summary();
+            const bool isOwn = hasKey(head, function.name);
+            const llvm::StringRef newFile = splitKey(head.key.text()).file;
             const bool isSameUnit = loss.before && departures_->successorOf(*loss.before.unit) == code.unit;
             // A codegen unit's name stands where a file's would, and changes from build to build.
             const bool isRust = isCodegenUnit(*code.unit);
             const std::size_t tail = isRust && loss.before ? isSameUnit : sharedTail(file, newFile);
-            const bool hasOwnRecord = !records_.find(code->key.text()).empty() &&
+            const bool hasOwnRecord = !records_.find(head.key.text()).empty() &&
                                       !correspondence_.renames().isMisleading(destination.after->guid);
             if (!isOwn && ((tail == 0 && found->second.size() > mostNamesakes) || hasOwnRecord))
                 continue;
             const bool isInDoubt = loss.before && (found->second.size() > 1 || !isSameUnit);
-            const double likeness = isInDoubt            ? likenessOfCode(*loss.before, *code)
-                                    : code->hash == hash ? 1
-                                                         : 0;
+            const double likeness =
+                isInDoubt ? likenessOfCode(*loss.before.definition->borrow(), *code.definition->borrow())
+                : head.hash == hash ? 1
+                                    : 0;
             if (isInDoubt && !isSameUnit && likeness < leastLikenessInOtherUnit &&
-                isCommonName(*loss.before, *code))
+                isCommonName(loss.before.summary(), head))
                 continue;
 
             Placement placement = {code, destination.confidence, destination.evidence};
@@ -126,7 +129,7 @@ private:
     }
 
     /// Whether unrelated functions are known to share the name.
-    bool isCommonName(const Function& before, const Function& after) const {
+    bool isCommonName(const FunctionHead& before, const FunctionHead& after) const {
         return before.name == after.name && after.linkage != Linkage::Shared &&
                (after.name.text() == "main" || records_.find(after.key.text()).size() > 1 ||
                 match_.program->named(after.name).size() > 1);
@@ -139,51 +142,80 @@ private:
     llvm::DenseMap<Name, llvm::SmallVector<FunctionRef, 1>> unprofiled_;
 };
 
+/// Fills in what the baseline says of a record.
+void findOrigin(Loss& loss, const Match& match, const Program& baseline, const Departures& departures) {
+    const FunctionMatch& function = match[loss.id];
+    const InstrRecord record = recordsOf(*match.profile, match.kind).record(*function.record);
+    const auto trained = llvm::filter_to_vector(baseline.withKey(record.key), [&](const FunctionRef& each) {
+        return recordFits(record, each.summary(), *match.profile->instr);
+    });
+    const auto* const inSameUnit = llvm::find_if(trained, [&](const FunctionRef& each) {
+        return departures.successorOf(*each.unit) == function.code.unit;
+    });
+    loss.before = trained.empty()               ? FunctionRef()
+                  : inSameUnit == trained.end() ? trained.front()
+                                                : *inSameUnit;
+    loss.isAccountedFor = departures.areAllAccountedFor(trained);
+}
+
+bool countsAlike(FunctionRef before, FunctionRef today, const InstrProfile& profile, const Renames& renames) {
+    if (isUntouched(*before.definition, *today.definition, renames))
+        return true;
+    const std::shared_ptr<const Function> old = before.definition->borrow();
+    const std::shared_ptr<const Function> now = today.definition->borrow();
+    return hasSameCounters(*old, *now, profile) && isSameCode(*old, *now, renames);
+}
+
+/// What becomes of one record if nothing is done.
+struct RecordFate {
+    /// Its function takes it, and is the one that it was made for.
+    bool isTaken = false;
+    /// Null if it needs no repair.
+    std::unique_ptr<Loss> loss;
+};
+
 } // namespace
 
-std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrProfile& profile,
-                                          const InstrRecord& record) {
-    std::vector<FunctionRef> functions;
-    if (baseline)
-        for (const FunctionRef& function : baseline->withKey(record.key))
-            if (recordFits(record, function.summary(), profile))
-                functions.push_back(function);
-    return functions;
+FunctionRef firstTrainedFunction(const Program& baseline, const InstrProfile& profile,
+                                 const InstrRecord& record) {
+    for (const FunctionRef& function : baseline.withKey(record.key))
+        if (recordFits(record, function.summary(), profile))
+            return function;
+    return {};
 }
 
 Losses::Losses(const Match& match, const Program* baseline, const Departures* departures,
-               const Correspondence& correspondence) {
-    const InstrProfile& profile = *match.profile->instr;
+               const Correspondence& correspondence, const Job& job) {
     const Renames& renames = correspondence.renames();
-    llvm::DenseSet<std::pair<Name, std::uint64_t>> profiled;
-    for (const auto [index, function] : llvm::enumerate(match.functions)) {
-        if (!function->record)
-            continue;
-        const FunctionRef code = function->code;
-        Loss loss = {FunctionId(index)};
-        if (baseline) {
-            const std::vector<FunctionRef> trained = trainedFunctions(
-                baseline, profile, recordsOf(*match.profile, match.kind).record(*function->record));
-            const auto inSameUnit = llvm::find_if(trained, [&](const FunctionRef& each) {
-                return departures->successorOf(*each.unit) == code.unit;
-            });
-            loss.before = trained.empty()               ? FunctionRef()
-                          : inSameUnit == trained.end() ? trained.front()
-                                                        : *inSameUnit;
-            loss.isAccountedFor = departures->areAllAccountedFor(trained);
-        }
+    const auto fateOf = [&](FunctionId id) -> RecordFate {
+        const FunctionMatch& function = match[id];
+        if (!function.record)
+            return {};
+        const FunctionRef code = function.code;
+        Loss loss = {id};
+        if (baseline)
+            findOrigin(loss, match, *baseline, *departures);
         const bool fits =
-            code && (function->mismatch == Mismatch::None || function->mismatch == Mismatch::ValueSiteCount);
-        if (fits && !(loss.before && renames.isMisleading(sourceName(function->name).guid()))) {
-            profiled.insert({code.summary().key, code.summary().hash});
-            const bool isRemapped = !hasKey(code.summary(), function->name);
-            if (!isRemapped &&
-                (!loss.before || isUntouched(*loss.before.definition, *code.definition, renames) ||
-                 (hasSameCounters(*loss.before, *code, profile) && isSameCode(*loss.before, *code, renames))))
-                continue;
-            loss.placement = {code, 1, isRemapped ? "the remapping file renames it" : ""};
-        }
-        records.push_back(std::move(loss));
+            code && (function.mismatch == Mismatch::None || function.mismatch == Mismatch::ValueSiteCount);
+        if (!fits || (loss.before && renames.isMisleading(sourceName(function.name).guid())))
+            return {false, std::make_unique<Loss>(loss)};
+        const bool isRemapped = !hasKey(code.summary(), function.name);
+        if (!isRemapped && (!loss.before || countsAlike(loss.before, code, *match.profile->instr, renames)))
+            return {true};
+        loss.placement = {code, 1, isRemapped ? "the remapping file renames it" : ""};
+        return {true, std::make_unique<Loss>(loss)};
+    };
+    std::vector<RecordFate> fates(match.functions.size());
+    job.forEachRun(fates.size(), [&](std::size_t index) { fates[index] = fateOf(FunctionId(index)); });
+    if (job.isCancelled())
+        return;
+
+    llvm::DenseSet<std::pair<Name, std::uint64_t>> profiled;
+    for (const auto [function, fate] : llvm::zip_equal(match.functions, fates)) {
+        if (fate.isTaken)
+            profiled.insert({function->code.summary().key, function->code.summary().hash});
+        if (fate.loss)
+            records.push_back(std::move(*fate.loss));
     }
     for (const FunctionRef& function : match.program->distinct())
         if (const FunctionHead& head = function.summary();

@@ -33,7 +33,7 @@ struct Loss {
 struct Losses {
     /// `baseline` and `departures` may be null.
     Losses(const Match& match, const Program* baseline, const Departures* departures,
-           const Correspondence& correspondence);
+           const Correspondence& correspondence, const Job& job);
 
     /// In the order of their ids.
     std::vector<Loss> records;
@@ -41,8 +41,8 @@ struct Losses {
     std::vector<FunctionRef> unprofiled;
 };
 
-/// The baseline's functions that a record fits.
-std::vector<FunctionRef> trainedFunctions(const Program* baseline, const InstrProfile& profile,
-                                          const InstrRecord& record);
+/// Of the baseline's functions that a record fits; none if there is none.
+FunctionRef firstTrainedFunction(const Program& baseline, const InstrProfile& profile,
+                                 const InstrRecord& record);
 
 } // namespace pgolens

@@ -16,44 +16,56 @@ namespace {
 constexpr double confidenceOfGuess = 0.2;
 /// An equal hash may still hide swapped branches, which only a baseline shows.
 constexpr double confidenceOfEqualHash = 0.98;
+/// Records are studied in parallel and then learnt in order, this many at a time.
+constexpr std::size_t recordsAtOnce = 2048;
 
 } // namespace
 
 RecordMoves::RecordMoves(const Match& match, const Program* baseline, const Departures* departures,
-                         const Correspondence& correspondence)
+                         const Correspondence& correspondence, const Job& job)
     : match_(match), records_(recordsOf(*match.profile, match.kind)), baseline_(baseline),
-      correspondence_(correspondence), losses_(match, baseline, departures, correspondence),
+      correspondence_(correspondence), losses_(match, baseline, departures, correspondence, job),
       observations_(correspondence), calls_(*match.program) {
     if (!baseline || profile().isCoverage || (losses_.records.empty() && losses_.unprofiled.empty()))
         return;
-    learnFromTraining();
-    findInheritedEntries();
+    learnFromTraining(job);
+    if (!job.isCancelled())
+        findInheritedEntries();
 }
 
-void RecordMoves::learnFromTraining() {
+RecordMoves::Training RecordMoves::trainingOf(FunctionId id) const {
+    const FunctionMatch& function = match_[id];
+    if (!function.record || function.weights.total() >= leastCorruptCount)
+        return {};
+    const InstrRecord record = recordOf(id);
+    const FunctionRef trained = firstTrainedFunction(*baseline_, profile(), record);
+    if (!trained || (!record.counters.empty() && isHotnessMark(record.counters.front())))
+        return {};
+    if (!observations_.canLearnFrom(*trained.definition))
+        return {trained, function.weights.total() == 0 ? std::optional<std::uint64_t>(0) : std::nullopt};
+    const std::shared_ptr<const Function> code = trained.definition->borrow();
+    const FlowCounts counts = spreadCounters(*code, profile(), record.counters);
+    return {trained, counts.entry, observations_.lessonOf(*code, counts, valuesBySite(*code, record))};
+}
+
+void RecordMoves::learnFromTraining(const Job& job) {
     llvm::ArrayRef<Loss> losses = losses_.records;
-    for (const auto [index, function] : llvm::enumerate(match_.functions)) {
-        FunctionRef today = function->code;
-        if (!losses.empty() && losses.front().id == FunctionId(index))
-            today = losses.consume_front().placement.code;
-        if (!function->record || function->weights.total() >= leastCorruptCount)
-            continue;
-        const InstrRecord record = recordOf(FunctionId(index));
-        const std::vector<FunctionRef> trained = trainedFunctions(baseline_, profile(), record);
-        if (trained.empty() || (!record.counters.empty() && isHotnessMark(record.counters.front())))
-            continue;
-        if (observations_.canLearnFrom(*trained.front().definition)) {
-            const std::shared_ptr<const Function> code = trained.front().definition->borrow();
-            const FlowCounts counts = spreadCounters(*code, profile(), record.counters);
-            observations_.learn(*code, counts, valuesBySite(*code, record));
-            if (today)
-                calls_.addTrainedEntries(today.summary(), counts.entry);
-        } else if (today && function->weights.total() == 0) {
-            calls_.addTrainedEntries(today.summary(), 0);
-        } else if (today) {
-            calls_.addTrainedEntries(today.summary(), [this, id = FunctionId(index), code = trained.front()] {
-                return spreadCounters(*code, profile(), recordOf(id).counters).entry;
-            });
+    for (std::size_t first = 0; first < match_.functions.size(); first += recordsAtOnce) {
+        std::vector<Training> batch(std::min(recordsAtOnce, match_.functions.size() - first));
+        job.forEachRun(batch.size(),
+                       [&](std::size_t index) { batch[index] = trainingOf(FunctionId(first + index)); });
+        for (const auto [index, training] : llvm::enumerate(batch)) {
+            const FunctionId id(first + index);
+            FunctionRef today = match_[id].code;
+            if (!losses.empty() && losses.front().id == id)
+                today = losses.consume_front().placement.code;
+            observations_.learn(std::move(training.lesson));
+            if (today && training.entries)
+                calls_.addTrainedEntries(today.summary(), *training.entries);
+            else if (today && training.code)
+                calls_.addTrainedEntries(today.summary(), [this, id, code = training.code] {
+                    return spreadCounters(*code, profile(), recordOf(id).counters).entry;
+                });
         }
     }
 }

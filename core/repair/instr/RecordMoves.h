@@ -3,6 +3,7 @@
 #include "core/repair/Plan.h"
 #include "core/repair/instr/Losses.h"
 #include "core/repair/instr/RecordMaker.h"
+#include "core/support/Job.h"
 #include "core/support/Memo.h"
 
 #include <memory>
@@ -39,7 +40,7 @@ class RecordMoves {
 public:
     /// `baseline` and `departures` may be null.
     RecordMoves(const Match& match, const Program* baseline, const Departures* departures,
-                const Correspondence& correspondence);
+                const Correspondence& correspondence, const Job& job);
 
     const Match& match() const { return match_; }
     const InstrProfile& profile() const { return *match_.profile->instr; }
@@ -61,7 +62,16 @@ public:
     const TopUp* topUpFrom(const std::shared_ptr<const Profile>& profile) const;
 
 private:
-    void learnFromTraining();
+    /// What one record tells of the trained code.
+    struct Training {
+        FunctionRef code;
+        /// Nothing if it takes a body that has no other use.
+        std::optional<std::uint64_t> entries;
+        Observations::Lesson lesson;
+    };
+
+    Training trainingOf(FunctionId id) const;
+    void learnFromTraining(const Job& job);
     void findInheritedEntries();
     std::optional<RecordMove> makeMove(const Loss& loss, FunctionRef code, const Pins& pins) const;
 

@@ -100,12 +100,13 @@ private:
 
     void removeTrainedCalls(const Loss& loss) {
         const InstrRecord record = moves_.recordOf(loss.id);
-        if (hasCorruptCounter(record.counters))
+        if (hasCorruptCounter(record.counters) || weightOfCounters(record.counters) == 0)
             return;
-        const FlowCounts counts = spreadCounters(*loss.before, moves_.profile(), record.counters);
-        for (const Site& site : loss.before->sites) {
+        const std::shared_ptr<const Function> trained = loss.before.definition->borrow();
+        const FlowCounts counts = spreadCounters(*trained, moves_.profile(), record.counters);
+        for (const Site& site : trained->sites) {
             const FunctionRef callee = calleeOf(*moves_.baseline(), loss.before, site);
-            if (callee && callee.summary().key != loss.before->key)
+            if (callee && callee.summary().key != trained->key)
                 balance_.removeCalls(newKeys_.lookup_or(callee.summary().key, callee.summary().key),
                                      counts.blocks[site.block.index()]);
         }

@@ -221,7 +221,7 @@ private Q_SLOTS:
         const auto program = loadCode(*box_, {"db.json"}, Stage::Instr);
         const llvm::ArrayRef<FunctionRef> copies = program->named(Name("_Z4stepv"));
         QCOMPARE(copies.size(), 3U);
-        QVERIFY(copies[0].function == copies[1].function && copies[0] != copies[1]);
+        QVERIFY(copies[0].definition == copies[1].definition && copies[0] != copies[1]);
         QVERIFY(copies[0]->instructions != copies[2]->instructions);
 
         Unit edited = *copies[0].unit;
