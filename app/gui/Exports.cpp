@@ -109,7 +109,8 @@ void addExportActions(QMenu& menu, QWidget* window, Explorer& explorer) {
             menu.addAction(text, keys, window, [run, window, &explorer] { run(window, explorer); });
         action->setEnabled(false);
         QObject::connect(&explorer, &Explorer::changed, action, [action, isPossible, &explorer] {
-            action->setEnabled(explorer.analysis() && isPossible(*explorer.analysis()));
+            action->setEnabled(explorer.analysis() && !explorer.isPreviewing() &&
+                               isPossible(*explorer.analysis()));
         });
         return action;
     };

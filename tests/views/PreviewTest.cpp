@@ -87,6 +87,19 @@ exec clang-22 "$@"
         QCOMPARE(explorer.selectedFunction()->name, Name("light"));
     }
 
+    void reloadingAPreviewKeepsItsProject() {
+        Explorer explorer;
+        const QSignalSpy loaded(&explorer, &Explorer::loaded);
+        const Decisions decisions = {.keptApart = {"light"}};
+        explorer.open(inputs(), decisions, "work.pgolens");
+        QTRY_VERIFY_WITH_TIMEOUT(explorer.isPreviewing(), patienceMs);
+        explorer.changeInputs(explorer.inputs());
+        allowUnits(99);
+        QTRY_COMPARE_WITH_TIMEOUT(loaded.size(), 1, patienceMs);
+        QVERIFY(explorer.decisions() == decisions);
+        QCOMPARE(explorer.projectPath(), "work.pgolens");
+    }
+
     void cancellingBringsBackWhatWasOpen() {
         Explorer explorer;
         const QSignalSpy loaded(&explorer, &Explorer::loaded);

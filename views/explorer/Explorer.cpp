@@ -24,6 +24,8 @@ private:
 };
 
 Explorer::Explorer(QObject* parent) : QObject(parent) {
+    previewTimer_.setSingleShot(true);
+    connect(&previewTimer_, &QTimer::timeout, this, &Explorer::makePreview);
     // Queued, since a load that has ended stops running just before it hands over its result.
     connect(
         &loader_, &Runner::runningChanged, this,

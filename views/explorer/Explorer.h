@@ -122,8 +122,8 @@ private:
     void listThenAnalyze(std::shared_ptr<Load> load);
     void analyzeLoad(std::shared_ptr<Load> load);
     bool mayPreview(const Load& load) const;
-    void previewLater(const Inputs& inputs, bool isNewProject, int delayMs);
-    void showPreview(Shown& shown, bool isNewProject);
+    void makePreview();
+    void showPreview(Shown& shown);
     void stopPreviews();
     void withdrawPreview();
     void exchangeShown(Shown& other);
@@ -149,6 +149,8 @@ private:
     std::function<bool(const CodeList&)> commandApprover_;
     std::vector<std::function<bool()>> closeGuards_;
     std::shared_ptr<LoadPreview> preview_;
+    /// What was asked for in the load that `preview_` follows.
+    std::shared_ptr<const Load> previewed_;
     /// What comes back if the load fails; null unless a preview is shown.
     std::shared_ptr<Shown> beforePreview_;
     QTimer previewTimer_;

@@ -45,7 +45,11 @@ void Explorer::open(const Inputs& inputs, const Decisions& decisions, const QStr
 }
 
 void Explorer::changeInputs(const Inputs& inputs) {
-    listThenAnalyze(std::make_shared<Load>(Load{{inputs}, decisions_, projectPath_, false}));
+    // The project that the user sees may be one that has yet to be opened.
+    listThenAnalyze(
+        std::make_shared<Load>(isPreviewing() && previewed_->isNewProject
+                                   ? Load{{inputs}, previewed_->decisions, previewed_->projectPath}
+                                   : Load{{inputs}, decisions_, projectPath_, false}));
 }
 
 void Explorer::adopt(std::vector<Analysis> analyses, const Inputs& inputs) {
@@ -80,7 +84,9 @@ void Explorer::analyzeLoad(std::shared_ptr<Load> load) {
     if (!inputs.code.empty() && mayPreview(*load)) {
         inputs.codeOptions.watcher = preview = std::make_shared<LoadPreview>(inputs.matchOptions);
         preview_ = preview;
-        previewLater(load->result.inputs, load->isNewProject, firstPreviewMs);
+        previewed_ = std::make_shared<const Load>(
+            Load{load->result, load->decisions, load->projectPath, load->isNewProject});
+        previewTimer_.start(firstPreviewMs);
     }
     loader_.run(
         [load, inputs, preview](Job& job) -> Error {
@@ -115,30 +121,26 @@ bool Explorer::mayPreview(const Load& load) const {
     return llvm::none_of(analyses_, [](const auto& analysis) { return bool(analysis->match().program); });
 }
 
-void Explorer::previewLater(const Inputs& inputs, bool isNewProject, int delayMs) {
-    previewTimer_.disconnect(this);
-    connect(&previewTimer_, &QTimer::timeout, this, [this, inputs, isNewProject] {
-        if (!preview_->hasNews())
-            return previewTimer_.start(firstPreviewMs);
-        QElapsedTimer clock;
-        clock.start();
-        previewer_.run(
-            [preview = preview_, inputs](Job& job) {
-                Shown shown = {inputs};
-                shown.take(preview->analyses(job));
-                return shown;
-            },
-            [this, clock, isNewProject](Shown shown) {
-                showPreview(shown, isNewProject);
-                previewTimer_.start(
-                    std::max(leastPreviewPauseMs, pausesForEachPreview * static_cast<int>(clock.elapsed())));
-            });
-    });
-    previewTimer_.setSingleShot(true);
-    previewTimer_.start(delayMs);
+void Explorer::makePreview() {
+    if (!preview_->hasNews())
+        return previewTimer_.start(firstPreviewMs);
+    QElapsedTimer clock;
+    clock.start();
+    previewer_.run(
+        [preview = preview_, inputs = previewed_->result.inputs](Job& job) {
+            Shown shown = {inputs};
+            shown.take(preview->analyses(job));
+            return shown;
+        },
+        [this, clock](Shown shown) {
+            previewTimer_.start(
+                std::max(leastPreviewPauseMs, pausesForEachPreview * static_cast<int>(clock.elapsed())));
+            showPreview(shown);
+        });
 }
 
-void Explorer::showPreview(Shown& shown, bool isNewProject) {
+void Explorer::showPreview(Shown& shown) {
+    const bool isNewProject = previewed_->isNewProject;
     const bool isFirst = !isPreviewing();
     const Guid selected = selectedFunction() && !(isFirst && isNewProject) ? selectedFunction()->guid : 0;
     exchangeShown(shown);

@@ -73,6 +73,8 @@ QWidget* stateTiles(const Match& match) {
 }
 
 QWidget* nextSteps(Explorer& explorer) {
+    if (explorer.isPreviewing())
+        return nullptr;
     const Analysis& analysis = *explorer.analysis();
     const Match& match = analysis.match();
     const NextCommand next = nextCommand(match, explorer.inputs(), explorer.projectPath());

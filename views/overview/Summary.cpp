@@ -45,6 +45,9 @@ void addCodeFacts(const Analysis& analysis, const Figures& figures, std::vector<
                              .arg(percentText(match.repair.estimated, match.repair.total())),
                          explain("estimated")});
     facts.push_back({QObject::tr("Code"), toQt(formatAmount(match.program->units().size(), "unit"))});
+    // A preview has not got to it yet.
+    if (!match.options.whyUnchecked.empty())
+        return;
     facts.push_back({QObject::tr("Baseline"),
                      analysis.baseline ? toQt(formatAmount(analysis.baseline->units().size(), "unit"))
                                        : QObject::tr("none"),

@@ -52,12 +52,15 @@ std::vector<WeightBar::Part> WeightBar::parts() const {
     }
     // Each state that has weight gets a few pixels, however small its share.
     constexpr double leastWidth = 4;
-    const auto present = llvm::count_if(weightedStates, [this](State state) { return weights_[state] != 0; });
+    // While the code is being read, a part is unknown.
+    llvm::SmallVector<State> states(weightedStates.begin(), weightedStates.end());
+    states.push_back(State::Unknown);
+    const auto present = llvm::count_if(states, [this](State state) { return weights_[state] != 0; });
     const auto layOut = [&](bool withNames) {
         result.clear();
         double barLeft = 0;
         int legendLeft = 0;
-        for (const State state : weightedStates) {
+        for (const State state : states) {
             if (weights_[state] == 0)
                 continue;
             const double length =
