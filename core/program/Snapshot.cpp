@@ -4,6 +4,7 @@
 #include "core/program/storage/FirstFormat.h"
 #include "core/support/Files.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/EndianStream.h>
 #include <llvm/Support/xxhash.h>
 
