@@ -124,10 +124,8 @@ Expected<LoadedCode> load(const CodeList& listed, llvm::ArrayRef<Stage> stages, 
 
 Expected<std::shared_ptr<const Program>> loadProgram(const CodeList& code, Stage stage,
                                                      const CodeOptions& options, Job& job) {
-    // Samples have no hash to go by, so every body is needed, and it is quickest to decode them in order.
-    const bool waits = options.decodesOnDemand && stage != Stage::Lines && stage != Stage::Probes;
-    Expected<LoadedCode> loaded =
-        load(code, stage, waits ? Purpose::MatchingOnDemand : Purpose::Matching, options, job);
+    Expected<LoadedCode> loaded = load(
+        code, stage, options.decodesOnDemand ? Purpose::MatchingOnDemand : Purpose::Matching, options, job);
     if (!loaded)
         return loaded.takeError();
     const std::set<std::string>& digests = loaded->facts.profileDigests;

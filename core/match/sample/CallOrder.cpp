@@ -6,29 +6,35 @@
 
 namespace pgolens {
 
-std::vector<const Function*> callersFirst(const Unit& unit) {
-    llvm::DenseMap<Name, const Function*> unvisited;
-    for (const Function& function : unit.functions)
-        unvisited[function.name] = &function;
-    std::vector<const Function*> order;
-    std::vector<std::pair<const Function*, std::size_t>> path;
+std::vector<const Definition*> callersFirst(const Unit& unit) {
+    llvm::DenseMap<Name, const Definition*> unvisited;
+    for (const std::shared_ptr<const Definition>& function : unit.functions.definitions())
+        unvisited[function->summary().name] = function.get();
+    struct Visit {
+        const Definition* function;
+        std::vector<CallLink> calls;
+        std::size_t nextCall = 0;
+    };
+    std::vector<const Definition*> order;
+    std::vector<Visit> path;
     const auto enter = [&](Name name) {
-        if (const Function* function = unvisited.lookup(name)) {
+        if (const Definition* function = unvisited.lookup(name)) {
             unvisited.erase(name);
-            path.emplace_back(function, 0);
+            path.push_back({function, function->links().calls});
         }
     };
     for (const bool isLocal : {false, true})
-        for (const Function& root : unit.functions) {
+        for (const FunctionSummary& root : unit.functions.summaries()) {
             if ((root.linkage == Linkage::Local) == isLocal)
                 enter(root.name);
             while (!path.empty()) {
-                auto& [function, nextSite] = path.back();
-                if (nextSite < function->sites.size()) {
-                    enter(function->sites[nextSite++].callee);
-                } else {
-                    order.push_back(function);
+                Visit& visit = path.back();
+                if (visit.nextCall == visit.calls.size()) {
+                    order.push_back(visit.function);
                     path.pop_back();
+                } else if (const CallLink& call = visit.calls[visit.nextCall++];
+                           call.kind == CallLink::Kind::Direct) {
+                    enter(call.callee);
                 }
             }
         }

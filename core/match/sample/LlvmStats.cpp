@@ -10,7 +10,7 @@ class StatsCounter {
 public:
     StatsCounter(const Unit& unit, const Salvage& salvage, const SampleProfile& profile)
         : salvage_(salvage), profile_(profile) {
-        for (const Function& function : unit.functions)
+        for (const FunctionSummary& function : unit.functions.summaries())
             if (const Name oldName = salvage.renames.lookup(calleeNameOf(function.name, profile));
                 !oldName.empty()) {
                 oldNames_.insert(oldName.guid());
@@ -114,7 +114,7 @@ LlvmStats llvmStatsOf(const Unit& unit, const Salvage& salvage, const SampleInde
     if (profile.isProbeBased && unit.probeDescriptors.empty())
         return {};
     StatsCounter counter(unit, salvage, profile);
-    for (const Function& function : unit.functions) {
+    for (const FunctionSummary& function : unit.functions.summaries()) {
         if (!function.takesProfile || function.linkage == Linkage::AvailableExternally)
             continue;
         const Name name = sampleNameOf(function, profile);

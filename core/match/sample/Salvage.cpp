@@ -116,16 +116,16 @@ public:
         loadRecords();
         if (!result_.findsRenames || !result_.movesLocations || profile_.hasMd5Names)
             return;
-        for (const Function& function : unit.functions) {
-            const Name name = calleeNameOf(function.name, profile_);
-            if (!loaded(sampleNameOf(function, profile_).guid()) && !index.lists(name.guid()))
-                newFunctions_[name] = &function;
+        for (const std::shared_ptr<const Definition>& function : unit.functions.definitions()) {
+            const Name name = calleeNameOf(function->summary().name, profile_);
+            if (!loaded(sampleNameOf(function->summary(), profile_).guid()) && !index.lists(name.guid()))
+                newFunctions_[name] = function.get();
         }
     }
 
     Salvage run() && {
-        for (const Function* function : callersFirst(unit_))
-            if (function->takesProfile)
+        for (const Definition* function : callersFirst(unit_))
+            if (function->summary().takesProfile)
                 salvage(*function);
         return std::move(result_);
     }
@@ -143,7 +143,7 @@ private:
                 record && seen.insert(record).second)
                 records.push_back(record);
         };
-        for (const Function& function : unit_.functions)
+        for (const FunctionSummary& function : unit_.functions.summaries())
             add(function.name, function.suffixPolicy);
         for (const Name declaration : unit_.declarations)
             add(declaration, SuffixPolicy::All);
@@ -167,12 +167,13 @@ private:
         return recorded;
     }
 
-    std::optional<std::uint64_t> checksumOf(const Function& function) const {
+    std::optional<std::uint64_t> checksumOf(const FunctionHead& function) const {
         const auto found = result_.checksums.find(sampleNameOf(function, profile_).guid());
         return found == result_.checksums.end() ? std::nullopt : std::optional(found->second);
     }
 
-    void salvage(const Function& function) {
+    void salvage(const Definition& definition) {
+        const FunctionSummary& function = definition.summary();
         const Name key = calleeNameOf(function.name, profile_);
         std::optional<Recorded> recorded;
         if (const FlatFunction* own = loaded(sampleNameOf(function, profile_).guid()))
@@ -182,7 +183,7 @@ private:
         if (!recorded)
             return;
 
-        const std::vector<Anchor> anchors = anchorsOf(function, profile_);
+        const std::vector<Anchor> anchors = anchorsOf(definition.function(), profile_);
         const Calls calls = callsAmong(anchors);
         const bool mayHaveMoved = !profile_.isProbeBased ||
                                   (function.linkage != Linkage::AvailableExternally &&
@@ -215,14 +216,14 @@ private:
         return alignCalls(calls, recorded, [&](Name callee, Name oldName) {
             if (callee == oldName)
                 return true;
-            const Function* function = newFunctions_.lookup(callee);
+            const Definition* function = newFunctions_.lookup(callee);
             if (!function || symbols_.contains(oldName))
                 return false;
             if (const auto known = verdicts_.find({function, oldName}); known != verdicts_.end())
                 return known->second;
             if (!seeksRenames)
                 return false;
-            const bool isRename = looksRenamed(*function, oldName);
+            const bool isRename = looksRenamed(function->function(), oldName);
             verdicts_[{function, oldName}] = isRename;
             if (isRename)
                 result_.renames[callee] = oldName;
@@ -260,8 +261,8 @@ private:
     std::optional<FlatProfile> ownFlat_;
     llvm::DenseSet<Name> symbols_;
     /// Those that the profile does not know at all.
-    llvm::DenseMap<Name, const Function*> newFunctions_;
-    llvm::DenseMap<std::pair<const Function*, Name>, bool> verdicts_;
+    llvm::DenseMap<Name, const Definition*> newFunctions_;
+    llvm::DenseMap<std::pair<const Definition*, Name>, bool> verdicts_;
     Salvage result_;
 };
 

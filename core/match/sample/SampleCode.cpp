@@ -61,7 +61,7 @@ Name canonicalName(Name symbol, SuffixPolicy policy, const SampleProfile& profil
     return Name(name);
 }
 
-Name sampleNameOf(const Function& function, const SampleProfile& profile) {
+Name sampleNameOf(const FunctionHead& function, const SampleProfile& profile) {
     return canonicalName(function.name, function.suffixPolicy, profile);
 }
 
@@ -130,6 +130,8 @@ void sortPlaces(std::vector<Place>& places) {
     };
     std::ranges::stable_sort(places, {}, keyOf);
     places.erase(std::ranges::unique(places, {}, keyOf).begin(), places.end());
+    // Most were repetitions, and a repair keeps the places of every function.
+    places.shrink_to_fit();
 }
 
 } // namespace pgolens

@@ -7,7 +7,7 @@ namespace pgolens {
 /// `symbol` without the suffixes that the sample loader drops under `policy`.
 Name canonicalName(Name symbol, SuffixPolicy policy, const SampleProfile& profile);
 /// The name by which the loader finds a function's profile.
-Name sampleNameOf(const Function& function, const SampleProfile& profile);
+Name sampleNameOf(const FunctionHead& function, const SampleProfile& profile);
 /// The name by which a profile's call sites know a callee.
 Name calleeNameOf(Name symbol, const SampleProfile& profile);
 

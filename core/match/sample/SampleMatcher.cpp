@@ -9,6 +9,13 @@
 namespace pgolens {
 namespace {
 
+/// It decodes no body.
+bool mayHaveInlinedCode(FunctionRef function) {
+    return function.definition->isDecoded() ||
+           llvm::any_of(function.definition->links().calls,
+                        [](const CallLink& call) { return call.kind == CallLink::Kind::Inlined; });
+}
+
 class SampleMatcher {
 public:
     SampleMatcher(Match& match, const SampleIndex& index, Job& job)
@@ -68,7 +75,7 @@ private:
     void findDefinitions() {
         std::vector<FunctionRef> unknown;
         for (const FunctionRef& function : program_.functions()) {
-            const Guid guid = index_.recordedAs(sampleNameOf(*function, profile_));
+            const Guid guid = index_.recordedAs(sampleNameOf(function.summary(), profile_));
             if (index_.flat().find(guid))
                 copies_[indexOf(guid)].push_back(function);
             else
@@ -77,17 +84,19 @@ private:
         llvm::DenseSet<Name> listed;
         for (const FunctionRef& function : unknown) {
             const Salvage& salvage = salvages_[unitIndices_.lookup(function.unit)];
-            const Guid oldName = salvage.renames.lookup(calleeNameOf(function->name, profile_)).guid();
+            const Guid oldName =
+                salvage.renames.lookup(calleeNameOf(function.summary().name, profile_)).guid();
             if (!index_.flat().find(oldName))
                 continue;
             // The old name may be unused in that unit alone.
             if (auto& copies = copies_[indexOf(oldName)]; copies.empty()) {
                 copies.push_back(function);
-                listed.insert(function->key);
+                listed.insert(function.summary().key);
             }
         }
         for (const FunctionRef& function : unknown)
-            if (function->linkage != Linkage::AvailableExternally && listed.insert(function->key).second)
+            if (function.summary().linkage != Linkage::AvailableExternally &&
+                listed.insert(function.summary().key).second)
                 unprofiled_.push_back(function);
     }
 
@@ -109,7 +118,7 @@ private:
     /// A function that today's code has only inlined still exists.
     void fitInlinedBodies() {
         std::map<std::size_t, std::pair<const Unit*, std::vector<Place>>> bodies;
-        for (const FunctionRef& host : program_.functions())
+        for (const FunctionRef& host : llvm::make_filter_range(program_.functions(), mayHaveInlinedCode))
             forEachInlinedPlace(*host, profile_, [&](const Scope& owner, const Place& place) {
                 const Guid guid = index_.recordedAs(calleeNameOf(owner.function, profile_));
                 if (!index_.flat().find(guid) || verdicts_[indexOf(guid)].fit)
@@ -182,7 +191,9 @@ private:
     FunctionMatch describe(std::size_t index, const OrphanFinder& orphans) {
         if (index >= functions_.size()) {
             const FunctionRef code = unprofiled_[index - functions_.size()];
-            return unprofiledFunction(code, sampleNameOf(*code, profile_), match_.kind);
+            const Name name = sampleNameOf(code.summary(), profile_);
+            return match_.options.isBrief ? unprofiledFunction(code, name)
+                                          : unprofiledFunction(code, name, match_.kind);
         }
         const SampleVerdict verdict = std::move(verdicts_[index]);
         if (verdict.fit)

@@ -51,7 +51,8 @@ std::optional<RewrittenRecords> rewriteRecords(const SampleMoves& moves, const S
     std::vector<RewrittenRecords> parts(old.size());
     job.forEach(old.size(), [&](std::size_t index) { parts[index] = rewriter.rewrite(*old[index]); });
     RewrittenRecords result;
-    for (RewrittenRecords& part : parts)
+    result.records.reserve(old.size());
+    for (RewrittenRecords& part : std::exchange(parts, {}))
         result.append(std::move(part));
 
     const Correspondence& correspondence = moves.correspondence();

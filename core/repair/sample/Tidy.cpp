@@ -12,14 +12,15 @@ namespace {
 template <typename Item, typename Before, typename Add>
 void sortAndAdd(std::vector<Item>& items, Before before, Add add) {
     std::ranges::stable_sort(items, before);
-    std::vector<Item> distinct;
+    std::size_t distinct = 0;
     for (Item& item : items) {
-        if (distinct.empty() || before(distinct.back(), item))
-            distinct.push_back(std::move(item));
-        else
-            add(distinct.back(), item);
+        if (distinct > 0 && !before(items[distinct - 1], item))
+            add(items[distinct - 1], item);
+        else if (Item& place = items[distinct++]; &place != &item)
+            place = std::move(item);
     }
-    items = std::move(distinct);
+    items.resize(distinct);
+    items.shrink_to_fit();
 }
 
 void tidyCounts(std::vector<SymbolCount>& counts) {

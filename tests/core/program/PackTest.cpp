@@ -130,6 +130,23 @@ private Q_SLOTS:
         QCOMPARE(decodedIn(*layer.baseline), QStringList{"edited"});
     }
 
+    void repairOfSamplesDecodesOnlyWhatHasSome() {
+        box_.write("helpers.prof", "edited:2000:999\n 1: 999\n 5: 999\nhelper3:999:999\n 0: 999\n");
+        Inputs inputs{.code = {box_.stdPath("new.pgosnap")},
+                      .profiles = {box_.stdPath("helpers.prof")},
+                      .baselines = {box_.stdPath("old.pgosnap")}};
+        Job job;
+        must(repairProfileFile(inputs, {}, {.output = box_.stdPath("whole.prof")}, job));
+
+        inputs.codeOptions.decodesOnDemand = inputs.matchOptions.isBrief = true;
+        const RepairedProfile repaired =
+            must(repairProfileFile(inputs, {}, {.output = box_.stdPath("brief.prof")}, job));
+        QCOMPARE(box_.read("brief.prof"), box_.read("whole.prof"));
+        QStringList decoded = decodedIn(*repaired.layers.front().match().program);
+        decoded.sort();
+        QCOMPARE(decoded, (QStringList{"edited", "helper3"}));
+    }
+
     void factsBehindAValidChecksumAreStillChecked() {
         const std::string whole = [this] {
             const Unit unit = unitOf("a.bc");
