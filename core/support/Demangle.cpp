@@ -21,6 +21,23 @@ std::size_t angleOperatorLength(llvm::StringRef text) {
     return 0;
 }
 
+/// A lambda or a local class is named after the function around it, with that one's parameters.
+std::string foldLongParameters(llvm::StringRef name) {
+    // Shorter lists stay, since they tell overloads apart at little cost.
+    constexpr std::size_t longestParameters = 40;
+    std::string folded;
+    std::size_t start = 0;
+    unsigned depth = 0;
+    for (const char letter : name) {
+        if (letter == ')' && depth > 0 && --depth == 0 && folded.size() - start > longestParameters)
+            folded.replace(start, std::string::npos, "…");
+        folded += letter;
+        if (letter == '(' && depth++ == 0)
+            start = folded.size();
+    }
+    return folded;
+}
+
 } // namespace
 
 std::string foldArguments(llvm::StringRef name) {
@@ -82,7 +99,7 @@ std::string foldedName(llvm::StringRef key) {
     }
     const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr),
                                                            std::free);
-    return foldArguments(name.get()) + suffix;
+    return foldLongParameters(foldArguments(name.get())) + suffix;
 }
 
 } // namespace pgolens

@@ -106,7 +106,8 @@ std::string describeCause(const std::set<TextChange>& texts, const std::string& 
         return "The cause is an edit of " + callees + ".";
     if (texts == std::set{TextChange::Same})
         return "The code of " + callees +
-               " changed, though not its text: most likely a macro or a type that it uses did.";
+               " changed, though not its text: most likely a macro or a type that it uses did, or what clang "
+               "inlines into it.";
     return "The cause is most likely an edit of " + callees + ", or a flag or macro that changes its code.";
 }
 

@@ -48,6 +48,12 @@ private Q_SLOTS:
         QCOMPARE(foldedName("_ZN12_GLOBAL__N_14workEv.__uniq.1234.cold"), "work.cold");
         QCOMPARE(foldedName("_ZN1AIiElsEi"), "A<…>::operator<<");
     }
+
+    void longParametersAroundALambdaAreFolded() {
+        QCOMPARE(foldedName("_ZZ3runiENKUllE_clEl"), "run(int)::'lambda'(long)::operator()");
+        QCOMPARE(foldedName("_ZZ3runPFvvERKN7network10ConnectionEyyENKUllE_clEl"),
+                 "run(…)::'lambda'(long)::operator()");
+    }
 };
 
 QTEST_GUILESS_MAIN(TextTest)
