@@ -29,11 +29,15 @@ std::string foldLongParameters(llvm::StringRef name) {
     std::size_t start = 0;
     unsigned depth = 0;
     for (const char letter : name) {
-        if (letter == ')' && depth > 0 && --depth == 0 && folded.size() - start > longestParameters)
+        if (letter == ')' && depth == 1 && folded.size() - start > longestParameters)
             folded.replace(start, std::string::npos, "…");
         folded += letter;
-        if (letter == '(' && depth++ == 0)
+        if (letter == '(' && depth == 0)
             start = folded.size();
+        if (letter == '(')
+            ++depth;
+        else if (letter == ')' && depth > 0)
+            --depth;
     }
     return folded;
 }
