@@ -53,6 +53,10 @@ void waitUntilIdle() {
     if (!QTest::qWaitFor([] { return !Busy::any(); }, limitMs))
         qFatal("the window stays busy");
     QCoreApplication::processEvents();
+    // A new size reaches one more of the nested layouts in each round, as when a load replaces its preview.
+    constexpr int deepestLayout = 16;
+    for (int round = 0; round < deepestLayout; ++round)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
 }
 
 TestWindow::TestWindow() {

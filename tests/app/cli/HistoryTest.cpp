@@ -154,9 +154,10 @@ private Q_SLOTS:
         QCOMPARE(guilty.json()["since"].toObject()["new_loss"], weightOf("step"));
         QCOMPARE(valuesOf(guilty.json()["since"].toObject()["functions"], "name"), QStringList{"step"});
         QCOMPARE(comment.status, 0);
+        const QString unescaped = QString(comment.out).remove('\\');
         for (const char* part :
              {"src/tally.c:3", "Repair wins back 100.0%", "Gate passed", "gate allows 99%"})
-            VERIFY_CONTAINS(QString(comment.out).remove('\\'), part);
+            VERIFY_CONTAINS(unescaped, part);
         QVERIFY(!comment.out.contains("mix"));
         QCOMPARE(project_.pgolens(QStringList{"report", "--fail-new-loss-over", "0"} + inputs_).status, 2);
     }
