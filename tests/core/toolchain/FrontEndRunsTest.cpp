@@ -1,6 +1,6 @@
 // The ways in which a unit's facts take less of the front end's time, and that they change no fact.
 
-#include "core/program/storage/Pack.h"
+#include "core/support/Files.h"
 #include "core/toolchain/clang/Macros.h"
 #include "tests/support/Code.h"
 
@@ -23,11 +23,15 @@ static int local(int x) { return x > limit() ? outside(x) : 0; }
 int entry(const std::vector<int>& all) { return local(largest(all)); }
 )";
 
-/// In any order, since a precompiled header may instantiate templates earlier.
+/// In any order, since a precompiled header may instantiate templates earlier. With one, clang also writes
+/// "lib.h" for "./lib.h".
 std::set<WideDigest> functionsOf(const Unit& unit) {
     std::set<WideDigest> identities;
-    for (const FunctionSummary& function : unit.functions.summaries())
-        identities.insert(function.identity);
+    for (Function function : unit.functions) {
+        for (Scope& scope : function.scopes)
+            scope.file = Name(absolutePath(scope.file.text(), unit.directory.text()));
+        identities.insert(summaryOf(function).identity);
+    }
     return identities;
 }
 
@@ -39,10 +43,11 @@ class FrontEndRunsTest : public QObject {
 
     /// The driver names itself as the front end, so this script puts its own name into the plan.
     QString compiler() const {
-        const QString path = box_->write("clang-noting", R"sh(#!/bin/sh
-[ "$1" = -cc1 ] && { echo "$@" >> runs; exec clang-22 "$@"; }
-clang++-22 "$@" 2>&1 | sed "s|^ \"[^\"]*\" \"-cc1\"| \"$0\" \"-cc1\"|" >&2
-)sh");
+        const QString path = box_->write(
+            "clang-noting",
+            "#!/bin/sh\n"
+            "[ \"$1\" = -cc1 ] && { echo \"$@\" >> runs; exec clang-22 \"$@\"; }\n"
+            "clang++-22 \"$@\" 2>&1 | sed 's|^ \"[^\"]*\" \"-cc1\"| \"'\"$0\"'\" \"-cc1\"|' >&2\n");
         QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
         return path;
     }
@@ -93,6 +98,36 @@ private Q_SLOTS:
         QVERIFY(functionsOf(quick) == functionsOf(plain));
         QVERIFY(llvm::is_contained(quick.inputs, Name(box_->stdPath("lib.h"))));
         QVERIFY(!llvm::is_contained(quick.inputs, Name(box_->stdPath("all.h.pch"))));
+    }
+
+    void aRepairIsTheSameWithAPrecompiledHeader() {
+        const QByteArray header = "int outside(int);\n"
+                                  "__attribute__((noinline)) inline int step(int x) {\n"
+                                  "    if (x % 7 == 0)\n"
+                                  "        return outside(x);\n"
+                                  "    return x;\n"
+                                  "}\n";
+        box_->write("lib.h", header);
+        box_->write("a.cpp", "volatile int sum;\n"
+                             "__attribute__((noinline)) int outside(int x) { return sum += x; }\n"
+                             "int main() { for (int x = 0; x < 700; x++) sum = step(x); }\n");
+        box_->train({"a.cpp"}, "old.profdata", {"-include", "all.h"});
+        describe("-include all.h");
+        QCOMPARE(box_->pgolens({"snapshot", "db.json", "-p", "old.profdata", "-o", "old.pgosnap"}).status, 0);
+        box_->write("lib.h",
+                    QByteArray(header).replace("    if", "    if (x < 0)\n        outside(0);\n    if"));
+        const auto repair = [this](const QString& output) {
+            return box_->pgolens({"repair", "db.json", "-p", "old.profdata", "--baseline", "old.pgosnap",
+                                  "--no-cache", "-o", output});
+        };
+        QCOMPARE(repair("plain.profdata").status, 0);
+        precompile();
+        runs();
+        QCOMPARE(repair("quick.profdata").status, 0);
+        VERIFY_CONTAINS(runs().join('\n'), "-include-pch");
+        QVERIFY(box_->read("quick.profdata") == box_->read("plain.profdata"));
+        QVERIFY(matchedShare(*box_, {"db.json", "-p", "old.profdata"}) < 1);
+        QCOMPARE(matchedShare(*box_, {"db.json", "-p", "quick.profdata"}), 1);
     }
 
     void anEditThatClangDoesNotNoticeIsNoticed() {
