@@ -3,18 +3,19 @@
 #include "core/correspond/Alignment.h"
 #include "core/correspond/SourcePoints.h"
 #include "core/support/Demangle.h"
+#include "core/support/GuidMap.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/TinyPtrVector.h>
 
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <mutex>
-#include <unordered_map>
 
 namespace pgolens {
 namespace {
@@ -152,7 +153,7 @@ private:
 
     const SourceGraph& graph_;
     bool comparesSource_;
-    llvm::MapVector<Guid, Suspect, std::unordered_map<Guid, unsigned>> suspects_;
+    llvm::MapVector<Guid, Suspect, GuidMap<unsigned>> suspects_;
     mutable std::mutex familiesMutex_;
     mutable llvm::DenseMap<Name, std::uint64_t> families_;
 };
@@ -189,12 +190,18 @@ public:
                 if (auto& holders = holders_[key]; holders.size() <= mostHoldersOfToken)
                     holders.push_back(&suspect);
 
-        std::vector<BodyMatch> matches;
-        for (const Suspect& old : old_.all())
+        const auto suspects = llvm::to_vector(llvm::make_pointer_range(old_.all()));
+        std::vector<std::vector<BodyMatch>> bySuspect(suspects.size());
+        job.forEachRun(suspects.size(), [&](std::size_t index) {
+            const Suspect& old = *suspects[index];
             for (const Suspect* candidate : candidatesFor(old))
                 if (const double likeness = overlapOf(old.tokens, candidate->tokens);
                     overrulesNames(old, *candidate, likeness))
-                    matches.push_back({old.function, candidate->function, likeness});
+                    bySuspect[index].push_back({old.function, candidate->function, likeness});
+        });
+        std::vector<BodyMatch> matches;
+        for (const std::vector<BodyMatch>& some : bySuspect)
+            llvm::append_range(matches, some);
         std::ranges::stable_sort(matches, std::greater(), &BodyMatch::likeness);
         llvm::DenseSet<const SourceFunction*> taken;
         std::erase_if(matches, [&](const BodyMatch& match) {
@@ -209,14 +216,17 @@ public:
 private:
     /// A numbered function can only be another of its family.
     static std::vector<std::uint64_t> keysOf(const Suspect& suspect, const Suspects& side) {
+        const std::uint64_t family = side.familyOf(*suspect.function);
         std::vector<std::uint64_t> keys;
+        keys.reserve(suspect.tokens.size());
+        // The largest values are taken in LLVM's hash tables.
         for (const std::uint32_t token : suspect.tokens)
-            keys.push_back(mixHash(side.familyOf(*suspect.function), token));
+            keys.push_back(mixHash(family, token) >> 1);
         keys.erase(llvm::unique(keys), keys.end());
         return keys;
     }
 
-    std::vector<const Suspect*> candidatesFor(const Suspect& old) {
+    std::vector<const Suspect*> candidatesFor(const Suspect& old) const {
         llvm::MapVector<const Suspect*, unsigned> votes;
         for (const std::uint64_t key : keysOf(old, old_))
             if (const auto found = holders_.find(key);
@@ -252,7 +262,7 @@ private:
     const SourceGraph& after_;
     Suspects old_;
     Suspects today_;
-    std::unordered_map<std::uint64_t, llvm::SmallVector<const Suspect*, 2>> holders_;
+    llvm::DenseMap<std::uint64_t, llvm::TinyPtrVector<const Suspect*>> holders_;
 };
 
 } // namespace

@@ -2,10 +2,10 @@
 
 #include "core/profile/Profile.h"
 #include "core/program/Program.h"
+#include "core/support/GuidMap.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include <unordered_map>
 #include <vector>
 
 namespace pgolens {
@@ -70,7 +70,7 @@ private:
     void linkCallers();
 
     std::vector<SourceFunction> functions_;
-    std::unordered_map<Guid, std::uint32_t> indices_;
+    GuidMap<std::uint32_t> indices_;
     bool hasSource_ = false;
 };
 

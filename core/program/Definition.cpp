@@ -82,6 +82,11 @@ std::shared_ptr<const Function> Definition::borrow() const {
     return {std::shared_ptr<const Function>(), function_.load()};
 }
 
+Definition::Place Definition::place() const {
+    const std::shared_ptr<const FunctionStore> store = store_.load();
+    return store ? Place(reinterpret_cast<std::uintptr_t>(store.get()), number_) : Place();
+}
+
 FunctionLinks Definition::links() const {
     const std::shared_ptr<const FunctionStore> store = store_.load();
     return store ? store->links(number_) : linksOf(*function_.load());

@@ -41,6 +41,9 @@ public:
     FunctionLinks links() const;
     std::vector<Scope> scopes() const { return isDecoded() ? function().scopes : links().scopes; }
     bool isDecoded() const { return function_.load() != nullptr; }
+    /// Its store's address and its number there; zeros once it is decoded.
+    using Place = std::pair<std::uintptr_t, std::uint32_t>;
+    Place place() const;
 
 private:
     explicit Definition(const FunctionSummary& summary) : summary_(summary) {}

@@ -134,11 +134,16 @@ struct Edge {
     bool operator==(const Edge&) const = default;
 };
 
+/// For the lists that are empty at most stages. It takes a third less room in each function than
+/// `std::vector`.
+template <typename T>
+using StageList = llvm::SmallVector<T, 0>;
+
 /// Where instrumentation puts its counters. Those of `Function::selects` follow these.
 struct CounterPlan {
-    std::vector<EdgeId> counted;
+    StageList<EdgeId> counted;
     /// Edges outside the spanning tree that cannot hold a counter. They count 0.
-    std::vector<EdgeId> uncountable;
+    StageList<EdgeId> uncountable;
 
     bool operator==(const CounterPlan&) const = default;
 };
@@ -267,8 +272,8 @@ struct Function : FunctionHead {
     std::vector<Name> preInlined;
     /// At the front-end stage.
     std::uint32_t frontEndCounters = 0;
-    std::vector<Increment> increments;
-    std::vector<CleanupExit> cleanupExits;
+    StageList<Increment> increments;
+    StageList<CleanupExit> cleanupExits;
 
     const Scope& operator[](ScopeId id) const { return scopes[id.index()]; }
     const Location& operator[](LocationId id) const { return locations[id.index()]; }

@@ -2,9 +2,10 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include <map>
 #include <mutex>
 #include <optional>
+#include <tuple>
+#include <unordered_map>
 
 namespace pgolens {
 
@@ -26,8 +27,20 @@ private:
         std::once_flag made;
         std::optional<Value> value;
     };
+    /// Of a key with several parts, only the first is hashed: it names the function, which has few entries.
+    struct Hash {
+        template <typename Part>
+        std::size_t operator()(const Part& part) const noexcept {
+            if constexpr (requires { std::get<0>(part); })
+                return (*this)(std::get<0>(part));
+            else if constexpr (requires { part.index(); })
+                return part.index();
+            else
+                return std::hash<Part>()(part);
+        }
+    };
     mutable std::mutex mutex_;
-    mutable std::map<Key, Entry> entries_;
+    mutable std::unordered_map<Key, Entry, Hash> entries_;
 };
 
 } // namespace pgolens

@@ -17,6 +17,7 @@ void foldEqual(std::vector<Item>& items, Key key, Fold fold) {
         return;
     std::ranges::stable_sort(items, {}, key);
     std::vector<Item> folded;
+    folded.reserve(items.size());
     for (Item& item : items) {
         if (folded.empty() || std::invoke(key, folded.back()) != std::invoke(key, item))
             folded.push_back(std::move(item));
@@ -24,6 +25,7 @@ void foldEqual(std::vector<Item>& items, Key key, Fold fold) {
             fold(folded.back(), item);
     }
     items = std::move(folded);
+    items.shrink_to_fit();
 }
 
 void foldInstances(FlatFunction& function) {

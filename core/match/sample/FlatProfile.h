@@ -1,10 +1,9 @@
 #pragma once
 
 #include "core/profile/SampleProfile.h"
+#include "core/support/GuidMap.h"
 
 #include <llvm/ADT/ArrayRef.h>
-
-#include <unordered_map>
 
 namespace pgolens {
 
@@ -67,7 +66,7 @@ private:
     void addContext(const SampleProfile& profile, const SampleRecord& record);
 
     std::vector<FlatFunction> functions_;
-    std::unordered_map<Guid, std::size_t> indices_;
+    GuidMap<std::uint32_t> indices_;
 };
 
 /// A recorded location as the IR's loader reads it: without the discriminator bits of machine passes.

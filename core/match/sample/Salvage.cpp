@@ -124,6 +124,11 @@ public:
     }
 
     Salvage run() && {
+        // Bodies are quickest to decode in the order in which they are stored.
+        for (const std::shared_ptr<const Definition>& function : unit_.functions.definitions())
+            if (function->summary().takesProfile &&
+                loaded(sampleNameOf(function->summary(), profile_).guid()))
+                function->function();
         for (const Definition* function : callersFirst(unit_))
             if (function->summary().takesProfile)
                 salvage(*function);

@@ -6,6 +6,8 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <map>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace pgolens {
 

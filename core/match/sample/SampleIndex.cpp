@@ -32,8 +32,7 @@ Guid SampleIndex::recordedAs(Name name) const {
 }
 
 const SampleRecord* SampleIndex::outOfLine(Guid guid) const {
-    const auto found = outOfLine_.find(guid);
-    return found == outOfLine_.end() ? nullptr : found->second;
+    return outOfLine_.lookup(guid);
 }
 
 } // namespace pgolens

@@ -2,8 +2,9 @@
 
 #include "core/match/sample/FlatProfile.h"
 #include "core/profile/Remapping.h"
+#include "core/support/GuidMap.h"
 
-#include <unordered_set>
+#include <unordered_map>
 
 namespace pgolens {
 
@@ -27,8 +28,8 @@ private:
     const SampleProfile& profile_;
     const Remapping* remapping_;
     FlatProfile flat_;
-    std::unordered_map<Guid, const SampleRecord*> outOfLine_;
-    std::unordered_set<Guid> listed_;
+    GuidMap<const SampleRecord*> outOfLine_;
+    GuidSet listed_;
     std::unordered_map<std::uint64_t, Guid> byClass_;
 };
 

@@ -176,6 +176,11 @@ FunctionMatch describeSamples(const FlatFunction& samples, const SampleVerdict& 
     function.code = fit.code;
     function.position = verdict.start;
     function.blockCounts = fit.blockCounts;
+    // A large program has millions of these, so room to spare would add up.
+    function.lines.reserve(samples.lines.size());
+    function.sites.reserve(
+        llvm::count_if(samples.lines, [](const FlatLine& line) { return !line.targets.empty(); }) +
+        samples.vtables.size() + fit.otherCalls.size());
     Misses misses;
     for (const auto [index, line, lineFit] : llvm::enumerate(samples.lines, fit.lines)) {
         const Position position =

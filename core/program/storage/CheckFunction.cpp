@@ -83,7 +83,7 @@ bool isSound(const Function& function, const CleanupExit& exit) {
 
 bool isSound(const Function& function, const CounterPlan& plan) {
     llvm::BitVector isListed(function.edges.size());
-    for (const std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable})
+    for (const StageList<EdgeId>* list : {&plan.counted, &plan.uncountable})
         for (const EdgeId edge : *list) {
             if (!isIn(edge, function.edges) || isListed.test(edge.index()))
                 return false;

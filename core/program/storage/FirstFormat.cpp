@@ -83,20 +83,20 @@ private:
                 load(std::invoke(field, rows[index]), valueAt(column, index));
     }
 
-    template <typename Stored, typename Row, typename Field>
-    void read(Column<Stored> column, std::vector<Row> Function::* list, Field field) {
+    template <typename Stored, typename List, typename Field>
+    void read(Column<Stored> column, List Function::* list, Field field) {
         std::size_t next = 0;
         for (Function& function : functions_)
             if (require((function.*list).size() <= sizeOf(column) - next))
-                for (Row& row : function.*list)
+                for (auto& row : function.*list)
                     load(std::invoke(field, row), valueAt(column, next++));
         require(next == sizeOf(column));
     }
 
     /// Gives each function its share of `total` rows. Damaged counts thus allocate no more than the file
     /// holds.
-    template <typename Row>
-    void share(Column<std::uint32_t> counts, std::vector<Row> Function::* list, std::size_t total) {
+    template <typename List>
+    void share(Column<std::uint32_t> counts, List Function::* list, std::size_t total) {
         if (!require(sizeOf(counts) == functions_.size()))
             return;
         for (std::size_t index = 0; index < functions_.size(); ++index) {
@@ -272,7 +272,7 @@ private:
         std::size_t nextEdge = 0;
         for (Function& function : functions_)
             for (CounterPlan& plan : function.counterPlans)
-                for (std::vector<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
+                for (StageList<EdgeId>* list : {&plan.counted, &plan.uncountable}) {
                     if (!require(nextSize < sizeOf(sizes) &&
                                  valueAt(sizes, nextSize) <= sizeOf(edges) - nextEdge))
                         return;

@@ -32,6 +32,10 @@ struct OpenPart {
     std::vector<llvm::StringRef> rows;
 };
 
+/// The parts that a thread has read last, the latest first. Comparing two revisions alternates between two
+/// packs, and either may lead to a third.
+using RecentParts = std::array<std::unique_ptr<OpenPart>, 4>;
+
 /// Every fault throws `DamagedInput`.
 class PackReader final : public FunctionStore, public std::enable_shared_from_this<PackReader> {
 public:
@@ -68,8 +72,8 @@ public:
     }
 
     Function function(std::uint32_t number, const FunctionSummary& summary) const override {
-        thread_local OpenPart last;
-        RowReader row = rowOf(PackTable::Bodies, number, last);
+        thread_local RecentParts recent;
+        RowReader row = rowOf(PackTable::Bodies, number, recent);
         Function function = {summary};
         fields::ofBody(row, function);
         require(row.isWhole() && linkBlocks(function));
@@ -81,8 +85,8 @@ public:
     }
 
     FunctionLinks links(std::uint32_t number) const override {
-        thread_local OpenPart last;
-        RowReader row = rowOf(PackTable::Links, number, last);
+        thread_local RecentParts recent;
+        RowReader row = rowOf(PackTable::Links, number, recent);
         FunctionLinks links;
         fields::ofLinks(row, links);
         require(row.isWhole());
@@ -139,12 +143,20 @@ private:
         opened.place = {serial_, part.firstRow};
     }
 
-    /// Neighbours are often read together, so `last` keeps the part.
-    RowReader rowOf(PackTable table, std::size_t number, OpenPart& last) const {
+    RowReader rowOf(PackTable table, std::size_t number, RecentParts& recent) const {
         const Part& part = std::ranges::upper_bound(partsOf(table), number, {}, &Part::firstRow)[-1];
-        if (last.place != std::pair(serial_, part.firstRow))
-            open(part, last);
-        return RowReader(last.rows[number - part.firstRow], last.names);
+        const auto holdsPart = [&](const std::unique_ptr<OpenPart>& each) {
+            return each && each->place == std::pair(serial_, part.firstRow);
+        };
+        // Failing that, the oldest gives way.
+        auto* const found = std::find_if(recent.begin(), recent.end() - 1, holdsPart);
+        std::rotate(recent.begin(), found, found + 1);
+        std::unique_ptr<OpenPart>& opened = recent.front();
+        if (!opened)
+            opened = std::make_unique<OpenPart>();
+        if (!holdsPart(opened))
+            open(part, *opened);
+        return RowReader(opened->rows[number - part.firstRow], opened->names);
     }
 
     template <typename Row>

@@ -60,8 +60,8 @@ public:
     }
 
     /// Each row takes at least a byte.
-    template <typename T>
-    void size(std::vector<T>& rows) {
+    template <typename List>
+    void size(List& rows) {
         const std::uint64_t count = number();
         rows.resize(count <= rest().size() ? count : fail());
     }

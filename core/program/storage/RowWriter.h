@@ -58,8 +58,8 @@ public:
         bytes_ += text;
     }
 
-    template <typename T>
-    void size(const std::vector<T>& rows) {
+    template <typename List>
+    void size(const List& rows) {
         number(rows.size());
     }
     template <typename T, std::size_t Size>

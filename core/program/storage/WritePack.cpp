@@ -10,9 +10,10 @@ namespace {
 // A part is decompressed as a whole. Small ones are quick to get one row from, and large ones compress
 // better.
 
-/// Some 20 KiB of bodies, and a quarter of that of links.
+/// Some 20 KiB of bodies.
 constexpr std::size_t instructionsOfBodyPart = 600;
-constexpr std::size_t instructionsOfLinkPart = 1'000;
+/// These are not compressed, but reading a row resolves the names of its whole part.
+constexpr std::size_t instructionsOfLinkPart = 300;
 /// The other tables are always read whole, and their parts only have to keep all cores busy.
 constexpr std::size_t bytesOfNamePart = 256UL * 1024;
 constexpr std::size_t rowsOfSummaryPart = 2'000;
@@ -104,7 +105,9 @@ private:
             job_.forEach(batch.size(), [&](std::size_t index) { encodeRows(batch[index], encode); });
             for (Part& part : batch)
                 listNames(part);
-            job_.forEach(batch.size(), [&](std::size_t index) { compress(batch[index]); });
+            // Links are small, and walks of the call graph read them in no order.
+            if (compression_ != Compression::None && table != PackTable::Links)
+                job_.forEach(batch.size(), [&](std::size_t index) { compress(batch[index]); });
         }
     }
 
@@ -125,12 +128,10 @@ private:
         const std::vector<Name> names = std::exchange(part.names, {});
         fields::value(list, names);
         part.bytes.insert(0, list.bytes());
+        part.plainSize = part.bytes.size();
     }
 
-    void compress(Part& part) const {
-        part.plainSize = part.bytes.size();
-        if (compression_ == Compression::None)
-            return;
+    static void compress(Part& part) {
         if (std::string compressed = compressPart(part.bytes); compressed.size() < part.plainSize)
             part.bytes.swap(compressed);
     }

@@ -3,6 +3,7 @@
 #include "core/match/CodeFacts.h"
 #include "core/match/instr/RecordMatcher.h"
 #include "core/profile/CorruptCounters.h"
+#include "core/program/StoredOrder.h"
 #include "core/repair/Comparisons.h"
 #include "core/repair/instr/RecordSet.h"
 #include "core/repair/instr/RepairedRecords.h"
@@ -45,7 +46,8 @@ public:
         if (!needsRepair({}))
             return;
         const std::vector<Loss>& losses = moves(job).losses().records;
-        job.forEach(losses.size(), [&](std::size_t index) {
+        const auto codeOf = [&](std::size_t index) { return losses[index].placement.code.definition; };
+        forEachAsStored(job, losses.size(), codeOf, [&](std::size_t index) {
             if (const RecordStep step = stepFor(losses[index], {}, {}); step.action == Action::Move)
                 moves().resultOf(*step.move, nullptr);
         });

@@ -3,6 +3,7 @@
 #include "core/correspond/CodePairing.h"
 #include "core/correspond/CodegenUnits.h"
 #include "core/match/instr/FlowCounts.h"
+#include "core/program/StoredOrder.h"
 #include "core/repair/Plan.h"
 #include "core/support/Demangle.h"
 #include "core/support/PathLikeness.h"
@@ -206,7 +207,9 @@ Losses::Losses(const Match& match, const Program* baseline, const Departures* de
         return {true, std::make_unique<Loss>(loss)};
     };
     std::vector<RecordFate> fates(match.functions.size());
-    job.forEachRun(fates.size(), [&](std::size_t index) { fates[index] = fateOf(FunctionId(index)); });
+    forEachAsStored(
+        job, fates.size(), [&](std::size_t index) { return match.functions[index]->code.definition; },
+        [&](std::size_t index) { fates[index] = fateOf(FunctionId(index)); });
     if (job.isCancelled())
         return;
 

@@ -114,17 +114,17 @@ void followPairing(SampleMove& move, llvm::ArrayRef<Place> places, const SampleP
 SampleMove moveByCode(FunctionRef before, FunctionRef after, const FlatFunction& samples,
                       const SampleProfile& profile, const Correspondence& correspondence, const Pins& pins) {
     SampleMove move = {before, after};
-    const std::vector<Place> places = placesOf(*after, profile);
-    std::vector<Place> oldPlaces = placesOf(*before, profile);
     if (pins.empty() && before->hash == after->hash &&
-        isSameCode(*before, *after, correspondence.renames()) && hasSamePlaces(oldPlaces, places)) {
+        isSameCode(*before, *after, correspondence.renames()) &&
+        (before.definition == after.definition ||
+         hasSamePlaces(placesOf(*before, profile), placesOf(*after, profile)))) {
         move.keepsLocations = true;
         move.evidence = "its own code is unchanged";
         return move;
     }
-    move.oldPlaces = std::move(oldPlaces);
-    move.pairing = pairCode(*before, *after, correspondence, pins);
-    followPairing(move, places, profile, correspondence);
+    move.oldPlaces = placesOf(*before, profile);
+    move.pairing = std::make_shared<CodePairing>(pairCode(*before, *after, correspondence, pins));
+    followPairing(move, placesOf(*after, profile), profile, correspondence);
     move.confidence =
         confidence::function.at(move.pairing->confidence(samplesByBlock(*before, samples, profile)));
     return move;
@@ -135,7 +135,8 @@ SampleMove moveToOtherFunction(FunctionRef before, FunctionRef after, const Samp
     SampleMove move = {.before = before,
                        .after = after,
                        .isToOtherFunction = true,
-                       .pairing = pairMovedCode(*before, *after, correspondence),
+                       .pairing =
+                           std::make_shared<CodePairing>(pairMovedCode(*before, *after, correspondence)),
                        .oldPlaces = placesOf(*before, profile)};
     followPairing(move, placesOf(*after, profile), profile, correspondence);
     return move;

@@ -26,8 +26,8 @@ Comparison compareByCalls(const SampleMoves& moves, const FlatFunction& samples,
 /// `evidence` may start with the samples of the function's own trained version.
 EstimatedFlow flowOf(const SampleMoves& moves, const SourceFunction& function, FunctionRef code,
                      BodyEvidence evidence, const SampleTopUp* topUp) {
-    evidence.limits = moves.limitsOf(
-        moves.newCallsOf(*code, evidence.sources.empty() ? nullptr : evidence.sources.front().move));
+    evidence.limits = moves.limitsOf(moves.newCallsOf(
+        moves.placesOf(*code), evidence.sources.empty() ? nullptr : evidence.sources.front().move));
     if (code == function.host) {
         for (const auto& [donor, move] : moves.donationsTo(function))
             evidence.sources.push_back({SampleCounts(*donor), &move});
@@ -81,7 +81,7 @@ Comparison compareNewFunction(const SampleMoves& moves, const FunctionMatch& fun
         return compareCode({}, CountedCode::of(today->host, flow), nullptr);
     const auto& [donor, move] = donations.front();
     return compareCode({move.before, samplesByBlock(*move.before, *donor, moves.profile())},
-                       CountedCode::of(today->host, flow), &*move.pairing);
+                       CountedCode::of(today->host, flow), move.pairing.get());
 }
 
 } // namespace pgolens

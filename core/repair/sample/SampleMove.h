@@ -21,7 +21,8 @@ struct SampleMove {
     /// `after` is not what `before` has become, but has some of its code.
     bool isToOtherFunction = false;
 
-    std::optional<CodePairing> pairing;
+    /// Null without a baseline, and for the many functions that keep their locations.
+    std::shared_ptr<const CodePairing> pairing;
     /// The places of `before`.
     std::vector<Place> oldPlaces;
     /// For each of today's locations in each of its blocks, the old location whose samples it takes. Without

@@ -28,17 +28,18 @@ const std::vector<Place>& SampleMoves::placesOf(const Function& function) const 
 const std::vector<PlacedCall>& SampleMoves::callsOf(const SourceFunction& function) const {
     return calls_.get(function.guid, [&] {
         const FunctionRef code = function.definition();
-        return code ? callsAmong(*code, placesOf(*code), correspondence_.tagsOf(*code, Revision::Today))
+        return code ? callsAmong(*code, pgolens::placesOf(*code, profile_),
+                                 correspondence_.tagsOf(*code, Revision::Today))
                     : std::vector<PlacedCall>();
     });
 }
 
-std::vector<NewCall> SampleMoves::newCallsOf(const Function& code, const SampleMove* move) const {
+std::vector<NewCall> SampleMoves::newCallsOf(llvm::ArrayRef<Place> places, const SampleMove* move) const {
     std::vector<NewCall> calls;
     if (move && !move->pairing)
         return calls;
     for (const auto [index, place] :
-         llvm::enumerate(llvm::make_filter_range(placesOf(code), std::mem_fn(&Place::isCall)))) {
+         llvm::enumerate(llvm::make_filter_range(places, std::mem_fn(&Place::isCall)))) {
         const CallKey key = {CallPlace::of(place.location), sourceName(place.callee).guid()};
         if (place.kind == Place::Kind::Call && place.block && correspondence_.after().find(key.second) &&
             (!move || move->calls.calls[index].isNew))
@@ -114,7 +115,8 @@ const std::vector<SampleMoves::Donation>& SampleMoves::donationsTo(const SourceF
 PointId SampleMoves::pointOfCall(Symbol caller, SampleLocation location, Symbol callee) const {
     const std::vector<PlacedCall>& calls = trainedCalls_.get(caller.guid, [&] {
         const FunctionRef code = trainedCodeOf(*flat_.find(caller.guid));
-        return code ? callsAmong(*code, placesOf(*code), correspondence_.tagsOf(*code, Revision::Trained))
+        return code ? callsAmong(*code, pgolens::placesOf(*code, profile_),
+                                 correspondence_.tagsOf(*code, Revision::Trained))
                     : std::vector<PlacedCall>();
     });
     for (const PlacedCall& call : std::ranges::equal_range(

@@ -38,8 +38,9 @@ public:
     const std::vector<Place>& placesOf(const Function& function) const;
     /// The calls of one of today's functions, all marked as new.
     const std::vector<PlacedCall>& callsOf(const SourceFunction& function) const;
-    /// The direct calls of `code` that its trained version did not make; all of them without a `move`.
-    std::vector<NewCall> newCallsOf(const Function& code, const SampleMove* move) const;
+    /// The direct calls among a function's `places` that its trained version did not make; all of them
+    /// without a `move`.
+    std::vector<NewCall> newCallsOf(llvm::ArrayRef<Place> places, const SampleMove* move) const;
     /// How often training entered the functions that `calls` call: see `BlockEvidence::limit`.
     std::vector<std::pair<BlockId, std::uint64_t>> limitsOf(llvm::ArrayRef<NewCall> calls) const;
 

@@ -242,7 +242,11 @@ private:
         const Instance& instance = draft.instance;
         const bool canDescend = instance.depth < deepestInstance;
         const FunctionRef code = codeOf(draft);
-        const std::vector<NewCall> newCalls = moves_.newCallsOf(*code, draft.move);
+        // Places are worth keeping only for code that has many instances.
+        const bool isOneOfMany = instance.caller || profile_.isContextSensitive;
+        const std::vector<Place> own = isOneOfMany ? std::vector<Place>() : placesOf(*code, profile_);
+        const llvm::ArrayRef<Place> places = isOneOfMany ? moves_.placesOf(*code) : own;
+        const std::vector<NewCall> newCalls = moves_.newCallsOf(places, draft.move);
         for (const CallKey& key : llvm::make_first_range(newCalls))
             if (canDescend && !instance.entries && !draft.described.contains(key) &&
                 !standsAlone(key.second) && holdsCodeOf(key.second, instance))
@@ -250,7 +254,7 @@ private:
 
         gatherSources(draft, dissolved);
         draft.evidence.limits = moves_.limitsOf(newCalls);
-        const BodySamples body(*code, moves_.placesOf(*code), draft.evidence, profile_);
+        const BodySamples body(*code, places, draft.evidence, profile_);
         for (const auto& [location, sample] : body.samples()) {
             draft.record.body.push_back({location, sample.count});
             if (sample.isEstimated && sample.count > 0)
