@@ -78,24 +78,28 @@ Traits::Traits(const SourceFunction& node) : hash(node.hash) {
     sortUnique(statements);
     if (node.name.empty())
         return;
-    stem = Name(splitKey(node.name.text()).symbol);
+    stem = symbol_ = Name(splitKey(node.name.text()).symbol);
     family = Name(foldedName(stem.text()));
     baseName = Name(lastComponent(family.text()));
-    baseWords = wordsOf(baseName.text());
-    familyWords = wordsOf(family.text());
-    words = wordsOf(demangle(stem.text()));
     if (stem.text().size() <= longestMangledName && isRustSymbol(stem.text()))
         stem = Name(rustPath(stem.text()));
+}
+
+const Traits::Words& Traits::words() const {
+    if (!words_)
+        words_ = {wordsOf(baseName.text()), wordsOf(family.text()), wordsOf(demangle(symbol_.text()))};
+    return *words_;
 }
 
 Likeness::Likeness(const Traits& before, const Traits& after) {
     if (!before.stem.empty() && !after.stem.empty()) {
         isSameStem = before.stem == after.stem;
         isSameBaseName = before.baseName == after.baseName;
-        const double base =
-            isSameBaseName ? 1 : likenessOfSameWords * overlapOf(before.baseWords, after.baseWords);
-        name = weightOfBaseName * base + weightOfScopes * overlapOf(before.familyWords, after.familyWords) +
-               weightOfWholeName * overlapOf(before.words, after.words);
+        const Traits::Words& old = before.words();
+        const Traits::Words& now = after.words();
+        const double base = isSameBaseName ? 1 : likenessOfSameWords * overlapOf(old.ofBase, now.ofBase);
+        name = weightOfBaseName * base + weightOfScopes * overlapOf(old.ofFamily, now.ofFamily) +
+               weightOfWholeName * overlapOf(old.ofAll, now.ofAll);
     }
     if (!before.body.empty() && !after.body.empty()) {
         body = overlapOf(before.body, after.body);

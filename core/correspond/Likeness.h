@@ -18,14 +18,23 @@ struct Traits {
     Name baseName;
     /// The qualified name, with template arguments folded.
     Name family;
-    /// Sorted hashes of the words in `baseName`, in `family`, and in the whole demangled name.
-    std::vector<std::uint32_t> baseWords;
-    std::vector<std::uint32_t> familyWords;
-    std::vector<std::uint32_t> words;
     /// Sorted fingerprints of its own instructions, and hashes of their statements where those are known.
     std::vector<std::uint32_t> body;
     std::vector<std::uint32_t> statements;
     std::uint64_t hash = 0;
+
+    /// Sorted hashes of the words in `baseName`, in `family`, and in the whole demangled name.
+    struct Words {
+        std::vector<std::uint32_t> ofBase;
+        std::vector<std::uint32_t> ofFamily;
+        std::vector<std::uint32_t> ofAll;
+    };
+    /// Made on first use, since most functions are never compared. Not for several threads at once.
+    const Words& words() const;
+
+private:
+    Name symbol_;
+    mutable std::optional<Words> words_;
 };
 
 /// How alike an old and a new function are. Each figure runs from 0 to 1, and is absent where nothing is

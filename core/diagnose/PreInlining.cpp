@@ -60,11 +60,14 @@ std::size_t countOnlyInlinedRecords(const Match& match) {
     if (recorded == 0 || (recorded < tooManyForAnEdit && llvm::any_of(match.functions, fits)))
         return 0;
     llvm::DenseSet<Name> inlined;
-    for (const FunctionRef& function : match.program->functions())
-        for (const InlinedPart& part : inlinedPartsOf(*function))
+    for (const FunctionRef& function : match.program->distinct()) {
+        for (const InlinedPart& part : inlinedPartsOf(*function.definition->borrow()))
             if (match.program->named(part.function).empty())
                 inlined.insert(part.function);
-    return recorded * 2 > inlined.size() ? recorded : 0;
+        if (inlined.size() >= recorded * 2)
+            return 0;
+    }
+    return recorded;
 }
 
 } // namespace pgolens
