@@ -2,13 +2,16 @@
 
 #include "core/jobs/RepairJob.h"
 #include "core/program/Snapshot.h"
+#include "core/program/StoredOrder.h"
 #include "tests/support/Code.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/xxhash.h>
 
 #include <QTest>
 
+#include <numeric>
 #include <random>
 
 using namespace pgolens;
@@ -96,6 +99,48 @@ private Q_SLOTS:
                 QVERIFY(definition->function() == function);
             }
         }
+    }
+
+    void bodiesComeBackInAnyOrder() {
+        // More packs and parts than a thread keeps open.
+        constexpr int packs = 6;
+        constexpr int copies = 20;
+        std::vector<Function> functions;
+        std::vector<std::shared_ptr<const Definition>> stored;
+        const Unit original = unitOf("a.bc");
+        for (int pack = 0; pack < packs; ++pack) {
+            std::vector<Function> own;
+            for (int copy = 0; copy < copies; ++copy)
+                for (Function function : original.functions) {
+                    function.name = Name(function.name.str() + std::to_string(pack * copies + copy));
+                    function.preInlined = {function.name};
+                    own.push_back(function);
+                }
+            const std::string packed = packUnit({.functions = FunctionList(own)});
+            const Unit opened = must(openUnit(packed, "pack"));
+            llvm::append_range(stored, opened.functions.definitions());
+            llvm::append_range(functions, own);
+        }
+        std::vector<std::size_t> order(stored.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::shuffle(order, std::mt19937(1));
+        for (const std::size_t index : order) {
+            QVERIFY(!stored[index]->isDecoded());
+            QVERIFY(stored[index]->links() == linksOf(functions[index]));
+            QVERIFY(*stored[index]->borrow() == functions[index]);
+        }
+
+        // Steps without code, and with decoded code, are taken too.
+        stored[order.back()]->function();
+        std::vector<std::size_t> visited;
+        forEachAsStored(
+            Job(1), order.size(),
+            [&](std::size_t step) { return step == 0 ? nullptr : stored[order[step]].get(); },
+            [&](std::size_t step) { visited.push_back(order[step]); });
+        QVERIFY(std::ranges::is_permutation(visited, order));
+        const auto isJump = [&](std::size_t step) { return visited[step] != visited[step - 1] + 1; };
+        // One into each pack; each of those two steps stands first, and leaves a gap.
+        QCOMPARE_LE(llvm::count_if(llvm::seq<std::size_t>(1, visited.size()), isJump), packs + 4);
     }
 
     void aFunctionThatUnitsShareIsStoredOnce() {

@@ -1,5 +1,6 @@
 #include "core/support/Demangle.h"
 #include "core/support/Format.h"
+#include "core/support/GuidMap.h"
 #include "core/support/Name.h"
 
 #include <QTest>
@@ -15,6 +16,17 @@ private Q_SLOTS:
         QVERIFY(Name("").empty());
         // The first eight bytes of MD5("main"), fad58de7366495db, read as a little-endian number.
         QCOMPARE(Name("main").guid(), Guid{0xdb956436e78dd5fa});
+    }
+
+    void anyGuidIsAKey() {
+        // LLVM reserves the two largest, and GuidKey's own marks have the two smallest.
+        const std::vector<Guid> guids = {0, 1, ~Guid{0}, ~Guid{0} - 1};
+        GuidMap<Guid> map;
+        for (const Guid guid : guids)
+            QVERIFY(map.try_emplace(guid, guid ^ 2).second);
+        for (const Guid guid : guids)
+            QCOMPARE(map.lookup(guid), guid ^ 2);
+        QVERIFY(!map.contains(2));
     }
 
     void numbers() {
