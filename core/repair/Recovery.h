@@ -92,6 +92,8 @@ struct RecoveryOptions {
     double minConfidence = 0.3;
     /// A short run of today's code, which replaces the estimates; null for none.
     std::shared_ptr<const Profile> topUp;
+
+    bool operator==(const RecoveryOptions&) const = default;
 };
 
 /// Finds where lost weight belongs. It keeps the costly results, so further decisions apply quickly.

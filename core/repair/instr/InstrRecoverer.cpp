@@ -12,6 +12,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace pgolens {
 namespace {
@@ -38,6 +39,19 @@ bool misplaces(const InstrRecord& record, const InstrRecord& repaired) {
     return differs(record.counters, repaired.counters) || heaviestValues(record) != heaviestValues(repaired);
 }
 
+/// What one set of decisions leads to.
+struct Outcome {
+    Outcome(Decisions decisions, RecoveryOptions options, std::vector<RecordStep> steps,
+            const RecordMoves& moves, const Job& job)
+        : decisions(std::move(decisions)), options(std::move(options)), steps(std::move(steps)),
+          repaired(moves, this->steps, moves.topUpFrom(this->options.topUp), job) {}
+
+    Decisions decisions;
+    RecoveryOptions options;
+    std::vector<RecordStep> steps;
+    RepairedRecords repaired;
+};
+
 class InstrRecoverer final : public BasicRecoverer {
 public:
     InstrRecoverer(RepairSubject subject, const Job& job)
@@ -57,8 +71,9 @@ public:
         Draft draft = {match()};
         if (!needsRepair(options))
             return finish(std::move(draft), decisions);
-        const std::vector<RecordStep> steps = makePlan(decisions, options);
-        const RepairedRecords repaired(moves(), steps, moves().topUpFrom(options.topUp), makeJob());
+        const std::shared_ptr<const Outcome> outcome = outcomeOf(decisions, options);
+        const std::vector<RecordStep>& steps = outcome->steps;
+        const RepairedRecords& repaired = outcome->repaired;
         showRecords(repaired, targetNames(steps), draft);
         for (const RecordStep& step : steps)
             showStep(step, draft);
@@ -68,8 +83,9 @@ public:
     Comparison compare(const Proposal& proposal, const Decisions& decisions,
                        const RecoveryOptions& options) const override {
         const TopUp* topUp = moves().topUpFrom(options.topUp);
-        const std::vector<RecordStep> steps = makePlan(decisions, options);
-        const RepairedRecords repaired(moves(), steps, topUp, makeJob());
+        const std::shared_ptr<const Outcome> outcome = outcomeOf(decisions, options);
+        const std::vector<RecordStep>& steps = outcome->steps;
+        const RepairedRecords& repaired = outcome->repaired;
         const FunctionMatch& function = match()[proposal.function];
         const auto step =
             llvm::find_if(steps, [&](const RecordStep& each) { return each.loss->id == proposal.function; });
@@ -95,8 +111,9 @@ public:
         Profile profile = unsavedCopy();
         if (!needsRepair(options))
             return profile;
-        const std::vector<RecordStep> steps = makePlan(decisions, options);
-        const RepairedRecords repaired(moves(), steps, moves().topUpFrom(options.topUp), makeJob());
+        const std::shared_ptr<const Outcome> outcome = outcomeOf(decisions, options);
+        const std::vector<RecordStep>& steps = outcome->steps;
+        const RepairedRecords& repaired = outcome->repaired;
         std::vector<InstrRecord> made;
         std::vector<InstrRecord> passed;
         for (const auto [index, function] : llvm::enumerate(match().functions)) {
@@ -178,11 +195,18 @@ private:
                misplaces(step.move->record, moves().resultOf(*step.move, nullptr).record);
     }
 
-    std::vector<RecordStep> makePlan(const Decisions& decisions, const RecoveryOptions& options) const {
+    /// The latest is kept, since the repair and each comparison follow a recovery with the same decisions.
+    std::shared_ptr<const Outcome> outcomeOf(const Decisions& decisions,
+                                             const RecoveryOptions& options) const {
+        std::shared_ptr<const Outcome> outcome = latest_.load();
+        if (outcome && outcome->decisions == decisions && outcome->options == options)
+            return outcome;
         std::vector<RecordStep> steps;
         for (const Loss& loss : moves().losses().records)
             steps.push_back(stepFor(loss, decisions, options));
-        return steps;
+        outcome = std::make_shared<const Outcome>(decisions, options, std::move(steps), moves(), makeJob());
+        latest_ = outcome;
+        return outcome;
     }
 
     TargetNames targetNames(llvm::ArrayRef<RecordStep> steps) const {
@@ -261,6 +285,7 @@ private:
     RecordMatcher matcher_;
     mutable std::once_flag movesMade_;
     mutable std::optional<RecordMoves> moves_;
+    mutable std::atomic<std::shared_ptr<const Outcome>> latest_;
 };
 
 } // namespace

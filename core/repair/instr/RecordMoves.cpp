@@ -93,9 +93,10 @@ std::optional<RecordMove> RecordMoves::makeMove(const Loss& loss, FunctionRef co
         move.record = std::move(mended->record);
     }
     if (loss.before && !profile().isCoverage) {
-        move.pairing = pairCode(*loss.before, *code, correspondence_, pins);
+        const std::shared_ptr<const Function> trained = loss.before.definition->borrow();
+        move.pairing = pairCode(*trained, *code, correspondence_, pins);
         move.confidence = confidence::function.at(
-            move.pairing.confidence(spreadCounters(*loss.before, profile(), move.record.counters).blocks));
+            move.pairing.confidence(spreadCounters(*trained, profile(), move.record.counters).blocks));
         move.evidence = describePairing(move.pairing);
     } else if (recordFits(move.record, code.summary(), profile())) {
         move.way = RecordMove::Way::Renamed;
@@ -122,7 +123,8 @@ const MadeRecord& RecordMoves::resultOf(const RecordMove& move, const TopUp* top
         if (move.way == RecordMove::Way::Guessed)
             return makerWith(topUp).guess(move.record, move.after);
         if (move.way == RecordMove::Way::Paired) {
-            const TrainedFunction trained = {*move.before, move.record, move.pairing};
+            const std::shared_ptr<const Function> code = move.before.definition->borrow();
+            const TrainedFunction trained = {*code, move.record, move.pairing};
             return makerWith(topUp).make(move.after, &trained);
         }
         FlowCounts counts = spreadCounters(*move.after, profile(), move.record.counters);
@@ -135,7 +137,8 @@ const MadeRecord& RecordMoves::resultOf(const RecordMove& move, const TopUp* top
 MadeRecord RecordMoves::rescale(const RecordMove& move, const TopUp* topUp, Entries entries) const {
     if (move.way != RecordMove::Way::Paired)
         return resultOf(move, topUp);
-    const TrainedFunction trained = {*move.before, move.record, move.pairing};
+    const std::shared_ptr<const Function> code = move.before.definition->borrow();
+    const TrainedFunction trained = {*code, move.record, move.pairing};
     return makerWith(topUp).make(move.after, &trained, entries);
 }
 

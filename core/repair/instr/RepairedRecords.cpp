@@ -2,6 +2,7 @@
 
 #include "core/match/instr/RecordMatcher.h"
 #include "core/profile/CorruptCounters.h"
+#include "core/program/StoredOrder.h"
 #include "core/repair/instr/EntryBalance.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -44,7 +45,7 @@ public:
             result_.replacements_[step.loss->id] = {step.move->after, &moves_.resultOf(*step.move, topUp_)};
             stepsByTarget_[identityOf(step.move->after)].push_back(&step);
             newKeys_.try_emplace(match_[step.loss->id].name, step.move->after->key);
-            if (step.loss->before && step.loss->before->linkage == Linkage::Shared &&
+            if (step.loss->before && step.loss->before.summary().linkage == Linkage::Shared &&
                 !step.loss->isAccountedFor && match_[step.loss->id].mismatch != Mismatch::None)
                 result_.kept_.insert(step.loss->id);
         }
@@ -64,14 +65,12 @@ public:
         }
     }
 
-    void followCalls(llvm::ArrayRef<RecordStep> steps) {
+    void followCalls(llvm::ArrayRef<RecordStep> steps, const Job& job) {
+        removeTrainedCalls(steps, job);
         std::vector<FunctionRef> changed = moves_.losses().unprofiled;
-        for (const RecordStep& step : steps) {
+        for (const RecordStep& step : steps)
             if (step.action == Action::Move)
                 changed.push_back(step.move->after);
-            if (step.loss->before && (step.action == Action::Move || step.action == Action::Drop))
-                removeTrainedCalls(*step.loss);
-        }
         if (changed.empty())
             return;
         for (const FunctionRef& function : moves_.losses().unprofiled)
@@ -98,18 +97,36 @@ private:
         return {code, &result_.storage_.emplace_back(std::move(made))};
     }
 
-    void removeTrainedCalls(const Loss& loss) {
+    /// Each callee's key of today, with a count.
+    using Calls = std::vector<std::pair<Name, std::uint64_t>>;
+
+    void removeTrainedCalls(llvm::ArrayRef<RecordStep> steps, const Job& job) {
+        std::vector<Calls> byStep(steps.size());
+        const auto codeOf = [&](std::size_t index) { return steps[index].loss->before.definition; };
+        forEachAsStored(job, steps.size(), codeOf, [&](std::size_t index) {
+            if (const RecordStep& step = steps[index];
+                step.loss->before && (step.action == Action::Move || step.action == Action::Drop))
+                byStep[index] = trainedCallsOf(*step.loss);
+        });
+        for (const Calls& calls : byStep)
+            for (const auto& [callee, count] : calls)
+                balance_.removeCalls(callee, count);
+    }
+
+    Calls trainedCallsOf(const Loss& loss) const {
         const InstrRecord record = moves_.recordOf(loss.id);
+        Calls calls;
         if (hasCorruptCounter(record.counters) || weightOfCounters(record.counters) == 0)
-            return;
+            return calls;
         const std::shared_ptr<const Function> trained = loss.before.definition->borrow();
         const FlowCounts counts = spreadCounters(*trained, moves_.profile(), record.counters);
         for (const Site& site : trained->sites) {
             const FunctionRef callee = calleeOf(*moves_.baseline(), loss.before, site);
             if (callee && callee.summary().key != trained->key)
-                balance_.removeCalls(newKeys_.lookup_or(callee.summary().key, callee.summary().key),
-                                     counts.blocks[site.block.index()]);
+                calls.emplace_back(newKeys_.lookup_or(callee.summary().key, callee.summary().key),
+                                   counts.blocks[site.block.index()]);
         }
+        return calls;
     }
 
     std::optional<Entries> raisedEntries(const Function& function,
@@ -202,7 +219,7 @@ RepairedRecords::RepairedRecords(const RecordMoves& moves, llvm::ArrayRef<Record
     maker.applySteps(steps, job);
     maker.mendCorruptRecords();
     if ((moves.baseline() || topUp) && !moves.profile().isCoverage)
-        maker.followCalls(steps);
+        maker.followCalls(steps, job);
 }
 
 } // namespace pgolens

@@ -172,7 +172,8 @@ private Q_SLOTS:
         QCOMPARE_GT(layer.match().weights[State::Recovered], 0U);
         QCOMPARE(box_.read("brief.profdata"), box_.read("whole.profdata"));
         QCOMPARE(decodedIn(*layer.match().program), QStringList{"edited"});
-        QCOMPARE(decodedIn(*layer.baseline), QStringList{"edited"});
+        // Its trained version was only borrowed.
+        QCOMPARE(decodedIn(*layer.baseline), QStringList());
     }
 
     void repairOfSamplesDecodesOnlyWhatHasSome() {
