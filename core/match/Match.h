@@ -210,7 +210,8 @@ struct MatchOptions {
     /// Without it, a match of samples leaves out the functions that have none.
     bool listsUnprofiled = true;
     /// For a caller that needs only states and weights. A match of counters then has no counts of blocks and
-    /// no sites, and decodes no function's body. One of samples decodes only the functions that have some.
+    /// no sites, and decodes no function's body. One of samples decodes only the functions that have some,
+    /// and lists only their sampled calls.
     bool isBrief = false;
     /// Why the layer is not held against the code that was given; empty if it is, or if none was.
     std::string whyUnchecked;

@@ -109,7 +109,7 @@ void BodyFitter::land(BodyFit& result, const FlatFunction& samples, llvm::ArrayR
         const bool agrees = line && llvm::any_of(line->targets, [&](const FlatTarget& target) {
                                 return agreement(place, target.symbol.guid).withSalvage;
                             });
-        if (place.site && !agrees)
+        if (listsOtherCalls_ && place.site && !agrees)
             result.otherCalls.push_back(unprofiledCall(place, count));
         if (fit && (agrees || !fit->place))
             fit->place = place;

@@ -77,7 +77,8 @@ struct BodyFit {
 class BodyFitter {
 public:
     /// `salvage` is that of the unit that has the body.
-    BodyFitter(const SampleIndex& index, const Salvage& salvage) : index_(index), salvage_(salvage) {}
+    BodyFitter(const SampleIndex& index, const Salvage& salvage, bool listsOtherCalls)
+        : index_(index), salvage_(salvage), listsOtherCalls_(listsOtherCalls) {}
 
     BodyFit fitDefinition(const FlatFunction& samples, FunctionRef code) const;
     /// `places` are those of a function that the unit has only inlined.
@@ -93,6 +94,7 @@ private:
 
     const SampleIndex& index_;
     const Salvage& salvage_;
+    bool listsOtherCalls_;
 };
 
 } // namespace pgolens

@@ -55,7 +55,9 @@ private:
     };
 
     std::size_t indexOf(Guid guid) const { return index_.flat().find(guid) - functions_.data(); }
-    BodyFitter fitterFor(const Unit* unit) const { return {index_, salvages_[unitIndices_.lookup(unit)]}; }
+    BodyFitter fitterFor(const Unit* unit) const {
+        return {index_, salvages_[unitIndices_.lookup(unit)], !match_.options.isBrief};
+    }
 
     void salvageUnits() {
         const std::vector<std::shared_ptr<const Unit>>& units = program_.units();
