@@ -92,7 +92,7 @@ private:
     };
     struct Side {
         std::vector<Unpaired> functions;
-        std::unordered_map<Guid, std::uint32_t> indices;
+        GuidMap<std::uint32_t> indices;
 
         /// The free ones among `guids`, each once, in order.
         std::vector<std::uint32_t> among(llvm::ArrayRef<Guid> guids) const {
@@ -111,7 +111,7 @@ private:
             if (renames_.isMisleading(node.guid) ? isPaired(node.guid)
                                                  : other.find(node.guid) || isPaired(node.guid))
                 continue;
-            side.indices.emplace(node.guid, side.functions.size());
+            side.indices.try_emplace(node.guid, side.functions.size());
             side.functions.push_back({&node});
         }
     }
@@ -203,7 +203,7 @@ private:
                 clarity,
             isSureByBody ? confidenceOfSameBody : 0);
         renames_.renames_[before.node->guid] = {after.node, confidence, likeness.describe()};
-        renames_.newNames_.emplace(after.node->guid, before.node->guid);
+        renames_.newNames_.try_emplace(after.node->guid, before.node->guid);
         proposeNeighbours(*before.node, *after.node);
     }
 
@@ -220,8 +220,8 @@ Renames::Renames(const SourceGraph& before, const SourceGraph& after, bool isBef
         renames_[old->guid] = {today, std::min(likeness, mostConfidence),
                                "its name now stands for other code, and this body is " +
                                    formatPercent(likeness) + " alike"};
-        newNames_.emplace(today->guid, old->guid);
-        misleading_.insert({old->guid, today->guid});
+        newNames_.try_emplace(today->guid, old->guid);
+        misleading_.insert_range(std::array{old->guid, today->guid});
     }
     for (RustPair& pair : pairRustFunctions(before, after))
         if (!find(pair.before->guid) && newNames_.try_emplace(pair.after->guid, pair.before->guid).second)

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/correspond/Likeness.h"
+#include "core/support/GuidMap.h"
 #include "core/support/Job.h"
-
-#include <unordered_set>
 
 namespace pgolens {
 
@@ -45,10 +44,10 @@ private:
     const SourceGraph& before_;
     const SourceGraph& after_;
     bool isBeforeComplete_;
-    std::unordered_map<Guid, Rename> renames_;
+    GuidMap<Rename> renames_;
     /// From the new GUIDs of renamed functions to the old.
-    std::unordered_map<Guid, Guid> newNames_;
-    std::unordered_set<Guid> misleading_;
+    GuidMap<Guid> newNames_;
+    GuidSet misleading_;
 };
 
 } // namespace pgolens
