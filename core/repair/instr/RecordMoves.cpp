@@ -19,6 +19,12 @@ constexpr double confidenceOfEqualHash = 0.98;
 /// Records are studied in parallel and then learnt in order, this many at a time.
 constexpr std::size_t recordsAtOnce = 2048;
 
+MadeRecord makePaired(const RecordMaker& maker, const RecordMove& move, std::optional<Entries> entries) {
+    const std::shared_ptr<const Function> code = move.before.definition->borrow();
+    const TrainedFunction trained = {*code, move.record, move.pairing};
+    return maker.make(move.after, &trained, entries);
+}
+
 } // namespace
 
 RecordMoves::RecordMoves(const Match& match, const Program* baseline, const Departures* departures,
@@ -122,11 +128,8 @@ const MadeRecord& RecordMoves::resultOf(const RecordMove& move, const TopUp* top
     return results_.get({&move, topUp}, [&] {
         if (move.way == RecordMove::Way::Guessed)
             return makerWith(topUp).guess(move.record, move.after);
-        if (move.way == RecordMove::Way::Paired) {
-            const std::shared_ptr<const Function> code = move.before.definition->borrow();
-            const TrainedFunction trained = {*code, move.record, move.pairing};
-            return makerWith(topUp).make(move.after, &trained);
-        }
+        if (move.way == RecordMove::Way::Paired)
+            return makePaired(makerWith(topUp), move, std::nullopt);
         FlowCounts counts = spreadCounters(*move.after, profile(), move.record.counters);
         MadeRecord made = {move.record, {{std::move(counts.blocks), std::move(counts.edges)}}};
         made.record.key = move.after->key;
@@ -137,9 +140,7 @@ const MadeRecord& RecordMoves::resultOf(const RecordMove& move, const TopUp* top
 MadeRecord RecordMoves::rescale(const RecordMove& move, const TopUp* topUp, Entries entries) const {
     if (move.way != RecordMove::Way::Paired)
         return resultOf(move, topUp);
-    const std::shared_ptr<const Function> code = move.before.definition->borrow();
-    const TrainedFunction trained = {*code, move.record, move.pairing};
-    return makerWith(topUp).make(move.after, &trained, entries);
+    return makePaired(makerWith(topUp), move, entries);
 }
 
 const TopUp* RecordMoves::topUpFrom(const std::shared_ptr<const Profile>& profile) const {
